@@ -1,0 +1,1 @@
+"""Questions about a problem: counterexamples, holes in its tests, growth."""

@@ -1,0 +1,1 @@
+"""Grading many submissions, on this machine or a cluster."""

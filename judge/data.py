@@ -1,0 +1,60 @@
+"""Reading `Data`, which is bytes when small and a file when it may not be."""
+
+import hashlib
+import io
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import BinaryIO
+
+from judge.model.program import Data
+
+CHUNK_BYTES = 1 << 18
+
+
+def stream(data: Data) -> BinaryIO:
+    return io.BytesIO(data) if isinstance(data, bytes) else data.open("rb")
+
+
+def chunks(data: Data) -> Iterator[bytes]:
+    with stream(data) as source:
+        while chunk := source.read(CHUNK_BYTES):
+            yield chunk
+
+
+def read(data: Data) -> bytes:
+    return data if isinstance(data, bytes) else data.read_bytes()
+
+
+def head(data: Data, length: int) -> bytes:
+    with stream(data) as source:
+        return source.read(length)
+
+
+def size(data: Data) -> int:
+    return len(data) if isinstance(data, bytes) else data.stat().st_size
+
+
+def write(data: Data, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("wb") as sink:
+        sink.writelines(chunks(data))
+
+
+def digest(data: Data) -> str:
+    """The SHA-256 of the content. A file is hashed again only when it has changed."""
+    if isinstance(data, bytes):
+        return hashlib.sha256(data).hexdigest()
+    facts = data.stat()
+    return _file_digest(str(data), (facts.st_ino, facts.st_size, facts.st_ctime_ns))
+
+
+@lru_cache(maxsize=1 << 14)
+def _file_digest(path: str, _version: tuple[int, int, int]) -> str:
+    with open(path, "rb", buffering=0) as source:
+        return hashlib.file_digest(source, "sha256").hexdigest()
+
+
+def fingerprint(*parts: object) -> str:
+    """A key for plain values: strings, numbers, bytes, and lists, tuples and dicts of them."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:40]

@@ -1,0 +1,68 @@
+"""The failures that are the user's or the machine's to mend, and where they point."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple, Self
+
+
+class Place(NamedTuple):
+    path: Path
+    line: int | None = None
+
+    def __str__(self) -> str:
+        here = Path.cwd()
+        path = self.path.relative_to(here) if self.path.is_relative_to(here) else self.path
+        return f"{path}:{self.line}" if self.line else str(path)
+
+
+class Text(str):
+    """A scalar from a file, as typed, that remembers where it stood."""
+
+    place: Place | None = None
+
+    @classmethod
+    def at(cls, value: str, place: Place) -> Self:
+        text = cls(value)
+        text.place = place
+        return text
+
+
+def place_of(value: object) -> Place | None:
+    """Where a scalar, list or mapping read from YAML began."""
+    return getattr(value, "place", None)
+
+
+class JudgeError(Exception):
+    """A failure that is shown as a message, never as a traceback."""
+
+    exit_code = 3
+
+    def __init__(self, cause: str, fix: str = "", place: Place | None = None) -> None:
+        super().__init__(cause, fix, place)
+        self.cause, self.fix, self.place = cause, fix, place
+
+    def __str__(self) -> str:
+        where = f"{self.place}: " if self.place else ""
+        return where + self.cause + (f"\n  fix: {self.fix}" if self.fix else "")
+
+
+class InvalidInput(JudgeError):
+    """Wrong usage, an invalid file, or nothing to judge."""
+
+    exit_code = 2
+
+
+class MachineError(JudgeError):
+    """This machine, or a program that the judge relies on, cannot do what was asked."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The fix for a name that is not one of `choices`."""
+    from difflib import get_close_matches
+
+    known = list(choices)
+    if close := get_close_matches(word.lower(), [choice.lower() for choice in known], n=1):
+        return f"did you mean '{next(c for c in known if c.lower() == close[0])}'?"
+    if not known:
+        return "remove it: there are none to choose from"
+    return "use one of: " + ", ".join(known[:20]) + (", ..." if len(known) > 20 else "")

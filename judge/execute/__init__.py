@@ -1,0 +1,1 @@
+"""Programs -> measured runs. Nothing here knows of problems or verdicts."""

@@ -1,0 +1,1 @@
+"""Files <-> Problem. Nothing outside this package knows where a problem came from."""

@@ -1,0 +1,1 @@
+"""Problem -> results: prepare cases, compare, check, interact, score, schedule."""

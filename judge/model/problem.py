@@ -1,0 +1,117 @@
+"""A problem, whatever format it was read from."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+from judge.errors import Place
+from judge.model.program import MIB, Data, Limits, Program
+from judge.model.scoring import ACCEPTED, Expectation, Group, TimeRule
+
+if TYPE_CHECKING:
+    from judge.spec import Condition, Spec
+
+Protocol = Literal["icpc", "testlib"]
+
+
+class Comparison(Struct, frozen=True):
+    """A built-in checker. `spaces` is `tokens` where the whitespace must match too."""
+
+    mode: Literal["tokens", "lines", "exact", "spaces"] = "tokens"
+    ignore_case: bool = False
+    absolute_tolerance: float | None = None
+    relative_tolerance: float | None = None
+    exact_integers: bool = True
+    """An answer written as an integer gets no tolerance."""
+
+
+class JuryProgram(Struct, frozen=True):
+    """A checker, an interactor or an input validator."""
+
+    program: Program
+    protocol: Protocol
+    args: tuple[str, ...] = ()
+    limits: Limits = Limits(time_s=10, memory_bytes=2048 * MIB)
+
+
+class Judging(Struct, frozen=True):
+    """How an input is validated and an output is judged."""
+
+    checkers: tuple[Comparison | JuryProgram, ...] = (Comparison(),)
+    """All must accept. After a testlib interactor they judge the file that it wrote; after an
+    ICPC interactor they are not used."""
+    interactor: JuryProgram | None = None
+    validators: tuple[JuryProgram, ...] = ()
+    max_passes: int = 1
+
+
+class Generated(Struct, frozen=True):
+    """The input that a program prints, or writes to `output_file`."""
+
+    program: Program
+    args: tuple[str, ...] = ()
+    output_file: str | None = None
+
+
+class Drawn(Struct, frozen=True):
+    """An input drawn from the problem's input spec."""
+
+    seed: int
+    index: int
+    where: "Condition | None" = None
+
+
+class Case(Struct, frozen=True):
+    """A test case. In a prepared problem `input` is data and `groups` is complete."""
+
+    name: str
+    input: Data | Generated | Drawn
+    answer: Data | None = None
+    groups: tuple[str, ...] = ()
+    sample: bool = False
+    place: Place | None = None
+    judging: Judging | None = None
+    """Replaces the problem's."""
+    args: tuple[str, ...] = ()
+    files: dict[str, Data] = {}
+    """Put in the solution's working folder."""
+
+    @property
+    def data(self) -> Data:
+        if isinstance(self.input, Generated | Drawn):
+            raise TypeError(f"case {self.name} has not been prepared")
+        return self.input
+
+
+class Solution(Struct, frozen=True):
+    name: str
+    program: Program
+    expectation: Expectation = ACCEPTED
+    reference: bool = True
+    """It may supply missing answers, where it is expected to be AC."""
+
+
+class Problem(Struct, frozen=True):
+    id: str
+    folder: Path
+    cases: tuple[Case, ...]
+    groups: tuple[Group, ...]
+    solutions: tuple[Solution, ...] = ()
+    title: str = ""
+    statement: Path | None = None
+    limits: Limits = Limits()
+    judging: Judging = Judging()
+    spec: "Spec | None" = None
+    time_rule: TimeRule | None = None
+    """When set, `limits.time_s` is only the ceiling under which the real limit is measured."""
+    normalize_text: bool = True
+    """Case files lose a BOM and CRLF, and UTF-16 becomes UTF-8. Off where bytes are bytes."""
+    shared_files: dict[str, dict[str, Data]] = {}
+    """By language, or `default`: files laid over a submitted program before it is built."""
+    private_paths: tuple[Path, ...] = ()
+    """Test data and solutions outside `folder`, which no program may read either."""
+    warnings: tuple[str, ...] = ()
+
+    def judging_of(self, case: Case) -> Judging:
+        return case.judging or self.judging

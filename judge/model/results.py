@@ -1,0 +1,129 @@
+"""What judging found. Strings and bytes here are raw: a report passes them through `visible`."""
+
+from msgspec import Struct
+
+from judge.model.problem import Problem, Solution
+from judge.model.verdict import Verdict
+
+
+class Excerpt(Struct, frozen=True):
+    """A few lines of an output around a difference, each cut to a showable length."""
+
+    first_line: int
+    lines: tuple[bytes, ...]
+    marked: int
+    """The index in `lines` of the line that differs; `len(lines)` if the output ended before."""
+    column: int = 0
+    """The byte offset of the difference in that line, as cut."""
+
+
+class Difference(Struct, frozen=True):
+    expected: Excerpt
+    actual: Excerpt
+
+
+class Message(Struct, frozen=True):
+    """One turn of an interaction."""
+
+    from_solution: bool
+    content: bytes
+
+
+class CaseResult(Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    message: str = ""
+    cpu_s: float = 0.0
+    wall_s: float = 0.0
+    memory_bytes: int = 0
+    cached: bool = False
+    fraction: float | None = None
+    """The share of the case's worth that a checker awarded, from 0 to 1."""
+    points: float | None = None
+    """The score that a checker awarded outright."""
+    output: bytes = b""
+    """The start of what the solution printed; kept for failures only."""
+    stderr: bytes = b""
+    """The end of its standard error; kept for failures and sanitizer findings."""
+    difference: Difference | None = None
+    transcript: tuple[Message, ...] = ()
+
+
+class GroupResult(Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    score: float
+
+
+class Surprise(Struct, frozen=True):
+    """One way in which a solution did not do as expected."""
+
+    message: str
+    case: str | None = None
+
+
+class Grade(Struct, frozen=True):
+    solution: Solution
+    verdict: Verdict
+    score: float
+    groups: tuple[GroupResult, ...]
+    cases: tuple[CaseResult, ...]
+    """One for each case of the problem, in the same order."""
+    surprises: tuple[Surprise, ...] = ()
+    message: str = ""
+    """Why nothing ran: the compiler's words, or the toolchain that is missing."""
+    toolchain: str = ""
+
+    @property
+    def as_expected(self) -> bool:
+        return not self.surprises
+
+    @property
+    def first_failure(self) -> CaseResult | None:
+        return next((case for case in self.cases if case.verdict.failed), None)
+
+    @property
+    def slowest_s(self) -> float:
+        return max((case.cpu_s for case in self.cases), default=0.0)
+
+    @property
+    def peak_memory_bytes(self) -> int:
+        return max((case.memory_bytes for case in self.cases), default=0)
+
+
+class Claim(Struct, frozen=True):
+    """What some reference solutions printed for a case that has no stored answer."""
+
+    solutions: tuple[str, ...]
+    excerpt: Excerpt
+
+
+class Dispute(Struct, frozen=True):
+    case: str
+    claims: tuple[Claim, ...]
+
+
+class ProblemResult(Struct, frozen=True):
+    problem: Problem
+    """Prepared, with the answers that the references agreed on, and only the cases judged."""
+    max_score: float
+    grades: tuple[Grade, ...]
+    disputes: tuple[Dispute, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return not self.disputes and all(grade.as_expected for grade in self.grades)
+
+
+class Report(Struct, frozen=True):
+    problems: tuple[ProblemResult, ...]
+    sandbox: str
+    """`landlock+seccomp` or `none`."""
+    runner: str
+    """`native` or `portable`."""
+    elapsed_s: float = 0.0
+    notices: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return all(result.ok for result in self.problems)

@@ -1,0 +1,49 @@
+"""How cases turn into points, and what a solution is expected to get."""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from judge.errors import Place
+from judge.model.verdict import Verdict
+
+if TYPE_CHECKING:
+    from judge.spec import Condition
+
+
+class Group(Struct, frozen=True):
+    name: str
+    points: float
+    where: "Condition | None" = None
+    includes: tuple[str, ...] = ()
+    all_or_nothing: bool = True
+    """One failure decides the group, so its cases after a time-out need not run."""
+    place: Place | None = None
+
+
+class Rule(Struct, frozen=True):
+    """No case gets a verdict outside `permitted`, and some case gets one in `required`."""
+
+    permitted: frozenset[Verdict]
+    required: frozenset[Verdict] = frozenset()
+    group: str | None = None
+    """The cases that the rule is about; None for all."""
+
+
+class Expectation(Struct, frozen=True):
+    rules: tuple[Rule, ...]
+    """All must hold. With none, any result will do."""
+    label: str
+    """As the user would say it: `AC`, `any`, `medium: TLE, full: TLE or MLE`."""
+    place: Place | None = None
+
+
+ACCEPTED = Expectation((Rule(frozenset({Verdict.AC})),), "AC")
+ANYTHING = Expectation((), "any")
+
+
+class TimeRule(Struct, frozen=True):
+    """A time limit that is derived from the solutions which must not time out."""
+
+    multiplier: float
+    resolution_s: float

@@ -1,0 +1,1 @@
+"""Results -> text. Nothing here prints or runs a program."""
