@@ -1,0 +1,28 @@
+"""How a run differs from an earlier one."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["regression", "improvement", "new", "note"]
+
+
+class Change(Struct, frozen=True):
+    kind: Kind
+    problem: str
+    solution: str
+    message: str
+    case: str | None = None
+
+
+class Changes(Struct, frozen=True):
+    baseline: str
+    """The report that was compared with, as the user named it."""
+    found: tuple[Change, ...]
+    """Regressions first."""
+    caveats: tuple[str, ...] = ()
+    """Why the two runs are not quite comparable."""
+
+    @property
+    def regressions(self) -> tuple[Change, ...]:
+        return tuple(change for change in self.found if change.kind == "regression")

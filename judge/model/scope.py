@@ -1,0 +1,37 @@
+"""The part of a workspace that a run was asked to judge."""
+
+from msgspec import Struct
+
+
+class Shard(Struct, frozen=True):
+    """Part `number` of `total`, counted from 1."""
+
+    number: int
+    total: int
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.total}"
+
+    def holds(self, problem_id: str, solution_name: str) -> bool:
+        """Depends on the names alone, so a new solution moves no other away from its cache."""
+        import hashlib
+
+        name = f"{problem_id}/{solution_name}".encode(errors="surrogateescape")
+        return int.from_bytes(hashlib.sha256(name).digest()[:8]) % self.total == self.number - 1
+
+
+class Scope(Struct, frozen=True):
+    """An empty tuple leaves nothing out."""
+
+    problems: tuple[str, ...] = ()
+    """Ids."""
+    solutions: tuple[str, ...] = ()
+    """Globs."""
+    cases: tuple[str, ...] = ()
+    """Globs."""
+    samples_only: bool = False
+    shard: Shard | None = None
+
+    @property
+    def every_case(self) -> bool:
+        return not self.cases and not self.samples_only

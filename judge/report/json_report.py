@@ -1,0 +1,200 @@
+"""The JSON report. The same types read it back as a baseline, so added fields need defaults."""
+
+import os
+import sys
+
+import msgspec
+from msgspec import Struct
+
+from judge import __version__
+from judge.data import digest
+from judge.model.changes import Changes
+from judge.model.problem import Case
+from judge.model.program import Limits
+from judge.model.results import CaseResult, Dispute, Grade, ProblemResult, Report
+from judge.model.scope import Scope
+from judge.model.verdict import Verdict
+from judge.text import visible
+
+FORMAT = 1
+
+
+class Machine(Struct, frozen=True):
+    system: str
+    processor: str
+    cores: int
+
+
+class CaseEntry(Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    cpu_s: float = 0.0
+    wall_s: float = 0.0
+    memory_bytes: int = 0
+    cached: bool = False
+    message: str = ""
+
+
+class GroupEntry(Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    score: float
+
+
+class SurpriseEntry(Struct, frozen=True):
+    message: str
+    case: str | None = None
+
+
+class SolutionEntry(Struct, frozen=True, kw_only=True):
+    name: str
+    language: str = ""
+    verdict: Verdict
+    score: float
+    as_expected: bool = True
+    expected: str = ""
+    surprises: tuple[SurpriseEntry, ...] = ()
+    message: str = ""
+    toolchain: str = ""
+    groups: tuple[GroupEntry, ...] = ()
+    cases: tuple[CaseEntry, ...] = ()
+
+
+class ClaimEntry(Struct, frozen=True):
+    solutions: tuple[str, ...]
+    output: str
+
+
+class DisputeEntry(Struct, frozen=True):
+    case: str
+    claims: tuple[ClaimEntry, ...]
+
+
+class ProblemEntry(Struct, frozen=True, kw_only=True):
+    id: str
+    title: str = ""
+    ok: bool = True
+    max_score: float
+    limits: Limits | None = None
+    warnings: tuple[str, ...] = ()
+    disputes: tuple[DisputeEntry, ...] = ()
+    inputs: dict[str, str] = {}
+    """A hash of each case's input, by which a baseline knows a case that was renamed or edited."""
+    solutions: tuple[SolutionEntry, ...]
+
+
+class Document(Struct, frozen=True, kw_only=True):
+    format: int
+    ok: bool = True
+    sandbox: str = ""
+    runner: str = ""
+    version: str = ""
+    machine: Machine | None = None
+    scope: Scope = Scope()
+    elapsed_s: float = 0.0
+    notices: tuple[str, ...] = ()
+    changes: Changes | None = None
+    problems: tuple[ProblemEntry, ...]
+
+
+def render_json(report: Report) -> str:
+    return msgspec.json.encode(document(report)).decode() + "\n"
+
+
+def document(report: Report) -> Document:
+    return Document(
+        format=FORMAT,
+        ok=report.ok,
+        sandbox=report.sandbox,
+        runner=report.runner,
+        version=__version__,
+        machine=_this_machine(),
+        elapsed_s=round(report.elapsed_s, 3),
+        notices=tuple(map(_text, report.notices)),
+        problems=tuple(map(_problem, report.problems)),
+    )
+
+
+def _text(value: str | bytes) -> str:
+    return visible(value, keep_newlines=True)
+
+
+def _problem(result: ProblemResult) -> ProblemEntry:
+    problem = result.problem
+    return ProblemEntry(
+        id=visible(problem.id),
+        title=visible(problem.title),
+        ok=result.ok,
+        max_score=_score(result.max_score),
+        limits=problem.limits,
+        warnings=tuple(map(_text, problem.warnings)),
+        disputes=tuple(map(_dispute, result.disputes)),
+        inputs={visible(case.name): _input_hash(case) for case in problem.cases},
+        solutions=tuple(map(_solution, result.grades)),
+    )
+
+
+def _input_hash(case: Case) -> str:
+    return digest(case.data)[:16]
+
+
+def _score(score: float) -> float:
+    """Whole scores are written `40`, not `40.0`: shell scripts compare them as text."""
+    return int(score) if float(score).is_integer() else score
+
+
+def _dispute(dispute: Dispute) -> DisputeEntry:
+    claims = tuple(
+        ClaimEntry(tuple(map(visible, claim.solutions)), _text(b"\n".join(claim.excerpt.lines)))
+        for claim in dispute.claims
+    )
+    return DisputeEntry(visible(dispute.case), claims)
+
+
+def _solution(grade: Grade) -> SolutionEntry:
+    return SolutionEntry(
+        name=visible(grade.solution.name),
+        language=visible(grade.solution.program.language),
+        verdict=grade.verdict,
+        score=_score(grade.score),
+        as_expected=grade.as_expected,
+        expected=visible(grade.solution.expectation.label),
+        surprises=tuple(
+            SurpriseEntry(_text(each.message), each.case and visible(each.case))
+            for each in grade.surprises
+        ),
+        message=_text(grade.message),
+        toolchain=visible(grade.toolchain),
+        groups=tuple(GroupEntry(visible(g.name), g.verdict, _score(g.score)) for g in grade.groups),
+        cases=tuple(map(case_entry, grade.cases)),
+    )
+
+
+def case_entry(case: CaseResult) -> CaseEntry:
+    return CaseEntry(
+        name=visible(case.name),
+        verdict=case.verdict,
+        cpu_s=round(case.cpu_s, 6),
+        wall_s=round(case.wall_s, 6),
+        memory_bytes=case.memory_bytes,
+        cached=case.cached,
+        message=_text(case.message),
+    )
+
+
+def _this_machine() -> Machine:
+    """Leaves out the host's name, which changes with every CI job."""
+    host = os.uname()
+    return Machine(f"{host.sysname} {host.machine}", _processor(), os.cpu_count() or 1)
+
+
+def _processor() -> str:
+    if sys.platform == "linux":
+        try:
+            with open("/proc/cpuinfo", errors="replace") as facts:
+                for line in facts:
+                    if line.startswith(("model name", "CPU part")):
+                        return line.partition(":")[2].strip()
+        except OSError:
+            pass  # some containers hide it
+    return "unknown"
