@@ -1,5 +1,6 @@
 """Reading `Data`, which is bytes when small and a file when it may not be."""
 
+import codecs
 import hashlib
 import io
 from collections.abc import Iterator
@@ -39,6 +40,11 @@ def write(data: Data, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("wb") as sink:
         sink.writelines(chunks(data))
+
+
+def encoding_of(start: bytes) -> str:
+    """The codec for text that begins so. It drops a byte order mark."""
+    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
 
 
 def digest(data: Data) -> str:

@@ -33,7 +33,9 @@ def surprises(
         held = [r for c, r in zip(problem.cases, results, strict=True) if _covers(rule, c)]
         wanted = " or ".join(v for v in Verdict if v in (rule.required or rule.permitted))
         scope = f" in {rule.group}" if rule.group and len(problem.groups) > 1 else ""
-        stray = next((r for r in held if r.verdict.failed and r.verdict not in rule.permitted), None)
+        stray = next(
+            (r for r in held if r.verdict.failed and r.verdict not in rule.permitted), None
+        )
         if stray:
             message = f"expected {wanted}{scope}, got {stray.verdict}"
             found.setdefault(stray.name, Surprise(message, stray.name))

@@ -1,0 +1,32 @@
+"""Reading the text files that people write."""
+
+from pathlib import Path
+
+from judge.data import encoding_of
+from judge.errors import InvalidInput, Place
+from judge.text import byte_size
+
+
+def read_bounded(path: Path, max_bytes: int, fix: str) -> bytes:
+    """The content of a regular file; `fix` says what to do about one that is too big."""
+    try:
+        if not path.is_file():
+            cause = "this is not a regular file" if path.exists() else "there is no such file"
+            raise InvalidInput(cause, "check the path", Place(path))
+        if path.stat().st_size > max_bytes:
+            raise InvalidInput(f"the file is larger than {byte_size(max_bytes)}", fix, Place(path))
+        return path.read_bytes()
+    except OSError as error:
+        cause = f"cannot read the file: {error.strerror}"
+        raise InvalidInput(cause, "check its permissions", Place(path)) from error
+
+
+def read_text(path: Path, max_bytes: int, fix: str = "make it smaller") -> str:
+    """UTF-8, or UTF-16 by its byte order mark, with `\\n` line ends."""
+    raw = read_bounded(path, max_bytes, fix)
+    try:
+        text = raw.decode(encoding_of(raw))
+    except UnicodeDecodeError as error:
+        place = Place(path, raw.count(b"\n", 0, error.start) + 1)
+        raise InvalidInput("this is not UTF-8 text", "save the file as UTF-8", place) from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+from msgspec import Struct
+
+
+class Language(Struct, frozen=True):
+    """How to build and run one language. docs/languages.md lists the placeholders."""
+
+    name: str
+    extensions: tuple[str, ...]
+    run: tuple[str, ...]
+    title: str = ""
+    compile: tuple[str, ...] = ()
+    syntax_check: tuple[str, ...] = ()
+    """Arguments with which the program in `run` finds compile errors without running anything."""
+    debug_flags: tuple[str, ...] = ()
+    env: dict[str, str] = {}
+    time_multiplier: float = 1.0
+    libraries: tuple[Path, ...] = ()
+    library_flag: str = ""
+    library_variable: str = ""
+    out_of_memory: str = ""
+    """What the runtime prints, as a pattern, when it dies for lack of heap."""
+    readable: tuple[str, ...] = ()
+    """Globs of what the toolchain needs outside its own prefix and the system folders."""
+    needs: tuple[str, ...] = ()
+    """Programs that the compiler or the interpreter starts."""
+    version_args: tuple[str, ...] = ("--version",)
+    packages: str = ""
+    """The Debian packages that provide it."""
+    source_name: str = ""
+    """A lone source is built under this name, where the compiler is strict about names."""
+    imports: str = ""
+    """A pattern whose groups name the local files that a source uses."""
+    modules: tuple[str, ...] = ()
+    """Where an imported name may lie, beside the source."""
+    headers: tuple[str, ...] = ()
+    """Extensions of files that may be imported but are never programs."""
+    entry_point: str = ""
+    """A pattern that tells a program from a module."""
+    hello: str = ""
+    """A program that prints `42`, for the self-test."""
