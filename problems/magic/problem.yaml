@@ -1,0 +1,16 @@
+title: Magic Squares In Grid
+limits: {time: 1s, memory: 256MiB}
+
+input:
+  - R: int(1, 800)
+    C: int(1, 800)
+  - G: grid(R, C, 0, 15)
+
+groups:
+  small: {points: 60, where: R <= 10 and C <= 10}
+  full:  {points: 40, includes: [small]}
+
+solutions:
+  brute.py: {full: TLE}
+  decimal_key.cpp: WA
+  square_grid.cpp: WA

@@ -1,0 +1,18 @@
+title: Paint and Connect
+limits: {time: 1s, memory: 256MiB}
+
+input:
+  - S: string(1, 28, "OX")
+
+groups:
+  small:  {points: 30, where: len(S) <= 5}
+  medium: {points: 30, where: len(S) <= 9}
+  full:   {points: 40, includes: [small, medium]}
+
+# A board too large to hold runs out of time or of memory first, depending on the machine.
+solutions:
+  brute.py: {medium: [TLE, MLE], full: [TLE, MLE]}
+  borders.py: {full: [TLE, MLE]}
+  all_o_rule.py: WA
+  last_x_rule.py: WA
+  recursive_fill.py: {small: RE, medium: [RE, TLE, MLE], full: [RE, TLE, MLE]}
