@@ -1,22 +1,37 @@
 """Whether a solution did what was expected of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from judge.grading.score import Score
+from judge.grading.tally import same_score, within
 from judge.model.problem import Case, Problem, Solution
 from judge.model.results import CaseResult, Surprise
-from judge.model.scoring import Rule
+from judge.model.scoring import Rule, Target
 from judge.model.verdict import Verdict
+from judge.text import points
 
 
-def _covers(rule: Rule, case: Case) -> bool:
-    return rule.group is None or rule.group in case.groups
+def covers(rule: Rule, case: Case) -> bool:
+    in_group = rule.group is None or rule.group in case.groups
+    return in_group and (rule.cases is None or case.name in rule.cases)
 
 
 def must_pass(solution: Solution, case: Case) -> bool:
     """Whether the solution is expected to be AC on this case."""
     rules = solution.expectation.rules
-    return any(rule.permitted == {Verdict.AC} and _covers(rule, case) for rule in rules)
+    return any(rule.permitted == {Verdict.AC} and covers(rule, case) for rule in rules)
+
+
+def needs_every_case(solution: Solution) -> bool:
+    """Whether skipping cases after a time-out could hide what its expectation looks for."""
+    rules = solution.expectation.rules
+    may_time_out = all(Verdict.TLE in rule.permitted for rule in rules if rule.cases is None)
+    return may_time_out and any(
+        rule.message
+        or (rule.cases is not None and rule.required)
+        or (rule.group is None and rule.required and Verdict.TLE not in rule.required)
+        for rule in rules
+    )
 
 
 def surprises(
@@ -28,17 +43,46 @@ def surprises(
     complete: bool,
 ) -> tuple[Surprise, ...]:
     """Unless `complete`, some cases were left out, and a required failure may lie among them."""
+    if score.failure:
+        return (Surprise(score.failure),)
+    expectation = solution.expectation
+    whole = score.outcomes.get(None)
     found: dict[str | None, Surprise] = {}
-    for rule in solution.expectation.rules:
-        held = [r for c, r in zip(problem.cases, results, strict=True) if _covers(rule, c)]
-        wanted = " or ".join(v for v in Verdict if v in (rule.required or rule.permitted))
-        scope = f" in {rule.group}" if rule.group and len(problem.groups) > 1 else ""
-        stray = next(
-            (r for r in held if r.verdict.failed and r.verdict not in rule.permitted), None
+    if not (whole and whole.verdict in expectation.sufficient):
+        for rule in expectation.rules:
+            held = [r for c, r in zip(problem.cases, results, strict=True) if covers(rule, c)]
+            scope = rule.scope or (rule.group if len(problem.groups) > 1 else None)
+            for surprise in _breaches(rule, held, f" in {scope}" if scope else "", complete):
+                found.setdefault(surprise.case, surprise)
+    targets = expectation.targets if complete else ()
+    return (*found.values(), *(miss for target in targets for miss in _misses(target, score)))
+
+
+def _either(verdicts: Iterable[Verdict]) -> str:
+    return " or ".join(verdict for verdict in Verdict if verdict in verdicts)
+
+
+def _breaches(rule: Rule, held: list[CaseResult], scope: str, complete: bool) -> Iterator[Surprise]:
+    judged = [result for result in held if result.verdict is not Verdict.SKIP]
+    if stray := next((r for r in judged if r.verdict not in rule.permitted), None):
+        wanted = _either(rule.required or rule.permitted)
+        yield Surprise(f"expected {wanted}{scope}, got {stray.verdict}", stray.name)
+    elif complete and rule.required and not any(r.verdict in rule.required for r in held):
+        yield Surprise(f"expected {_either(rule.required)}{scope}, but no case gave that")
+    elif complete and rule.message and not any(rule.message in r.message for r in held):
+        yield Surprise(f"expected the checker to say '{rule.message}'{scope}, but it never did")
+
+
+def _misses(target: Target, score: Score) -> Iterator[Surprise]:
+    outcome = score.outcomes[target.group]
+    scope = f" in {target.group}" if target.group else ""
+    low, high = target.score_range
+    if outcome.verdict not in target.verdicts:
+        yield Surprise(
+            f"expected {_either(target.verdicts)}{scope or ' overall'}, got {outcome.verdict}"
         )
-        if stray:
-            message = f"expected {wanted}{scope}, got {stray.verdict}"
-            found.setdefault(stray.name, Surprise(message, stray.name))
-        elif complete and rule.required and not any(r.verdict in rule.required for r in held):
-            found.setdefault(None, Surprise(f"expected {wanted}{scope}, but no case gave that"))
-    return tuple(found.values())
+    elif not within(outcome.score, target.score_range):
+        wanted = points(low) if low == high else f"{points(low)} to {points(high)}"
+        yield Surprise(f"expected {wanted} points{scope}, got {points(outcome.score)}")
+    elif target.short_of is not None and same_score(outcome.score, target.short_of):
+        yield Surprise(f"expected a partial score{scope}, got the full {points(outcome.score)}")

@@ -1,10 +1,14 @@
 """Case results -> group results and a score."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
+from judge.grading.tally import Outcome, ScoringFailed, add_up
 from judge.model.problem import Problem
 from judge.model.results import CaseResult, GroupResult
+from judge.model.scoring import Group
+from judge.model.tally import Tally
 from judge.model.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -15,9 +19,16 @@ class Score(NamedTuple):
     verdict: Verdict
     total: float
     groups: tuple[GroupResult, ...]
+    outcomes: Mapping[str | None, Outcome] = MappingProxyType({})
+    """By the package's own rules: each node of the problem's tally, and None for the whole."""
+    failure: str = ""
+    """Why the verdict is JE although no case's is."""
 
 
 def max_score(problem: Problem) -> float:
+    """Infinite for a package that sets no bound."""
+    if problem.tally:
+        return problem.tally.full_score()
     return sum(group.points for group in problem.groups)
 
 
@@ -30,11 +41,34 @@ def first_failure(results: Iterable[CaseResult]) -> Verdict:
 
 def score(session: "Session", problem: Problem, results: Sequence[CaseResult]) -> Score:
     """`results` has one entry per case of `problem`; cases that were filtered out are SKIP."""
+    if problem.tally:
+        return _tallied(session, problem, problem.tally, results)
     groups = []
     for group in problem.groups:
         held = [r for c, r in zip(problem.cases, results, strict=True) if group.name in c.groups]
         verdict = first_failure(held)
-        share = min((1 if r.fraction is None else r.fraction for r in held), default=0)
-        earned = group.points * share if verdict is Verdict.AC else 0
+        earned = min(_earned(group, result) for result in held) if verdict is Verdict.AC else 0
         groups.append(GroupResult(group.name, verdict, earned))
     return Score(first_failure(results), sum(group.score for group in groups), tuple(groups))
+
+
+def _earned(group: Group, result: CaseResult) -> float:
+    """The most that a group can get, given one of its cases."""
+    if result.points is not None:
+        return max(min(result.points, group.points), 0)
+    return group.points * (1 if result.fraction is None else result.fraction)
+
+
+def _tallied(
+    session: "Session", problem: Problem, tally: Tally, results: Sequence[CaseResult]
+) -> Score:
+    by_name = {case.name: result for case, result in zip(problem.cases, results, strict=True)}
+    try:
+        outcomes = add_up(session, tally, by_name)
+    except ScoringFailed as failure:
+        groups = tuple(GroupResult(group.name, Verdict.JE, 0) for group in problem.groups)
+        return Score(Verdict.JE, 0, groups, failure=str(failure))
+    shown = [(group.name, outcomes[group.name]) for group in problem.groups]
+    groups = tuple(GroupResult(name, each.first_failure, each.score) for name, each in shown)
+    whole = outcomes[tally.name]
+    return Score(first_failure(results), whole.score, groups, {None: whole} | outcomes)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from judge.errors import Place
 from judge.model.program import MIB, Data, Limits, Program
 from judge.model.scoring import ACCEPTED, Expectation, Group, TimeRule
+from judge.model.tally import Tally
 
 if TYPE_CHECKING:
     from judge.spec import Condition, Spec
@@ -103,12 +104,16 @@ class Problem(Struct, frozen=True):
     limits: Limits = Limits()
     judging: Judging = Judging()
     spec: "Spec | None" = None
+    tally: Tally | None = None
+    """When set, it gives the scores, and `groups` are those of its nodes that are shown."""
     time_rule: TimeRule | None = None
     """When set, `limits.time_s` is only the ceiling under which the real limit is measured."""
     normalize_text: bool = True
     """Case files lose a BOM and CRLF, and UTF-16 becomes UTF-8. Off where bytes are bytes."""
     shared_files: dict[str, dict[str, Data]] = {}
     """By language, or `default`: files laid over a submitted program before it is built."""
+    python: str = "python"
+    """The language that runs a Python solution: packages set their limits for `pypy`."""
     private_paths: tuple[Path, ...] = ()
     """Test data and solutions outside `folder`, which no program may read either."""
     warnings: tuple[str, ...] = ()

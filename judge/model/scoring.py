@@ -1,5 +1,6 @@
 """How cases turn into points, and what a solution is expected to get."""
 
+import math
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -27,7 +28,24 @@ class Rule(Struct, frozen=True):
     permitted: frozenset[Verdict]
     required: frozenset[Verdict] = frozenset()
     group: str | None = None
-    """The cases that the rule is about; None for all."""
+    """The group that the rule is about; None for all cases."""
+    cases: frozenset[str] | None = None
+    """Narrows the rule to these cases, which the user knows as `scope`."""
+    scope: str = ""
+    message: str = ""
+    """The checker says this of some case."""
+    bounds_time: bool = True
+    """Unless the rule permits TLE, a derived time limit leaves room for its cases."""
+
+
+class Target(Struct, frozen=True):
+    """What a group's result must be; with no `group`, that of the whole solution."""
+
+    group: str | None = None
+    verdicts: frozenset[Verdict] = frozenset(Verdict)
+    score_range: tuple[float, float] = (-math.inf, math.inf)
+    short_of: float | None = None
+    """A score that it must not get."""
 
 
 class Expectation(Struct, frozen=True):
@@ -36,6 +54,10 @@ class Expectation(Struct, frozen=True):
     label: str
     """As the user would say it: `AC`, `any`, `medium: TLE, full: TLE or MLE`."""
     place: Place | None = None
+    targets: tuple[Target, ...] = ()
+    """All must hold too."""
+    sufficient: frozenset[Verdict] = frozenset()
+    """If the problem's `Tally` ends in one of these, the rules are waived."""
 
 
 ACCEPTED = Expectation((Rule(frozenset({Verdict.AC})),), "AC")

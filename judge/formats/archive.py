@@ -1,0 +1,146 @@
+"""Unpacking a zip file into the cache: once, within bounds, and never outside its own folder."""
+
+import os
+import re
+import shutil
+import stat
+import tempfile
+import time
+import zipfile
+import zlib
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from judge.data import digest
+from judge.errors import InvalidInput, MachineError, Place
+from judge.formats.package import MAX_DEPTH, MAX_ENTRIES
+from judge.model.program import MIB
+from judge.text import byte_size, clip
+
+MAX_BYTES = 8192 * MIB
+MAX_RATIO = 200
+ANY_RATIO_BYTES = 512 * MIB
+"""Test data can be very repetitive, so up to this size the ratio is not looked at."""
+
+_KEEP_S = 7 * 24 * 3600
+_MAX_LINK_BYTES = 4096
+_UNPACK_YOURSELF = "if you trust it, unpack it yourself and judge the folder"
+_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
+
+
+def holds_package(archive: Path) -> bool:
+    """A damaged archive may, so it counts, and is reported when it is read."""
+    try:
+        with zipfile.ZipFile(archive) as source:
+            names = source.namelist()
+    except (OSError, *_DAMAGED):
+        return True
+    return any(re.search(r"(^|/)(problem\.(xml|yaml)$|data/secret/)", name) for name in names)
+
+
+def unpack(archive: Path, cache_folder: Path) -> Path:
+    """The folder with the archive's content, or with that of its only folder."""
+    store = cache_folder / "packages"
+    try:
+        home = store / digest(archive)[:32]
+    except OSError as error:
+        cause = f"cannot read the file: {error.strerror}"
+        raise InvalidInput(cause, "check its permissions", Place(archive)) from error
+    # Named after the archive, because a package's id is the name of its folder.
+    folder = home / (archive.stem.strip(".") or "package")
+    try:
+        if not folder.is_dir():
+            home.mkdir(parents=True, exist_ok=True)
+            _drop_unused(store, home)
+            with tempfile.TemporaryDirectory(dir=home, prefix=".") as scratch:
+                _extract(archive, Path(scratch, "content"))
+                _publish(Path(scratch, "content"), folder)
+        os.utime(home)
+    except OSError as error:
+        cause = f"cannot unpack {archive.name} into {store}: {error.strerror}"
+        raise MachineError(cause, "make room, or set JUDGE_CACHE_DIR to another folder") from error
+    inside = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
+    wrapped = len(inside) == 1 and inside[0].is_dir() and inside[0].name != "data"
+    return inside[0] if wrapped else folder
+
+
+def _publish(content: Path, folder: Path) -> None:
+    try:
+        content.rename(folder)
+    except OSError:
+        if not folder.is_dir():  # otherwise another process was quicker
+            raise
+
+
+def _drop_unused(store: Path, kept: Path) -> None:
+    for home in store.iterdir():
+        with suppress(OSError):
+            if home != kept and time.time() - home.stat().st_mtime > _KEEP_S:
+                shutil.rmtree(home)
+
+
+def _extract(archive: Path, target: Path) -> None:
+    target.mkdir()
+    try:
+        with zipfile.ZipFile(archive) as source:
+            members = _checked_members(source, archive)
+            links = []
+            for name, member in members:
+                (target / name if member.is_dir() else (target / name).parent).mkdir(
+                    parents=True, exist_ok=True
+                )
+                if stat.S_ISLNK(member.external_attr >> 16):
+                    with source.open(member) as content:
+                        links.append((name, os.fsdecode(content.read(_MAX_LINK_BYTES))))
+                elif not member.is_dir():
+                    # zipfile stops at the size that the member declares, which was counted.
+                    with source.open(member) as content, (target / name).open("xb") as sink:
+                        shutil.copyfileobj(content, sink)
+        # Links come last, so that nothing is written through one.
+        for name, destination in links:
+            (target / name).symlink_to(destination)
+    except (FileExistsError, NotADirectoryError) as error:
+        name = PurePosixPath(os.path.relpath(error.filename2 or error.filename, target))
+        cause = f"the archive holds '{clip(str(name), 60)}' twice"
+        raise InvalidInput(cause, "pack it again", Place(archive)) from error
+    except _DAMAGED as error:
+        cause = f"this is not a sound zip file: {clip(str(error), 80)}"
+        raise InvalidInput(cause, "download or pack it again", Place(archive)) from error
+    for name, destination in links:
+        inside = Path(os.path.realpath(target / name)).is_relative_to(target.resolve())
+        if os.path.isabs(destination) or not inside:
+            cause = f"the link '{clip(str(name), 60)}' leads out of the archive"
+            raise InvalidInput(cause, "pack the file itself, not a link", Place(archive))
+
+
+def _checked_members(
+    source: zipfile.ZipFile, archive: Path
+) -> list[tuple[PurePosixPath, zipfile.ZipInfo]]:
+    members, place = source.infolist(), Place(archive)
+    if len(members) > MAX_ENTRIES:
+        cause = f"the archive has more than {MAX_ENTRIES:,} files"
+        raise InvalidInput(cause, _UNPACK_YOURSELF, place)
+    size = sum(member.file_size for member in members)
+    allowed = min(max(ANY_RATIO_BYTES, MAX_RATIO * archive.stat().st_size), MAX_BYTES)
+    if size > allowed:
+        cause = (
+            f"the archive expands to {byte_size(size)}; the limit for it is {byte_size(allowed)}"
+        )
+        raise InvalidInput(cause, _UNPACK_YOURSELF, place)
+    checked = []
+    for member in members:
+        member.filename = member.filename.replace("\\", "/")
+        name, shown = PurePosixPath(member.filename), clip(member.filename, 60)
+        if name.is_absolute() or ".." in name.parts or re.match(r"[A-Za-z]:/", member.filename):
+            cause = f"'{shown}' would be written outside the archive's folder"
+            raise InvalidInput(cause, "pack it again, from inside the package", place)
+        if len(name.parts) > MAX_DEPTH or any(len(os.fsencode(p)) > 255 for p in name.parts):
+            raise InvalidInput(f"the path '{shown}' is too long", "shorten it", place)
+        if member.flag_bits & 1:
+            raise InvalidInput("the archive is encrypted", _UNPACK_YOURSELF, place)
+        # The other methods are expanded in memory, with no bound.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InvalidInput(f"'{shown}' is not packed with deflate", _UNPACK_YOURSELF, place)
+        if name.parts and name.parts[0] != "__MACOSX":
+            checked.append((name, member))
+    return checked

@@ -1,0 +1,134 @@
+"""Problems in other tools' formats. A reader is imported only when its format turns up."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.errors import InvalidInput, Place
+from judge.formats.package import NoTestData
+from judge.languages import Language
+from judge.model.problem import Problem
+from judge.model.program import Limits
+from judge.text import natural_key
+
+ARCHIVE_SUFFIXES = (".zip", ".kpp")
+_CONTEST_DEPTH = 2  # contest/day1/problem, and Polygon's contest/problems/problem
+_ICPC_FOLDERS = ("data", "submissions", "problem_statement", "statement")
+
+
+def is_package(path: Path) -> bool:
+    """Whether the folder is an ICPC or Polygon package. A native problem is neither."""
+    return _is_polygon(path) or _is_icpc(path)
+
+
+def read_foreign(
+    path: Path, languages: Mapping[str, Language], limits: Limits, cache_folder: Path
+) -> list[Problem] | None:
+    """A package, an archive, a contest of either, or a folder of cases; None for anything else.
+
+    `limits` are for a folder of cases, which states none.
+    """
+    path = Path(os.path.abspath(path))
+    if _is_archive(path):
+        return _read_archive(path, languages, limits, cache_folder)
+    if not os.path.isdir(path):
+        return None
+    if _is_polygon(path):
+        from judge.formats.polygon.reader import read_polygon
+
+        return [read_polygon(path, languages)]
+    if _is_icpc(path):
+        from judge.formats.icpc.reader import read_icpc
+
+        return [read_icpc(path, languages)]
+    from judge.formats.plain import read_plain
+
+    if members := list(_packages(path, _CONTEST_DEPTH)):
+        return _read_contest(path, members, languages, limits, cache_folder)
+    if problem := read_plain(path, languages, limits):
+        return [problem]
+    if archives := [entry for entry in _entries(path) if _is_archive(entry)]:
+        from judge.formats.archive import holds_package
+
+        if members := list(filter(holds_package, archives)):
+            return _read_contest(path, members, languages, limits, cache_folder)
+    return None
+
+
+def _is_archive(path: Path) -> bool:
+    return path.suffix.lower() in ARCHIVE_SUFFIXES and os.path.isfile(path)
+
+
+def _is_polygon(path: Path) -> bool:
+    return os.path.isfile(path / "problem.xml")
+
+
+def _is_icpc(path: Path) -> bool:
+    if os.path.exists(path / "cases.yaml"):
+        return False
+    if os.path.isdir(path / "data/secret") or os.path.isdir(path / "data/sample"):
+        return True
+    described = os.path.isfile(path / "problem.yaml") and not os.path.isdir(path / "solutions")
+    return described and any(os.path.isdir(path / name) for name in _ICPC_FOLDERS)
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        names = [name for name in os.listdir(folder) if not name.startswith(".")]
+    except OSError:
+        return []
+    return [folder / name for name in sorted(names, key=natural_key)]
+
+
+def _packages(folder: Path, depth: int) -> Iterator[Path]:
+    for entry in _entries(folder):
+        if is_package(entry):
+            yield entry
+        elif depth > 1 and os.path.isdir(entry):
+            yield from _packages(entry, depth - 1)
+
+
+def _read_archive(
+    path: Path, languages: Mapping[str, Language], limits: Limits, cache_folder: Path
+) -> list[Problem]:
+    from judge.formats.archive import unpack
+
+    folder = unpack(path, cache_folder)
+    if not (problems := read_foreign(folder, languages, limits, cache_folder)):
+        fix = "it needs a problem.xml, a data/secret folder, or NAME.in and NAME.ans files"
+        raise InvalidInput("there is no problem in this archive", fix, Place(path))
+    return [replace(each, private_paths=(*each.private_paths, path)) for each in problems]
+
+
+def _read_contest(
+    folder: Path,
+    members: list[Path],
+    languages: Mapping[str, Language],
+    limits: Limits,
+    cache_folder: Path,
+) -> list[Problem]:
+    """An invalid package stops the contest; one that has no test data yet is named and left out."""
+    found: list[tuple[Path, Problem]] = []
+    unfinished = []
+    for member in members:
+        try:
+            problems = read_foreign(member, languages, limits, cache_folder) or []
+        except NoTestData:
+            unfinished.append(str(member.relative_to(folder)))
+        else:
+            found += [(member, problem) for problem in problems]
+    if not found:
+        fix = "put NAME.in and NAME.ans files under data/secret"
+        raise NoTestData("no package in this folder has test data", fix, Place(folder))
+    uses = Counter(problem.id for _, problem in found)
+    problems = [
+        replace(problem, id=str(member.relative_to(folder))) if uses[problem.id] > 1 else problem
+        for member, problem in found
+    ]
+    if unfinished:
+        warning = f"not judged, for lack of test data: {', '.join(unfinished)}"
+        problems[0] = replace(problems[0], warnings=(warning, *problems[0].warnings))
+    return problems

@@ -1,0 +1,1 @@
+"""ICPC (Kattis) problem packages, legacy and 2025-09. The layout on disk is believed first."""

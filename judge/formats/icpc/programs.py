@@ -1,0 +1,142 @@
+"""A package's programs: one file or one folder each, in the language that the endings tell."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
+
+from judge.errors import InvalidInput, Place, place_of
+from judge.formats.icpc.metadata import Metadata
+from judge.formats.included import main_file
+from judge.formats.package import Package
+from judge.formats.sources import MAX_FILES, MAX_SOURCE_BYTES, read_source
+from judge.formats.textfile import read_bounded
+from judge.languages import Language, language_of
+from judge.model.program import Data, Program
+
+# The format's languages that have no built-in row. Naming one makes its solution a visible
+# SKIP, and a row of that name in judge.yaml makes it run.
+_OTHER_ENDINGS = {
+    "ada": ".adb .ads",
+    "algol68": ".a68",
+    "apl": ".apl",
+    "cobol": ".cob",
+    "crystal": ".cr",
+    "dart": ".dart",
+    "erlang": ".erl",
+    "forth": ".fth .4th .forth .frt",
+    "fortran": ".f90",
+    "fsharp": ".fs",
+    "gerbil": ".ss",
+    "julia": ".jl",
+    "lisp": ".lisp .cl",
+    "lua": ".lua",
+    "modula2": ".mod .def",
+    "nim": ".nim",
+    "objectivec": ".m",
+    "ocaml": ".ml",
+    "odin": ".odin",
+    "pascal": ".pas",
+    "perl": ".pm",
+    "php": ".php",
+    "prolog": ".pl",
+    "python2": ".py2",
+    "racket": ".rkt",
+    "scala": ".scala",
+    "simula": ".sim",
+    "smalltalk": ".st",
+    "snobol": ".sno",
+    "swift": ".swift",
+    "typescript": ".ts",
+    "visualbasic": ".vb",
+    "zig": ".zig",
+}
+_OTHERS = {ending: name for name, endings in _OTHER_ENDINGS.items() for ending in endings.split()}
+_ROW_OF_CODE = {"python3": "python", "python3numpy": "python"}
+_JVM = ("java", "kotlin")
+
+
+class Programs:
+    def __init__(self, package: Package, metadata: Metadata, languages: Mapping[str, Language]):
+        self._package, self._metadata, self._languages = package, metadata, languages
+
+    def tool(self, path: Path) -> Program | None:
+        """A validator or a grader, which may bring its own `build` and `run`."""
+        scripts = [name for name in ("run", "build") if os.path.isfile(path / name)]
+        if not scripts:
+            return self.program(path)
+        return Program(path.name, "script", self._files(path), tuple(scripts), origin=path)
+
+    def program(
+        self, path: Path, code: str | None = None, entry: str | None = None
+    ) -> Program | None:
+        """None if no file is in a known language. `code` and `entry` override what is found."""
+        files = self._files(path)
+        found = {name: self._language_of(name, content) for name, content in files.items()}
+        language = _ROW_OF_CODE.get(code, str(code)) if code else _commonest(found.values())
+        if language is None:
+            return None
+        sources = [name for name in files if found[name] == language]
+        if not sources and not (sources := [name for name in files if found[name]] or [*files]):
+            return None
+        main_class = None
+        if entry and entry not in files:
+            if language not in _JVM:
+                cause = f"the entrypoint '{entry}' is not a file of {path.name}"
+                raise InvalidInput(cause, f"use one of: {', '.join(sources)}", place_of(entry))
+            main_class, entry = str(entry), None
+        first = str(entry or self._entry_point(sources, files, language))
+        ordered = (first, *(name for name in sources if name != first))
+        return Program(path.name, language, files, ordered, path, main_class)
+
+    def included(self) -> dict[str, dict[str, Data]]:
+        folders = self._package.children(self._package.root / "include")
+        return {
+            _ROW_OF_CODE.get(folder.name, folder.name): self._files(folder)
+            for folder in reversed(folders)  # so that python3 wins over python3numpy
+            if os.path.isdir(folder)
+        }
+
+    def _files(self, path: Path) -> dict[str, Data]:
+        if not os.path.isdir(path):
+            return {path.name: self._content(self._package.file(path))}
+        found = list(self._package.files_under(path))
+        if len(found) > MAX_FILES:
+            cause = f"a program may have at most {MAX_FILES:,} files"
+            raise InvalidInput(cause, "remove those that it does not need", Place(path))
+        return {name: self._content(real) for name, real in found}
+
+    def _content(self, real: Path) -> Data:
+        if real.suffix in _OTHERS or language_of(real.name, self._languages):
+            content = read_source(real)
+        elif real.stat().st_size > MAX_SOURCE_BYTES:
+            return real
+        else:
+            content = read_bounded(real, MAX_SOURCE_BYTES, "make it smaller")
+        if self._metadata.constants:
+            text = self._metadata.substitute(content.decode(errors="surrogateescape"))
+            content = text.encode(errors="surrogateescape")
+        return content
+
+    def _language_of(self, name: str, content: Data) -> str | None:
+        language = language_of(name, self._languages) or _OTHERS.get(PurePosixPath(name).suffix)
+        is_python_2 = isinstance(content, bytes) and re.match(rb"#![^\n]*python2\b", content)
+        return "python2" if language == "python" and is_python_2 else language
+
+    def _entry_point(self, sources: list[str], files: dict[str, Data], language: str) -> str:
+        row = self._languages.get(language)
+        pattern = (row.entry_point if row else "") or r"\b[mM]ain\s*\("
+        starters = (
+            name
+            for name in sources
+            if isinstance(content := files[name], bytes)
+            and re.search(pattern.encode(), content, re.MULTILINE)
+        )
+        return main_file(sources) or next(starters, sources[0])
+
+
+def _commonest(languages: Iterable[str | None]) -> str | None:
+    counts = Counter(filter(None, languages))
+    # A C++ program may carry a C file, and any program a shell script that tests it.
+    return max(counts, key=lambda name: (name != "bash", counts[name], name == "cpp"), default=None)

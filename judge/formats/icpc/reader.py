@@ -1,0 +1,124 @@
+"""An ICPC problem package as a Problem."""
+
+import os
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.data import head
+from judge.errors import Place
+from judge.formats.icpc.metadata import read_metadata, words
+from judge.formats.icpc.programs import Programs
+from judge.formats.icpc.scoring import Scoring
+from judge.formats.icpc.submissions import Submissions
+from judge.formats.icpc.testdata import DataFolder, read_testdata
+from judge.formats.icpc.validators import Validators
+from judge.formats.included import solution_for
+from judge.formats.package import NoTestData, Package, unsupported
+from judge.formats.tallied import with_tally
+from judge.languages import Language
+from judge.model.problem import Case, Judging, Problem
+
+_TITLE_SEARCH_BYTES = 1 << 16
+
+
+def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
+    package = Package(folder)
+    metadata = read_metadata(package)
+    if package.children(folder / "static_validator"):
+        raise unsupported("static validators", Place(folder / "static_validator"))
+    data = read_testdata(package, metadata)
+    if not data.parts:
+        fix = "put NAME.in and NAME.ans files under data/secret"
+        if os.path.isfile(folder / "generators/generators.yaml"):
+            fix = "generators/generators.yaml is not read here: run 'bt generate' first"
+        raise NoTestData("this package has no test data", fix, Place(folder))
+    if data.parts[-1].name != "secret":
+        package.warn(folder / "data", "there are no secret cases, so only the samples are judged")
+    programs = Programs(package, metadata, languages)
+    cases, case_names = _cases(data, Validators(package, metadata, programs, languages))
+    scoring = Scoring(package, metadata, programs, data, case_names)
+    statement = _statement(package)
+    # Drawn or mutated inputs are judged like the last secret case, whose group is the widest.
+    judging = cases[case_names[list(case_names)[-1]]].judging or Judging()
+    pypy = languages.get("pypy")
+    problem = Problem(
+        id=folder.name,
+        folder=folder,
+        cases=tuple(
+            replace(c, judging=None) if c.judging == judging else c for c in cases.values()
+        ),
+        groups=(),
+        title=metadata.title or _title_in(statement),
+        statement=statement,
+        limits=metadata.limits,
+        judging=judging,
+        time_rule=metadata.time_rule,
+        normalize_text=False,
+        shared_files=programs.included(),
+        python="pypy" if pypy and shutil.which(pypy.run[0]) else "python",
+    )
+    solutions = tuple(
+        solution_for(problem, program, name, expectation, reference=True)
+        for name, program, expectation in Submissions(
+            package, metadata, programs, scoring, case_names
+        ).read()
+    )
+    if any(solution.program.language == problem.python == "python" for solution in solutions):
+        package.warn(folder / "submissions", "PyPy is not installed; on CPython some may time out")
+    return replace(
+        with_tally(problem, scoring.tally, scoring.shown),
+        solutions=solutions,
+        private_paths=tuple(dict.fromkeys(package.outside)),
+        warnings=tuple(package.warnings),
+    )
+
+
+def _cases(data: DataFolder, validators: Validators) -> tuple[dict[str, Case], dict[str, str]]:
+    """The cases by name, and for each path under data/ the name of the case that stands for it.
+
+    Links to the same files, judged the same way, become one case. It must pass the input
+    validators of every group that links to it.
+    """
+    cases: dict[str, Case] = {}
+    names: dict[str, str] = {}
+    first_names: dict[object, str] = {}
+    for entry in data.cases():
+        judging = validators.judging(entry.settings)
+        args = tuple(map(str, words(entry.settings.get("args"), "args")))
+        how = [getattr(each, "args", each) for each in (*judging.checkers, judging.interactor)]
+        identity = (entry.input, entry.answer, args, *entry.files.items(), *how)
+        name = names[entry.name] = first_names.setdefault(identity, entry.name)
+        if earlier := cases[name].judging if name in cases else None:
+            added = tuple(each for each in judging.validators if each not in earlier.validators)
+            merged = replace(earlier, validators=earlier.validators + added)
+            cases[name] = replace(cases[name], judging=merged)
+        else:
+            sample = name.startswith("sample/")
+            cases[name] = Case(
+                name, entry.input, entry.answer, (), sample, entry.place, judging, args, entry.files
+            )
+    return cases, names
+
+
+def _statement(package: Package) -> Path | None:
+    """In English if there is one, and as Markdown rather than LaTeX."""
+    found = [
+        path
+        for folder in ("statement", "problem_statement")
+        for path in sorted((package.root / folder).glob("problem.*"))
+        if re.fullmatch(r"problem(\.[\w-]+)?\.(md|tex)", path.name) and os.path.isfile(path)
+    ]
+    found.sort(key=lambda path: (path.stem not in ("problem", "problem.en"), path.suffix))
+    return package.file(found[0]) if found else None
+
+
+def _title_in(statement: Path | None) -> str:
+    text = head(statement, _TITLE_SEARCH_BYTES).decode(errors="replace") if statement else ""
+    match = re.search(r"%% *plainproblemname: *(.+)", text) or re.search(
+        r"\\problemname\{(.+)\}", text
+    )
+    return match[1].strip() if match else ""

@@ -1,0 +1,114 @@
+"""The tree under data/, with the settings that each folder and case inherits."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.errors import InvalidInput, Place
+from judge.formats import yamlfile
+from judge.formats.icpc.metadata import Metadata, settings
+from judge.formats.package import Package, unsupported
+from judge.formats.textfile import read_text
+from judge.formats.yamlfile import Entries, Node
+from judge.model.program import Data
+from judge.text import count
+
+LEGACY_SCORING_KEYS = "on_reject grading grader_flags accept_score reject_score range".split()  # noqa: SIM905
+SCORING_KEYS = ["max_score", "score_aggregation", "require_pass", "scoring"]
+_OTHER_KEYS = """args input_validator_args input_validator_flags output_validator_args
+    output_validator_flags answer_validator_args static_validation_score static_validator_args
+    input_visualizer_args output_visualizer_args full_feedback hint description""".split()  # noqa: SIM905
+_KEYS = [*LEGACY_SCORING_KEYS, *SCORING_KEYS, *_OTHER_KEYS]
+_GROUP_FILES = ("test_group.yaml", "testdata.yaml")
+_JUDGED = ("sample", "secret")
+_NOT_JUDGED = ("invalid_", "valid_", "bad", "fuzz", "testing_tool_test")
+
+
+class DataCase(NamedTuple):
+    name: str
+    """Its path under data/, without the ending."""
+    place: Place
+    input: Path
+    answer: Path
+    files: dict[str, Data]
+    settings: dict[str, Node]
+
+
+class DataFolder(NamedTuple):
+    name: str
+    """Its path under data/; empty for data/ itself."""
+    place: Place
+    own: Entries | None
+    """None if it has no file of settings."""
+    settings: dict[str, Node]
+    parts: "list[DataFolder | DataCase]"
+    """In judging order. A folder that holds no case is left out."""
+
+    def folders(self) -> "Iterator[DataFolder]":
+        yield self
+        for part in self.parts:
+            if isinstance(part, DataFolder):
+                yield from part.folders()
+
+    def cases(self) -> Iterator[DataCase]:
+        for part in self.parts:
+            yield from part.cases() if isinstance(part, DataFolder) else [part]
+
+
+def read_testdata(package: Package, metadata: Metadata) -> DataFolder:
+    def load(path: Path) -> Entries:
+        package.file(path)
+        text = metadata.substitute(read_text(path, yamlfile.MAX_BYTES))
+        given = settings(package, path, yamlfile.parse(text, path), path.name, _KEYS)
+        if "static_validation_score" in given:
+            raise unsupported("static validators", given["static_validation_score"].place)
+        return given
+
+    def read_case(path: Path, name: str, inherited: dict[str, Node], beside: set[str]) -> DataCase:
+        if f"{path.stem}.ans" not in beside:
+            fix = f"add {path.stem}.ans; it may be empty if the output validator needs none"
+            raise InvalidInput("this case has no answer file", fix, Place(path))
+        has_settings = f"{path.stem}.yaml" in beside - set(_GROUP_FILES)
+        has_files = f"{path.stem}.files" in beside
+        return DataCase(
+            name,
+            Place(path),
+            package.file(path),
+            package.file(path.with_suffix(".ans")),
+            dict(package.files_under(path.with_suffix(".files"))) if has_files else {},
+            inherited | load(path.with_suffix(".yaml")) if has_settings else inherited,
+        )
+
+    def read_folder(folder: Path, name: str, inherited: dict[str, Node]) -> DataFolder:
+        children = package.children(folder)
+        beside = {child.name for child in children}
+        source = next((folder / file for file in _GROUP_FILES if file in beside), None)
+        own = load(source) if source else None
+        inherited = inherited | (own or {})
+        prefix = f"{name}/" if name else ""
+        parts: list[DataFolder | DataCase] = []
+        for child in children:
+            if not name and child.name not in _JUDGED:
+                _warn_if_cases(package, child)
+            elif os.path.isdir(child):
+                if not (child.suffix == ".files" and f"{child.stem}.in" in beside):
+                    inner = read_folder(child, prefix + child.name, inherited)
+                    parts += [inner] if inner.parts else []
+            elif child.suffix == ".in":
+                parts.append(read_case(child, prefix + child.stem, inherited, beside))
+            elif not os.path.exists(child) and child.suffix != ".ans":
+                package.warn(child, "ignored: this link leads nowhere")
+        lone = [c.name for c in children if c.suffix == ".ans" and f"{c.stem}.in" not in beside]
+        if lone:
+            package.warn(folder, f"{count(len(lone), 'answer')} with no .in, such as {lone[0]}")
+        parts.sort(key=lambda part: part.name)
+        return DataFolder(name, Place(source or folder), own, inherited, parts)
+
+    return read_folder(package.root / "data", "", {})
+
+
+def _warn_if_cases(package: Package, path: Path) -> None:
+    holds_cases = path.suffix == ".in" or any(c.suffix == ".in" for c in package.children(path))
+    if holds_cases and not path.name.startswith(_NOT_JUDGED):
+        package.warn(path, "not judged: cases belong in data/sample or data/secret")

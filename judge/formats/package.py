@@ -1,0 +1,93 @@
+"""The files of a package that somebody else made, read without being led out of it."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from judge.errors import InvalidInput, Place
+
+MAX_ENTRIES = 200_000
+MAX_DEPTH = 32
+
+_VALID_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]*")
+# The problems of a contest share headers, validators and cases through links.
+_SHAREABLE = {".h", ".hpp", ".c", ".cc", ".cpp", ".py", ".java", ".ctd", ".in", ".ans"}
+
+
+class NoTestData(InvalidInput):
+    """A package with nothing to judge."""
+
+
+def unsupported(feature: str, place: Place | None, fix: str = "") -> InvalidInput:
+    fix = fix or "judge this problem with the tool that it was written for"
+    return InvalidInput(f"not supported: {feature}", fix, place)
+
+
+class Package:
+    """A folder, and what was noticed while reading it."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.warnings: list[str] = []
+        self.outside: list[Path] = []
+        """Files that links lead to, beyond the root."""
+        self._real_root = root.resolve()
+        self._entries = 0
+
+    def warn(self, path: Path, message: str) -> None:
+        warning = f"{os.path.relpath(path, self.root)}: {message}"
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def children(self, folder: Path) -> list[Path]:
+        """In byte order, without those that the ICPC format counts as absent."""
+        if not os.path.isdir(folder):
+            return []
+        try:
+            names = sorted(os.listdir(folder))
+        except OSError as error:
+            cause = f"cannot read the folder: {error.strerror}"
+            raise InvalidInput(cause, "check its permissions", Place(folder)) from error
+        self._entries += len(names)
+        if self._entries > MAX_ENTRIES or len(folder.parts) - len(self.root.parts) > MAX_DEPTH:
+            cause = f"the package has over {MAX_ENTRIES:,} files, or over {MAX_DEPTH} levels"
+            raise InvalidInput(cause, "look for a link to a folder above itself", Place(folder))
+        kept = []
+        for name in names:
+            if _VALID_NAME.fullmatch(name):
+                kept += [folder / name] if name != "__pycache__" else []
+            elif not name.startswith((".", "-")) and not name.endswith("~"):
+                self.warn(folder / name, "ignored: a name may hold only A-Z, a-z, 0-9, _ . and -")
+        return kept
+
+    def files_under(self, folder: Path) -> Iterator[tuple[str, Path]]:
+        """Each file's path below `folder`, and where it really is."""
+        for child in self.children(folder):
+            if os.path.isdir(child):
+                yield from ((f"{child.name}/{name}", p) for name, p in self.files_under(child))
+            else:
+                yield child.name, self.file(child)
+
+    def file(self, path: Path) -> Path:
+        """Where the regular file at `path` really is."""
+        try:
+            real = Path(os.path.realpath(path, strict=True))
+            regular = stat.S_ISREG(real.stat().st_mode)
+        except OSError as error:
+            cause = f"cannot read the file: {error.strerror}"
+            if os.path.islink(path):
+                cause = f"this link leads to no file: {os.readlink(path)}"
+            raise InvalidInput(cause, "restore the file", Place(path)) from error
+        if not regular:
+            raise InvalidInput("this is not a regular file", "replace or remove it", Place(path))
+        if not real.is_relative_to(self._real_root):
+            if real.suffix != path.suffix or real.suffix not in _SHAREABLE:
+                cause = f"this leads out of the package, to {real}"
+                raise InvalidInput(cause, "put a copy of the file in the package", Place(path))
+            self.outside.append(real)
+        return real
+
+    def optional(self, path: Path) -> Path | None:
+        return self.file(path) if os.path.lexists(path) else None

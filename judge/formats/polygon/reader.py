@@ -1,0 +1,186 @@
+"""A Polygon package as a Problem. Tests and answers that it lacks are left to be generated."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from msgspec.structs import replace
+
+from judge.errors import suggest
+from judge.formats.included import solution_for
+from judge.formats.package import NoTestData, Package, unsupported
+from judge.formats.polygon.descriptor import Descriptor
+from judge.formats.polygon.programs import Programs
+from judge.formats.polygon.scoring import read_scoring
+from judge.formats.tallied import with_tally
+from judge.languages import Language
+from judge.model.problem import Case, Generated, Judging, JuryProgram, Problem, Solution
+from judge.model.program import Data, Limits
+from judge.model.scoring import ACCEPTED, Expectation, Rule
+from judge.model.verdict import Verdict
+
+_AC, _WA, _TLE, _MLE = Verdict.AC, Verdict.WA, Verdict.TLE, Verdict.MLE
+_REQUIRED = {
+    "wrong-answer": (_WA,),
+    "presentation-error": (_WA,),
+    "time-limit-exceeded": (_TLE,),
+    "memory-limit-exceeded": (_MLE,),
+    "time-limit-exceeded-or-memory-limit-exceeded": (_TLE, _MLE),
+    "runtime-error": (Verdict.RE,),
+    "rejected": (_WA, _TLE, _MLE, Verdict.OLE, Verdict.RE),
+}
+_EXPECTATIONS = {
+    "main": ACCEPTED,
+    "accepted": ACCEPTED,
+    "time-limit-exceeded-or-accepted": Expectation((Rule(frozenset({_AC, _TLE})),), "AC or TLE"),
+} | {
+    tag: Expectation((Rule(frozenset({_AC, *each}), frozenset(each)),), " or ".join(each))
+    for tag, each in _REQUIRED.items()
+}
+_LEFT_OUT = ("do-not-run", "failed")
+
+
+def read_polygon(folder: Path, languages: Mapping[str, Language]) -> Problem:
+    package = Package(folder)
+    package.file(folder / "problem.xml")
+    xml = Descriptor(folder / "problem.xml")
+    programs = Programs(package, xml, languages)
+    testset = _testset(package, xml)
+    judging = _judging(xml, programs)
+    tests = testset.findall("tests/test")
+    if not tests:
+        raise NoTestData("this package has no tests", "add some in Polygon", xml.place(testset))
+    cases = [
+        _case(package, xml, programs, testset, judging, number, test)
+        for number, test in enumerate(tests, 1)
+    ]
+    statement = _in_english(xml, "statements/statement[@type='application/x-tex']", "path")
+    statement_path = programs.path(xml.root, statement) if statement else None
+    problem = Problem(
+        id=xml.root.get("short-name") or folder.name,
+        folder=folder,
+        cases=tuple(cases),
+        groups=(),
+        title=_in_english(xml, "names/name", "value"),
+        statement=package.optional(statement_path) if statement_path else None,
+        limits=Limits(
+            xml.number(xml.child(testset, "time-limit"), None, 1, 900_000) / 1000,
+            int(xml.number(xml.child(testset, "memory-limit"), None, 1 << 20, 1 << 40)),
+        ),
+        judging=judging,
+        shared_files=programs.graders(),
+    )
+    by_name = {case.name: test for case, test in zip(cases, tests, strict=True)}
+    solutions = tuple(_solutions(package, xml, programs, problem))
+    return replace(
+        with_tally(problem, *read_scoring(xml, testset, by_name)),
+        solutions=solutions,
+        private_paths=tuple(package.outside),
+        warnings=tuple(package.warnings),
+    )
+
+
+def _testset(package: Package, xml: Descriptor) -> Element:
+    judging = xml.child(xml.root, "judging")
+    for key, stream in (("input-file", "stdin"), ("output-file", "stdout")):
+        if (name := judging.get(key, "")) not in ("", stream):
+            fix = f"set the file to {stream} in Polygon, if the solutions allow it"
+            raise unsupported(f"solutions that use the {key} '{name}'", xml.place(judging), fix)
+    if judging.get("run-count", "1") != "1":
+        raise unsupported("a run-count other than 1", xml.place(judging))
+    chosen = judging.find("testset[@name='tests']")
+    chosen = xml.child(judging, "testset") if chosen is None else chosen
+    for other in judging.iterfind("testset"):
+        if other is not chosen:
+            package.warn(xml.path, f"the testset '{other.get('name')}' is not judged")
+    return chosen
+
+
+def _judging(xml: Descriptor, programs: Programs) -> Judging:
+    def jury(path: str) -> tuple[JuryProgram, ...]:
+        owners = xml.root.findall(path)
+        for owner in owners:
+            if (kind := owner.get("type", "testlib")) != "testlib":
+                raise unsupported(f"a {owner.tag} of type '{kind}'", xml.place(owner))
+        return tuple(JuryProgram(programs.tool(owner), "testlib") for owner in owners)
+
+    return Judging(
+        checkers=jury("assets/checker") or Judging().checkers,
+        interactor=next(iter(jury("assets/interactor")), None),
+        validators=jury("assets/validators/validator") + jury("assets/validator"),
+    )
+
+
+def _case(
+    package: Package,
+    xml: Descriptor,
+    programs: Programs,
+    testset: Element,
+    judging: Judging,
+    number: int,
+    test: Element,
+) -> Case:
+    def numbered(tag: str) -> Path:
+        element = xml.child(testset, tag)
+        pattern = (element.text or "").strip()
+        if not re.fullmatch(r"[^%]*%(0?[0-9])?d[^%]*", pattern):
+            raise xml.invalid(element, f"{tag} must hold one %d", "write it as tests/%02d")
+        return programs.path(element, pattern % number)
+
+    path = numbered("input-path-pattern")
+    data: Data | Generated
+    if os.path.lexists(path) or test.get("method") != "generated":
+        data = package.file(path)
+    else:
+        try:
+            name, *args = _split(xml.attribute(test, "cmd"))
+        except ValueError as error:
+            raise xml.invalid(test, "cannot read this test's cmd", "check its quotes") from error
+        data = Generated(programs.generator(test, name), tuple(args), test.get("from-file"))
+    flags = ("--testset", testset.get("name", "tests"))
+    group = ("--group", test.attrib["group"]) if test.get("group") else ()
+    validators = tuple(replace(each, args=flags + group) for each in judging.validators)
+    return Case(
+        name=f"{number:02}",
+        input=data,
+        answer=package.optional(numbered("answer-path-pattern")),
+        sample=test.get("sample") == "true",
+        place=xml.place(test),
+        judging=replace(judging, validators=validators),
+    )
+
+
+def _split(command: str) -> list[str]:
+    """As Windows does, where only double quotes group. The arguments seed the generator."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.quotes, lexer.escape, lexer.commenters = True, '"', "", ""
+    return list(lexer)
+
+
+def _solutions(
+    package: Package, xml: Descriptor, programs: Programs, problem: Problem
+) -> Iterator[Solution]:
+    elements = xml.root.findall("assets/solutions/solution")
+    for element in sorted(elements, key=lambda each: each.get("tag") != "main"):
+        tag = xml.attribute(element, "tag")
+        program = programs.solution(element)
+        path = program.origin or xml.path
+        if tag in _LEFT_OUT:
+            package.warn(path, f"not judged: it is tagged {tag}")
+            continue
+        if tag not in _EXPECTATIONS:
+            raise unsupported(f"the tag '{tag}'", xml.place(element), suggest(tag, _EXPECTATIONS))
+        if element.find("extra-tags/*") is not None:
+            package.warn(path, "its tags for single groups and testsets are not checked")
+        expectation = replace(_EXPECTATIONS[tag], place=xml.place(element))
+        # Polygon takes the answers from the main solution alone.
+        yield solution_for(problem, program, None, expectation, reference=tag == "main")
+
+
+def _in_english(xml: Descriptor, path: str, attribute: str) -> str:
+    """Or else in the first language."""
+    found = sorted(xml.root.iterfind(path), key=lambda each: each.get("language") != "english")
+    return found[0].get(attribute, "") if found else ""

@@ -1,0 +1,52 @@
+"""The groups that reports and the scheduler see, worked out from a package's Tally."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from judge.model.problem import Problem
+from judge.model.scoring import Group
+from judge.model.tally import Stake, Tally
+
+
+def with_tally(problem: Problem, tally: Tally, shown: Sequence[Tally]) -> Problem:
+    """`shown` are nodes of `tally` that hold every case between them."""
+    positions = {case.name: index for index, case in enumerate(problem.cases)}
+    members = {node.name: set(node.cases()) for node in shown}
+    groups = tuple(
+        Group(
+            node.name,
+            node.full_score(),
+            all_or_nothing=_decided_by_a_failure(node, positions),
+            place=node.place,
+        )
+        for node in shown
+    )
+    cases = tuple(
+        replace(case, groups=tuple(name for name, held in members.items() if case.name in held))
+        for case in problem.cases
+    )
+    return replace(problem, cases=cases, groups=groups, tally=tally)
+
+
+def _decided_by_a_failure(group: Tally, positions: Mapping[str, int]) -> bool:
+    """Whether the cases that are run after a failed one can no longer change the score."""
+    nodes = list(group.walk())
+    if any(node.accept_if_any or node.verdict_mode == "always_accept" for node in nodes):
+        return False
+    if group.last_only or any(node.grader for node in nodes[1:]):
+        return False
+    if not group.rejected_scores and not group.grader:
+        return True
+    return all(_takes_the_least(node) or _stops_in_order(node, positions) for node in nodes)
+
+
+def _takes_the_least(node: Tally) -> bool:
+    forfeits = [part.forfeit for part in node.parts if isinstance(part, Stake)]
+    return node.combine == "min" and not node.grader and not any(forfeits)
+
+
+def _stops_in_order(node: Tally, positions: Mapping[str, int]) -> bool:
+    """A linked case runs where it first appears, which may be before its turn in this group."""
+    order = [positions[name] for name in node.cases()]
+    return node.stop_on_reject and (len(node.parts) == 1 or order == sorted(order))
