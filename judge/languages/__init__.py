@@ -12,7 +12,7 @@ __all__ = ["LANGUAGES", "Language", "language_named", "language_of"]
 def language_of(filename: str, languages: Mapping[str, Language]) -> str | None:
     """By extension. The last row wins, so that a user's row comes before a built-in one."""
     suffix = PurePosixPath(filename).suffix
-    rows = list(reversed(languages.values()))
+    rows = list(languages.values())[::-1]
     matches = (
         row.name for end in (suffix, suffix.lower()) for row in rows if end in row.extensions
     )

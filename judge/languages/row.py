@@ -23,6 +23,8 @@ class Language(Struct, frozen=True):
     """What the runtime prints, as a pattern, when it dies for lack of heap."""
     readable: tuple[str, ...] = ()
     """Globs of what the toolchain needs outside its own prefix and the system folders."""
+    installed: tuple[str, ...] = ()
+    """Globs of the folders that libraries are installed in. A change there outdates runs."""
     needs: tuple[str, ...] = ()
     """Programs that the compiler or the interpreter starts."""
     version_args: tuple[str, ...] = ("--version",)

@@ -1,0 +1,26 @@
+"""What processes are doing right now, through psutil."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+import psutil
+
+_BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+
+
+def any_runnable(processes: Iterable[psutil.Process]) -> bool:
+    """Whether some thread wants a core. Only Linux shows threads other than the first."""
+    for process in processes:
+        with suppress(psutil.Error):
+            ids = [thread.id for thread in process.threads()] if psutil.LINUX else [process.pid]
+            if any(psutil.Process(id).status() in _BUSY for id in ids):
+                return True
+    return False
+
+
+def is_busy(pid: int) -> bool:
+    """Whether anything that this process started wants a core."""
+    try:
+        return any_runnable(psutil.Process(pid).children(recursive=True))
+    except psutil.Error:
+        return False

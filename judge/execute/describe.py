@@ -1,0 +1,47 @@
+"""How a run ended, in words."""
+
+import signal
+
+from judge.execute.run import Run, Stop
+from judge.text import byte_size, duration
+
+_SIGNAL_CAUSES = {
+    "SIGSEGV": "invalid memory access or stack overflow",
+    "SIGBUS": "invalid memory access",
+    "SIGABRT": "a failed assertion, an uncaught exception or abort()",
+    "SIGFPE": "arithmetic error, such as division by zero",
+    "SIGILL": "illegal instruction, such as a missing return",
+}
+
+
+def ending(run: Run) -> str:
+    """A phrase whose subject is the program."""
+    limits = run.limits
+    match run.exceeded:
+        case Stop.CPU:
+            return f"passed the CPU time limit of {duration(limits.time_s)}"
+        case Stop.CLOCK:
+            cause = "on an overloaded machine" if run.starved else "so it slept or was blocked"
+            return (
+                f"passed the wall clock limit: stopped after {duration(run.wall_s)}, "
+                f"having computed for {duration(run.cpu_s)}, {cause}"
+            )
+        case Stop.MEMORY if run.out_of_heap:
+            return f"ran out of memory under the limit of {byte_size(limits.memory_bytes)}"
+        case Stop.MEMORY:
+            return f"passed the memory limit of {byte_size(limits.memory_bytes)}"
+        case Stop.OUTPUT:
+            return f"passed the output limit of {byte_size(limits.output_bytes)}"
+        case Stop.DISK:
+            return "wrote too much, or too many files, in its working folder"
+        case Stop.TASKS:
+            return "started too many processes or threads"
+        case Stop.CANCELLED:
+            return "was stopped by the judge"
+    return f"exited with code {run.status}" if run.status >= 0 else _killed(-run.status)
+
+
+def _killed(number: int) -> str:
+    name = next((known.name for known in signal.Signals if known == number), f"signal {number}")
+    cause = _SIGNAL_CAUSES.get(name)
+    return f"was killed by {name}" + (f" ({cause})" if cause else "")

@@ -1,0 +1,142 @@
+"""Two programs talking to each other.
+
+Each side's launcher relays its output to the other, which gives the transcript, the output
+limit and freedom from SIGPIPE. The judge holds the interactor's input open. When the solution
+fails, the interactor learns of it only after it has dealt with all that the solution said.
+So `interactor_first` depends on what was said, and never on which process was quicker.
+"""
+
+import fcntl
+import os
+import termios
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from judge import data
+from judge.execute import protocol
+from judge.execute.activity import is_busy
+from judge.execute.builds import Build
+from judge.execute.launcher import Launcher, Wiring
+from judge.execute.run import Command, Invocation, Run, Stop
+from judge.execute.session import Session
+
+_QUIET_CHECKS = 5
+_CHECK_EVERY_S = 0.02
+_TRANSCRIPT, _FIRST = "/transcript", "/first"
+"""These ride among the interactor's files, under names that no file has, to be cached with them."""
+
+
+class Party(NamedTuple):
+    build: Build
+    invocation: Invocation
+
+
+class Interaction(NamedTuple):
+    solution: Run
+    interactor: Run
+    interactor_first: bool
+    """It ended without having been told that the solution had failed."""
+    turns: list[tuple[bool, bytes]]
+    """Whether the solution spoke, and what was said. Only the start of a long exchange."""
+
+
+def interact(
+    session: Session, solution: Party, interactor: Party, *, accept_status: int, cached: bool
+) -> Interaction:
+    """The solution is stopped as soon as the interactor ends with any other status."""
+    memory_bytes = sum(party.invocation.limits.memory_bytes for party in (solution, interactor))
+
+    def once() -> list[Run]:
+        with (
+            session.launchers(2, memory_bytes) as launchers,
+            session.staged(*solution) as (solving, finish_solution),
+            session.staged(*interactor) as (judging, finish_interactor),
+        ):
+            transcript = session.cache.work.new_path()
+            transcript.touch()
+            held = session.cache.work.adopt(transcript)
+            solved, judged, first = _converse(launchers, solving, judging, str(held), accept_status)
+            judged = finish_interactor(judged)
+            notes = {_TRANSCRIPT: held, _FIRST: b"1" * first}
+            return [finish_solution(solved), replace(judged, files=judged.files | notes)]
+
+    key = data.fingerprint(session.key(*solution), session.key(*interactor)) if cached else None
+    solved, judged = session.attempt(key, once)
+    files = dict(judged.files)
+    turns = list(_turns(data.read(files.pop(_TRANSCRIPT))))
+    return Interaction(solved, replace(judged, files=files), bool(files.pop(_FIRST)), turns)
+
+
+def _converse(
+    launchers: list[Launcher], solving: Command, judging: Command, transcript: str, accept: int
+) -> tuple[Run, Run, bool]:
+    solver, jury = launchers
+    # The interactor must outlast a solution that uses all of its time.
+    judging = replace(judging, clock_s=solving.clock_s + judging.limits.time_s)
+    jury_reads, solver_writes = os.pipe()
+    solver_reads, jury_writes = os.pipe()
+    os.set_blocking(solver_writes, False)
+    os.set_blocking(jury_writes, False)
+    logs = [os.open(transcript, os.O_WRONLY | os.O_APPEND) for _ in launchers]
+
+    def await_interactor() -> Run:
+        accepted = False
+        try:
+            run = jury.finish(judging)
+            accepted = run.status == accept and run.exceeded is None
+            return run
+        finally:
+            if not accepted:
+                solver.cancel()
+
+    with open(solver_writes, "wb", buffering=0):
+        jury.start(judging, Wiring(jury_reads, jury_writes, logs[0], False))
+        solver.start(solving, Wiring(solver_reads, os.dup(solver_writes), logs[1], True))
+        judged = _in_thread(await_interactor)
+        solved = solver.finish(solving)
+        if not solved.succeeded:
+            _await_quiet(judged, jury, solver_writes)
+        first = judged.done() or solved.succeeded
+    jury_run = judged.result()
+    if solved.stop is Stop.CLOCK:
+        # Waiting for an interactor that was working, or waiting for a core, is no fault.
+        solved = replace(solved, waited_s=solved.waited_s + _busy_s(jury_run, solved))
+    return solved, jury_run, first
+
+
+def _busy_s(interactor: Run, solution: Run) -> float:
+    busy_s = interactor.cpu_s + interactor.waited_s
+    return busy_s if busy_s > solution.limits.clock_s / 4 else 0
+
+
+def _in_thread(function: Callable[[], Run]) -> Future[Run]:
+    future: Future[Run] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(function())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return future
+
+
+def _await_quiet(judged: Future[Run], jury: Launcher, pipe: int) -> None:
+    """Until the interactor ends, or has read everything and only waits for more."""
+    quiet = 0
+    while quiet < _QUIET_CHECKS and not wait([judged], _CHECK_EVERY_S).done:
+        unread = any(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)))
+        quiet = 0 if unread or is_busy(jury.pid) else quiet + 1
+
+
+def _turns(transcript: bytes) -> Iterator[tuple[bool, bytes]]:
+    at = 0
+    while at + protocol.TURN.size <= len(transcript):
+        from_solution, length, kept = protocol.TURN.unpack_from(transcript, at)
+        at += protocol.TURN.size + kept
+        yield bool(from_solution), transcript[at - kept : at] + b"...\n" * (kept < length)

@@ -1,0 +1,148 @@
+"""The judge's end of a launcher, native or portable."""
+
+import os
+import socket
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec import Struct
+
+from judge.errors import MachineError
+from judge.execute import protocol
+from judge.execute.run import Command, Run, Stop
+from judge.execute.workfolder import WorkFolder
+from judge.model.program import MIB, Data
+
+# Above the memory limit, so that endless recursion always ends as MLE and never as a crash.
+_STACK_MARGIN_BYTES = 32 * MIB
+_MIN_DISK_BYTES = 64 * MIB
+_BUILD_DISK_BYTES = 1024 * MIB
+_SPILL_NAME = ".output"
+
+
+class Wiring(Struct, frozen=True):
+    """The descriptors of one side of an interaction. They are closed once they are handed over."""
+
+    stdin: int
+    peer: int
+    transcript: int
+    is_solution: bool
+
+
+class Launcher:
+    """One long-lived process that runs one command at a time."""
+
+    def __init__(self, argv: Sequence[str], highest_abi: int, work: WorkFolder) -> None:
+        self._work = work
+        self._scratch = str(work.new_folder())
+        self._spill = self._scratch + _SPILL_NAME
+        self._socket, theirs = socket.socketpair()
+        self.cancelled = False
+        with theirs:
+            self._process = subprocess.Popen(
+                [*argv, self._scratch, str(highest_abi)],
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        try:
+            hello = protocol.receive(self._socket, protocol.HELLO.size)
+        except (EOFError, ConnectionError) as error:
+            self.close()
+            raise MachineError("the launcher does not start on this machine") from error
+        self.landlock_abi, self.supervises = protocol.HELLO.unpack(hello)
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def run(self, command: Command, stdin: Data) -> Run:
+        self.start(command, stdin)
+        return self.finish(command)
+
+    def start(self, command: Command, stdin: Data | Wiring) -> None:
+        with suppress(ConnectionError):  # `finish` reports it
+            self._send(command, stdin)
+
+    def finish(self, command: Command) -> Run:
+        try:
+            return self._receive(command)
+        except (EOFError, ConnectionError) as error:
+            self.cancelled = True
+            raise MachineError("the launcher died during a run", "run it again") from error
+
+    def cancel(self) -> None:
+        """From any thread: end the run, if there is one, and then the launcher."""
+        self.cancelled = True
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_WR)
+
+    def close(self) -> None:
+        self.cancel()
+        self._process.wait()
+        self._socket.close()
+
+    def _send(self, command: Command, stdin: Data | Wiring) -> None:
+        limits = command.limits
+        inline = stdin if isinstance(stdin, bytes) else b""
+        path, own_rules = "", command.own_rules
+        if isinstance(stdin, os.PathLike):
+            path = os.path.abspath(stdin)
+            own_rules += ("r" + path,)  # for programs that open /dev/stdin
+        words = (command.folder or self._scratch, path, self._spill, *command.argv, *command.env)
+        strings = os.fsencode("\0".join((*words, *command.shared_rules, *own_rules, "")))
+        is_solution = isinstance(stdin, Wiring) and stdin.is_solution
+        request = protocol.Request(
+            int(limits.time_s * 1e6),
+            int(command.clock_s * 1e6),
+            limits.memory_bytes,
+            limits.output_bytes,
+            8 * MIB if command.building else limits.memory_bytes + _STACK_MARGIN_BYTES,
+            _BUILD_DISK_BYTES if command.building else max(limits.output_bytes, _MIN_DISK_BYTES),
+            protocol.BUILDING * command.building | protocol.IS_SOLUTION * is_solution,
+            len(command.argv),
+            len(command.env),
+            len(command.shared_rules),
+            len(own_rules),
+            len(strings),
+            len(inline),
+        )
+        header = protocol.REQUEST.pack(*request)
+        if isinstance(stdin, Wiring):
+            descriptors = (stdin.stdin, stdin.peer, stdin.transcript)
+            try:
+                socket.send_fds(self._socket, [header], descriptors)
+            finally:
+                for descriptor in descriptors:
+                    os.close(descriptor)
+            header = b""
+        self._socket.sendall(header + strings + inline)
+
+    def _receive(self, command: Command) -> Run:
+        # Most replies come whole in the first read.
+        message = protocol.receive(self._socket, protocol.REPLY.size, self._socket.recv(4096))
+        reply = protocol.Reply._make(protocol.REPLY.unpack_from(message))
+        middle = protocol.REPLY.size + reply.inline_bytes
+        message = protocol.receive(self._socket, middle + reply.stderr_bytes, message)
+        stop, stderr = Stop(reply.stop), message[middle:]
+        stdout: Data = message[protocol.REPLY.size : middle]
+        if reply.output_bytes > reply.inline_bytes and os.path.exists(self._spill):
+            stdout = self._work.adopt(self._spill)
+        if stop is Stop.FAILED:
+            cause = f"could not run a program: {stderr.decode(errors='replace')}"
+            raise MachineError(cause, "`judge doctor` shows what works on this machine")
+        if stop is Stop.CANCELLED and not self.cancelled:
+            raise EOFError
+        return Run(
+            command.limits,
+            stop,
+            reply.status,
+            reply.cpu_us / 1e6,
+            reply.wall_us / 1e6,
+            reply.waited_us / 1e6,
+            reply.memory_bytes,
+            stdout,
+            stderr,
+        )

@@ -1,0 +1,105 @@
+/* The folder that a run may write to: how much is in it, and emptying it. */
+#include "launcher.h"
+#include <dirent.h>
+
+enum { MAX_ENTRIES = 10000, MAX_DEPTH = 32 };
+
+struct usage { int64_t bytes, entries, max_bytes; };
+
+static bool is_dot(const char *name) { return !strcmp(name, ".") || !strcmp(name, ".."); }
+
+static DIR *enter(int parent, const char *name) {
+    int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+    int fd = openat(parent, name, flags);
+    return fd < 0 ? NULL : fdopendir(fd);
+}
+
+bool folder_is_empty(int folder) {
+    union { struct dirent64 entry; char bytes[512]; } buffer;
+    lseek(folder, 0, SEEK_SET);
+    long length = syscall(SYS_getdents64, folder, &buffer, sizeof buffer);
+    for (long at = 0; at < length; at += ((struct dirent64 *)(buffer.bytes + at))->d_reclen)
+        if (!is_dot(((struct dirent64 *)(buffer.bytes + at))->d_name)) return false;
+    return length > 0 && syscall(SYS_getdents64, folder, &buffer, sizeof buffer) == 0;
+}
+
+static bool exceeded(const struct usage *usage) {
+    return usage->bytes > usage->max_bytes || usage->entries > MAX_ENTRIES;
+}
+
+static void add_folder(struct usage *usage, int parent, const char *name, int depth) {
+    DIR *folder = depth < MAX_DEPTH ? enter(parent, name) : NULL;
+    /* What cannot be counted, because it is too deep or unreadable, is too much. */
+    if (!folder && (depth == MAX_DEPTH || errno == EACCES)) usage->entries += MAX_ENTRIES;
+    for (struct dirent *entry; folder && !exceeded(usage) && (entry = readdir(folder));) {
+        struct stat file;
+        if (is_dot(entry->d_name) || fstatat(dirfd(folder), entry->d_name, &file, AT_SYMLINK_NOFOLLOW))
+            continue;
+        usage->entries++;
+        usage->bytes += file.st_size;
+        if (S_ISDIR(file.st_mode)) add_folder(usage, dirfd(folder), entry->d_name, depth + 1);
+    }
+    if (folder) closedir(folder);
+}
+
+/* Files that were deleted while open still take room. */
+static void add_deleted_files(struct usage *usage, dev_t device, const struct tree *tree) {
+    ino_t seen[1024];
+    size_t seen_count = 0;
+    for (int i = 0; i < tree->process_count && !exceeded(usage); i++) {
+        char path[64];
+        snprintf(path, sizeof path, "/proc/%d/fd", tree->alive[i].pid);
+        DIR *files = enter(AT_FDCWD, path);
+        for (struct dirent *entry; files && (entry = readdir(files));) {
+            struct stat file;
+            if (fstatat(dirfd(files), entry->d_name, &file, 0) || file.st_nlink ||
+                file.st_dev != device)
+                continue;
+            size_t known = 0;
+            while (known < seen_count && seen[known] != file.st_ino) known++;
+            if (known < seen_count) continue;
+            if (seen_count < LENGTH(seen)) seen[seen_count++] = file.st_ino;
+            usage->bytes += file.st_size;
+        }
+        if (files) closedir(files);
+    }
+}
+
+bool folder_overflows(int folder, const struct tree *tree, int64_t max_bytes) {
+    struct usage usage = {.max_bytes = max_bytes};
+    struct stat facts;
+    add_folder(&usage, folder, ".", 0);
+    if (!fstat(folder, &facts)) add_deleted_files(&usage, facts.st_dev, tree);
+    return exceeded(&usage);
+}
+
+/* Returns whether it got anywhere. Folders that lie too deep are lifted for a later pass. */
+static bool remove_within(int root, int parent, const char *name, int depth) {
+    static unsigned lifted;
+    DIR *folder = enter(parent, name);
+    bool progress = false;
+    for (struct dirent *entry; folder && (entry = readdir(folder));) {
+        int here = dirfd(folder);
+        if (is_dot(entry->d_name)) continue;
+        if (!unlinkat(here, entry->d_name, 0)) {
+            progress = true;
+            continue;
+        }
+        if (errno != EISDIR) continue;
+        PRIVILEGED(fchmodat, here, entry->d_name, 0700);
+        if (depth < MAX_DEPTH) {
+            progress |= remove_within(root, here, entry->d_name, depth + 1);
+            progress |= !unlinkat(here, entry->d_name, AT_REMOVEDIR);
+        } else {
+            char new_name[32];
+            snprintf(new_name, sizeof new_name, "lifted-%u", lifted++);
+            progress |= !renameat(here, entry->d_name, root, new_name) || errno == ENOTEMPTY;
+        }
+    }
+    if (folder) closedir(folder);
+    return progress;
+}
+
+void folder_empty(int folder) {
+    while (remove_within(folder, folder, ".", 0)) {}
+}

@@ -1,0 +1,369 @@
+/* The launcher: starts programs for the judge, one at a time, and reports what they used.
+ *
+ * It exists because the kernel charges a new process with the peak memory of the one that
+ * started it, so Python cannot be the parent, and because a small parent is quick to vfork.
+ *
+ *   judge --socket--> launcher --vfork--> program --> whatever that starts
+ *
+ * The launcher is a subreaper, so everything that a program starts stays its descendant, is
+ * measured, and is killed before the reply. It has a session of its own and watches the socket:
+ * when the judge hangs up or dies, the run is killed. It knows nothing of verdicts.
+ *
+ * usage: launcher SCRATCH_FOLDER HIGHEST_LANDLOCK_ABI      (0: no sandbox; socket on stdin)
+ */
+#include "launcher.h"
+#include <poll.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+
+enum { JUDGE = 0, TICK_US = 10000, TICKS_PER_DISK_CHECK = 4, STARVED_CLOCK_FACTOR = 8 };
+
+struct launcher { int abi, listener, signals, scratch; const char *scratch_path; };
+
+struct run {
+    struct request request;
+    struct reply reply;
+    char *folder_path, *stdin_path, **argv, **env, **shared, **granted;
+    int folder, ruleset, stdio[3];
+    pid_t pid;
+    bool ended;
+    int64_t started_us, runnable_us, reaped_us;
+    const char *failed_step;
+    int failure;
+    struct allowance allowance;
+    struct tree *tree;
+    struct streams *streams;
+};
+
+static int64_t now_us(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
+}
+
+static bool check(struct run *run, long result, const char *step) {
+    if (result < 0 && !run->failed_step) {
+        run->failed_step = step;
+        run->failure = errno;
+    }
+    return result >= 0;
+}
+
+static bool receive(void *bytes, size_t length) {
+    return !length || recv(JUDGE, bytes, length, MSG_WAITALL) == (ssize_t)length;
+}
+
+static void set_limit(int resource, rlim_t value, bool for_good) {
+    struct rlimit limit;
+    getrlimit(resource, &limit);
+    limit.rlim_cur = MIN(value, limit.rlim_max);
+    if (for_good) limit.rlim_max = limit.rlim_cur;
+    setrlimit(resource, &limit);
+}
+
+/* Runs in the new process, on the launcher's memory, until the exec. */
+static int become_program(void *argument) {
+    struct run *run = argument;
+    sigset_t none;
+    sigemptyset(&none);
+    for (int fd = 0; fd < 3; fd++) dup2(run->stdio[fd], fd);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    set_limit(RLIMIT_STACK, run->request.stack_bytes, false);
+    set_limit(RLIMIT_FSIZE, run->request.disk_bytes + 1, true);
+    /* Only matters if the launcher itself is killed. */
+    set_limit(RLIMIT_CPU, run->request.cpu_us / 1000000 + 10, true);
+    if (check(run, PRIVILEGED(setpgid, 0, 0, 0), "setpgid") &&
+        check(run, fchdir(run->folder), run->folder_path) &&
+        (run->ruleset < 0 || check(run, landlock_enter(run->ruleset), "landlock"))) {
+        set_limit(RLIMIT_NOFILE, 512, true);
+        sigprocmask(SIG_SETMASK, &none, NULL);
+        check(run, execve(run->argv[0], run->argv, run->env), run->argv[0]);
+    }
+    _exit(127);
+}
+
+static void start(struct launcher *launcher, struct run *run) {
+    static char stack[1 << 15] __attribute__((aligned(16)));
+    int out[2] = {-1, -1}, err[2] = {-1, -1};
+    if (check(run, pipe2(out, O_CLOEXEC), "pipe") && check(run, pipe2(err, O_CLOEXEC), "pipe")) {
+        fcntl(out[0], F_SETFL, O_NONBLOCK);
+        fcntl(err[0], F_SETFL, O_NONBLOCK);
+    }
+    run->streams->out = out[0], run->stdio[1] = out[1];
+    run->streams->err = err[0], run->stdio[2] = err[1];
+    if (launcher->abi && !run->failed_step) {
+        landlock_share(run->shared, run->request.shared_count);
+        run->ruleset = landlock_ruleset(launcher->abi, run->folder, run->granted,
+                                        run->request.granted_count);
+        check(run, run->ruleset, "landlock");
+    }
+    run->started_us = now_us();
+    if (!run->failed_step) {
+        /* The pass rides in the parent_tid argument, which these flags leave unused. */
+        run->pid = clone(become_program, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD,
+                         run, (void *)filter_pass, NULL, NULL);
+        check(run, run->pid, "clone");
+    }
+    run->allowance = (struct allowance){.group = run->pid,
+                                        .building = run->request.flags & BUILDING,
+                                        .shared_bytes = run->request.memory_bytes};
+    for (int fd = 0; fd < 3; fd++) close(run->stdio[fd]);
+    close(run->ruleset);
+}
+
+/* Collects the processes that have died. Returns whether any are left. */
+static bool reap(struct run *run) {
+    struct rusage usage;
+    int status;
+    pid_t pid;
+    while ((pid = wait4(-1, &status, WNOHANG | __WALL, &usage)) > 0) {
+        run->reaped_us += (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000LL +
+                          usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
+        run->reply.memory_bytes = MAX(run->reply.memory_bytes, usage.ru_maxrss * 1024LL);
+        if (pid == run->pid && !run->ended) {
+            run->ended = true;
+            run->reply.wall_us = now_us() - run->started_us;
+            run->reply.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+        }
+    }
+    return pid == 0;
+}
+
+static enum stop measure(struct run *run, int64_t tick, int64_t since_tick_us, bool held_up) {
+    struct reply *used = &run->reply;
+    const struct request *limit = &run->request;
+    tree_scan(run->tree);
+    run->allowance.new_tasks = 0;
+    /* Each of the two sums can miss something, and neither counts anything twice. */
+    int64_t cpu_us = MAX(run->reaped_us + run->tree->unreaped_us, tree_sampled_cpu_us(run->tree));
+    used->cpu_us = MAX(used->cpu_us, cpu_us);
+    used->memory_bytes = tree_memory_bytes(run->tree, used->memory_bytes);
+    if (run->tree->runnable || held_up) run->runnable_us += since_tick_us;
+    used->waited_us = MAX(run->runnable_us - used->cpu_us, 0);
+    int64_t wall_us = now_us() - run->started_us;
+
+    if (used->memory_bytes > limit->memory_bytes) return MEMORY;
+    if (used->cpu_us > limit->cpu_us) return CPU;
+    /* Time spent waiting for a core is the machine's fault, and is not held against the run. */
+    if (wall_us - used->waited_us > limit->clock_us) return CLOCK;
+    if (wall_us > STARVED_CLOCK_FACTOR * limit->clock_us) return CLOCK;
+    if (run->tree->task_count > MAX_TASKS + MAX_TASKS / 2) return TASKS;
+    if (tick % TICKS_PER_DISK_CHECK == 0 &&
+        folder_overflows(run->folder, run->tree, limit->disk_bytes))
+        return DISK;
+    return FINISHED;
+}
+
+static bool told_to_quit(int signals) {
+    struct signalfd_siginfo info[4];
+    ssize_t length = read(signals, info, sizeof info);
+    for (ssize_t i = 0; i < length / (ssize_t)sizeof *info; i++)
+        if (info[i].ssi_signo != SIGCHLD) return true;
+    return false;
+}
+
+/* Serves the program until it ends or must be stopped. */
+static enum stop watch(struct launcher *launcher, struct run *run) {
+    struct streams *streams = run->streams;
+    int64_t tick = 0, ticked_us = run->started_us;
+    bool held_up = false, trickling = false;
+    for (;;) {
+        bool unsent = streams->unsent_from < streams->unsent_to;
+        struct pollfd events[] = {
+            {JUDGE, POLLIN, 0},
+            {launcher->signals, POLLIN, 0},
+            {launcher->listener, POLLIN, 0},
+            {unsent ? streams->peer : trickling ? -1 : streams->out, unsent ? POLLOUT : POLLIN, 0},
+            {trickling ? -1 : streams->err, POLLIN, 0},
+        };
+        int64_t wait_us = trickling ? 1000 : MAX(ticked_us + TICK_US - now_us(), 0);
+        poll(events, LENGTH(events), (wait_us + 999) / 1000);
+        if (events[0].revents) return CANCELLED;
+        if (events[2].revents & POLLIN) filter_answer(launcher->listener, &run->allowance, run->tree);
+        ssize_t moved = 0;
+        if (events[3].revents && unsent) streams_forward(streams);
+        if (events[3].revents && !unsent) moved += streams_read_output(streams);
+        if (events[4].revents) moved += streams_read_error(streams);
+        if (streams->output_bytes > streams->max_output_bytes) return OUTPUT;
+        /* Waking the launcher for every short write would be charged to the program. */
+        trickling = moved > 0 && moved < 4096 && streams->peer < 0;
+        held_up |= moved >= (ssize_t)sizeof streams->chunk;
+        if (events[1].revents) {
+            if (told_to_quit(launcher->signals)) return CANCELLED;
+            reap(run);
+            if (run->ended) return FINISHED;
+        }
+        int64_t now = now_us();
+        if (now - ticked_us >= TICK_US) {
+            enum stop stop = measure(run, ++tick, now - ticked_us, held_up);
+            if (stop != FINISHED) return stop;
+            ticked_us = now, held_up = false;
+        }
+    }
+}
+
+static void kill_leftovers(struct launcher *launcher, struct run *run) {
+    while (reap(run)) {
+        tree_kill(run->tree, run->pid);
+        struct pollfd death = {launcher->signals, POLLIN, 0};
+        if (poll(&death, 1, 10) > 0 && told_to_quit(launcher->signals)) run->reply.stop = CANCELLED;
+    }
+}
+
+/* Takes what is still in the pipes. A peer gets it too, unless it stops reading. */
+static void drain(struct run *run) {
+    struct streams *streams = run->streams;
+    while (streams_read_error(streams) > 0) {}
+    while (streams->output_bytes <= streams->max_output_bytes) {
+        if (streams->unsent_from < streams->unsent_to) {
+            struct pollfd events[] = {{JUDGE, POLLIN, 0}, {streams->peer, POLLOUT, 0}};
+            if (poll(events, 2, run->request.clock_us / 1000) <= 0 || events[0].revents) return;
+            streams_forward(streams);
+        } else if (streams_read_output(streams) <= 0) {
+            return;
+        }
+    }
+    if (run->reply.stop == FINISHED) run->reply.stop = OUTPUT;
+}
+
+static bool send_reply(struct run *run) {
+    struct streams *streams = run->streams;
+    struct reply *reply = &run->reply;
+    errno = streams->failure;
+    check(run, -streams->failure, "storing the output");
+    if (run->failed_step) {
+        reply->stop = FAILED;
+        snprintf(streams->stderr_text, sizeof streams->stderr_text, "%s: %s", run->failed_step,
+                 strerror(run->failure));
+        streams->stderr_bytes = strlen(streams->stderr_text);
+    }
+    reply->cpu_us = MAX(reply->cpu_us, run->reaped_us);
+    reply->output_bytes = streams->output_bytes;
+    reply->inline_bytes = MIN(streams->output_bytes, INLINE_BYTES);
+    reply->stderr_bytes = MIN(streams->stderr_bytes, 2 * STDERR_END_BYTES);
+    struct iovec parts[] = {{reply, sizeof *reply},
+                            {streams->output, reply->inline_bytes},
+                            {streams->stderr_text, reply->stderr_bytes}};
+    struct msghdr message = {.msg_iov = parts, .msg_iovlen = LENGTH(parts)};
+    return sendmsg(JUDGE, &message, MSG_NOSIGNAL) > 0;
+}
+
+/* Input that came with the request becomes a file in memory that the program cannot change. */
+static bool receive_input(struct run *run) {
+    int file = run->stdio[0] = PRIVILEGED(memfd_create, "input", 3 /* CLOEXEC, sealable */, 0);
+    check(run, file, "memfd_create");
+    for (int64_t left = run->request.stdin_bytes; left > 0;) {
+        size_t length = MIN(left, (int64_t)sizeof run->streams->chunk);
+        if (!receive(run->streams->chunk, length)) return false;
+        check(run, write_all(file, run->streams->chunk, length) - 1, "storing the input");
+        left -= length;
+    }
+    lseek(file, 0, SEEK_SET);
+    check(run, fcntl(file, F_ADD_SEALS, F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE),
+          "sealing the input");
+    return true;
+}
+
+static char *next_string(char **cursor) {
+    char *string = *cursor;
+    *cursor += strlen(string) + 1;
+    return string;
+}
+
+static char **next_strings(char **cursor, int64_t count) {
+    char **strings = calloc(count + 1, sizeof *strings);
+    for (int64_t i = 0; i < count; i++) strings[i] = next_string(cursor);
+    return strings;
+}
+
+/* Handles one request. Returns whether to wait for another. */
+static bool serve(struct launcher *launcher) {
+    static struct tree tree;
+    static struct streams streams;
+    struct run run = {.ruleset = -1, .tree = &tree, .streams = &streams};
+    union { struct cmsghdr header; char bytes[CMSG_SPACE(3 * sizeof(int))]; } control;
+    struct iovec header = {&run.request, sizeof run.request};
+    struct msghdr message = {.msg_iov = &header, .msg_iovlen = 1,
+                             .msg_control = &control, .msg_controllen = sizeof control};
+    if (recvmsg(JUDGE, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC) != sizeof run.request) return false;
+    int passed[3] = {-1, -1, -1};
+    if (message.msg_controllen) memcpy(passed, CMSG_DATA(&control.header), sizeof passed);
+    char *strings = malloc(run.request.strings_bytes), *cursor = strings;
+    if (!receive(strings, run.request.strings_bytes)) return false;
+
+    /* The big buffers are left alone: a page that is touched counts towards the next program. */
+    memset(&streams, 0, __builtin_offsetof(struct streams, chunk));
+    tree.process_count = tree.task_count = tree.departed_us = 0;
+    run.stdio[0] = passed[0], streams.peer = passed[1], streams.transcript = passed[2];
+    streams.spill = -1;
+    streams.max_output_bytes = run.request.output_bytes;
+    streams.is_solution = run.request.flags & IS_SOLUTION;
+    run.folder_path = next_string(&cursor);
+    run.stdin_path = next_string(&cursor);
+    streams.spill_path = next_string(&cursor);
+    run.argv = next_strings(&cursor, run.request.argv_count);
+    run.env = next_strings(&cursor, run.request.env_count);
+    run.shared = next_strings(&cursor, run.request.shared_count);
+    run.granted = next_strings(&cursor, run.request.granted_count);
+
+    if (*run.stdin_path)
+        check(&run, run.stdio[0] = open(run.stdin_path, O_RDONLY | O_CLOEXEC), run.stdin_path);
+    else if (run.stdio[0] < 0 && !receive_input(&run))
+        return false;
+    bool own_folder = !strcmp(run.folder_path, launcher->scratch_path);
+    run.folder = own_folder ? launcher->scratch : open(run.folder_path, O_RDONLY | O_CLOEXEC);
+    check(&run, run.folder, run.folder_path);
+
+    start(launcher, &run);
+    if (run.pid > 0) {
+        run.reply.stop = watch(launcher, &run);
+        kill_leftovers(launcher, &run);
+        drain(&run);
+    }
+    if (run.folder >= 0 && !folder_is_empty(run.folder)) {
+        tree.process_count = 0;
+        if (run.reply.stop == FINISHED && folder_overflows(run.folder, &tree, run.request.disk_bytes))
+            run.reply.stop = DISK;
+        if (own_folder || run.reply.stop != FINISHED) folder_empty(run.folder);
+    }
+    int opened[] = {streams.out, streams.err, streams.peer, streams.transcript, streams.spill,
+                    own_folder ? -1 : run.folder};
+    for (size_t i = 0; i < LENGTH(opened); i++)
+        if (opened[i] >= 0) close(opened[i]);
+    bool replied = send_reply(&run);
+    free(run.argv), free(run.env), free(run.shared), free(run.granted), free(strings);
+    return replied && run.reply.stop != CANCELLED;
+}
+
+int main(int argc, char **argv) {
+    if (argc != 3) return 2;
+    struct launcher launcher = {.listener = -1, .scratch_path = argv[1]};
+    launcher.scratch = open(argv[1], O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    /* A signal that the judge's own parent ignored would stay ignored in every program. */
+    for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
+    sigset_t watched;
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGCHLD), sigaddset(&watched, SIGTERM), sigaddset(&watched, SIGHUP);
+    launcher.signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+    sigaddset(&watched, SIGPIPE), sigaddset(&watched, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &watched, NULL);
+    set_limit(RLIMIT_CORE, 0, true);
+    set_limit(RLIMIT_NOFILE, 1 << 16, false);
+    umask(022);
+    if (launcher.scratch < 0 || launcher.signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) ||
+        access("/proc/thread-self/children", R_OK))
+        return 1;
+
+    launcher.abi = MIN(landlock_abi(), atoi(argv[2]));
+    if (launcher.abi && !filter_install(launcher.abi, &launcher.listener)) launcher.abi = 0;
+    int64_t hello[] = {launcher.abi, launcher.listener >= 0};
+    if (write_all(JUDGE, hello, sizeof hello))
+        while (serve(&launcher)) {}
+    return rmdir(argv[1]) != 0;
+}

@@ -1,0 +1,84 @@
+/* Standard output and error. Both are pipes, so they can be reopened by name and are counted
+ * exactly. Output is kept in memory, spilled to a file when it grows, or passed to a peer. */
+#include "launcher.h"
+#include <sys/uio.h>
+
+enum { ROOMY_PIPE_BYTES = 1 << 20, TRANSCRIPT_BYTES = 1 << 20, TURN_BYTES = 1 << 10 };
+
+bool write_all(int fd, const void *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        ssize_t written = write(fd, (const char *)bytes + done, length - done);
+        if (written < 0) return false;
+        done += written;
+    }
+    return true;
+}
+
+static ssize_t read_or_close(int *fd, char *bytes, size_t room) {
+    ssize_t length = *fd < 0 ? 0 : read(*fd, bytes, room);
+    if (length == 0 && *fd >= 0) {
+        close(*fd);
+        *fd = -1;
+    }
+    return MAX(length, 0);
+}
+
+void streams_forward(struct streams *streams) {
+    ssize_t written = write(streams->peer, streams->chunk + streams->unsent_from,
+                            streams->unsent_to - streams->unsent_from);
+    if (written >= 0) streams->unsent_from += written;
+    /* A peer that has gone must not kill this side with SIGPIPE: what it missed is dropped. */
+    else if (errno != EAGAIN) streams->unsent_from = streams->unsent_to;
+}
+
+/* Written before the peer sees the bytes, so that the two sides' records are in causal order. */
+static void record_turn(struct streams *streams, size_t length) {
+    if (streams->transcript_bytes > TRANSCRIPT_BYTES) return;
+    int32_t header[] = {streams->is_solution, length, MIN(length, TURN_BYTES)};
+    struct iovec parts[] = {{header, sizeof header}, {streams->chunk, header[2]}};
+    streams->transcript_bytes += MAX(writev(streams->transcript, parts, 2), 0);
+}
+
+static void spill(struct streams *streams, size_t length) {
+    if (streams->spill < 0 && !streams->failure) {
+        streams->spill = open(streams->spill_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        if (streams->spill < 0 || !write_all(streams->spill, streams->output, streams->output_bytes))
+            streams->failure = errno;
+    }
+    if (!streams->failure && !write_all(streams->spill, streams->chunk, length))
+        streams->failure = errno;
+}
+
+ssize_t streams_read_output(struct streams *streams) {
+    ssize_t length = read_or_close(&streams->out, streams->chunk, sizeof streams->chunk);
+    if (streams->peer >= 0 && length) {
+        record_turn(streams, length);
+        streams->unsent_from = 0, streams->unsent_to = length;
+        streams_forward(streams);
+    } else if (streams->peer >= 0 && streams->out < 0) {
+        close(streams->peer);
+        streams->peer = -1;
+    } else if (length && streams->output_bytes + length > INLINE_BYTES) {
+        if (!streams->roomy) fcntl(streams->out, F_SETPIPE_SZ, ROOMY_PIPE_BYTES);
+        streams->roomy = true;
+        spill(streams, length);
+    }
+    if (streams->output_bytes < INLINE_BYTES)
+        memcpy(streams->output + streams->output_bytes, streams->chunk,
+               MIN(length, INLINE_BYTES - streams->output_bytes));
+    streams->output_bytes += length;
+    return length;
+}
+
+/* Keeps the start, where compilers and sanitizers put the cause, and the end. */
+ssize_t streams_read_error(struct streams *streams) {
+    char bytes[STDERR_END_BYTES];
+    ssize_t length = read_or_close(&streams->err, bytes, sizeof bytes);
+    ssize_t kept = MIN(streams->stderr_bytes, 2 * STDERR_END_BYTES);
+    ssize_t dropped = MAX(kept + length - 2 * STDERR_END_BYTES, 0);
+    char *end = streams->stderr_text + STDERR_END_BYTES;
+    if (dropped) memmove(end, end + dropped, kept - STDERR_END_BYTES - dropped);
+    memcpy(streams->stderr_text + kept - dropped, bytes, length);
+    streams->stderr_bytes += length;
+    return length;
+}

@@ -1,0 +1,155 @@
+/* The processes of one run, found by walking down from the launcher through /proc. */
+#include "launcher.h"
+#include <dirent.h>
+#include <time.h>
+
+enum { FORKED_WITHOUT_EXEC = 0x40 }; /* PF_FORKNOEXEC in the flags of /proc/PID/stat */
+
+struct task_facts { char state; unsigned flags; long children_ticks, threads, rss_pages; };
+
+static bool read_text(const char *path, char *text, size_t room) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return false;
+    ssize_t length = read(fd, text, room - 1);
+    close(fd);
+    text[MAX(length, 0)] = 0;
+    return length > 0;
+}
+
+static bool read_task(pid_t pid, pid_t thread, struct task_facts *facts) {
+    char path[64], text[1024];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/stat", pid, thread);
+    /* The name in parentheses is the program's to choose, and may hold ')'. */
+    char *fields = read_text(path, text, sizeof text) ? strrchr(text, ')') : NULL;
+    long user, system;
+    if (!fields || sscanf(fields, ") %c %*s %*s %*s %*s %*s %u %*s %*s %*s %*s %*s %*s %ld %ld"
+                                  " %*s %*s %ld %*s %*s %*s %ld",
+                          &facts->state, &facts->flags, &user, &system, &facts->threads,
+                          &facts->rss_pages) != 6)
+        return false;
+    facts->children_ticks = user + system;
+    return true;
+}
+
+static bool holds(const struct tree *tree, pid_t pid) {
+    for (int i = 0; i < tree->process_count; i++)
+        if (tree->alive[i].pid == pid) return true;
+    return false;
+}
+
+static void add_children(struct tree *tree, pid_t pid, pid_t thread, bool parent_suspended) {
+    char path[64], text[4096], *end;
+    snprintf(path, sizeof path, "/proc/%d/task/%d/children", pid, thread);
+    if (!read_text(path, text, sizeof text)) return;
+    /* Each number ends in a space; one that does not was cut short, and is somebody else. */
+    for (char *at = text;; at = end) {
+        pid_t child = strtol(at, &end, 10);
+        if (child <= 0 || *end != ' ' || tree->process_count == LENGTH(tree->alive)) return;
+        if (!holds(tree, child))
+            tree->alive[tree->process_count++] =
+                (struct process){.pid = child, .borrows_memory = parent_suspended};
+    }
+}
+
+static void visit_thread(struct tree *tree, struct process *process, pid_t thread,
+                         const struct task_facts *facts) {
+    tree->task_count++;
+    tree->runnable |= facts->state == 'R' || facts->state == 'D';
+    process->rss_bytes = MAX(process->rss_bytes, facts->rss_pages * sysconf(_SC_PAGESIZE));
+    add_children(tree, process->pid, thread, facts->state == 'D');
+}
+
+static void visit(struct tree *tree, struct process *process) {
+    struct task_facts facts;
+    if (!read_task(process->pid, process->pid, &facts)) return;
+    /* Between vfork and exec a child shows its parent's memory as its own. */
+    process->borrows_memory &= (facts.flags & FORKED_WITHOUT_EXEC) != 0;
+    clockid_t clock;
+    struct timespec cpu;
+    if (!clock_getcpuclockid(process->pid, &clock) && !clock_gettime(clock, &cpu))
+        process->cpu_us = cpu.tv_sec * 1000000LL + cpu.tv_nsec / 1000;
+    tree->unreaped_us += process->cpu_us + facts.children_ticks * 1000000LL / sysconf(_SC_CLK_TCK);
+    visit_thread(tree, process, process->pid, &facts);
+    if (facts.threads < 2) return;
+
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", process->pid);
+    DIR *threads = opendir(path);
+    for (struct dirent *entry; threads && (entry = readdir(threads));) {
+        pid_t thread = atoi(entry->d_name);
+        if (thread && thread != process->pid && read_task(process->pid, thread, &facts))
+            visit_thread(tree, process, thread, &facts);
+    }
+    if (threads) closedir(threads);
+}
+
+void tree_scan(struct tree *tree) {
+    static struct process before[LENGTH(tree->alive)];
+    int before_count = tree->process_count;
+    memcpy(before, tree->alive, before_count * sizeof *before);
+    tree->process_count = tree->task_count = tree->unreaped_us = tree->runnable = 0;
+    add_children(tree, getpid(), getpid(), false);
+    /* Parents come first: a child reaped meanwhile is then missed once, not counted twice. */
+    for (int i = 0; i < tree->process_count; i++) visit(tree, &tree->alive[i]);
+    for (int i = 0; i < before_count; i++) {
+        if (holds(tree, before[i].pid)) {
+            for (int j = 0; j < tree->process_count; j++)
+                if (tree->alive[j].pid == before[i].pid)
+                    tree->alive[j].cpu_us = MAX(tree->alive[j].cpu_us, before[i].cpu_us);
+        } else if (getpgid(before[i].pid) < 0) {
+            tree->departed_us += before[i].cpu_us;
+        }
+    }
+}
+
+/* Unlike the kernel's accounts, this includes children that nobody waited for. */
+int64_t tree_sampled_cpu_us(const struct tree *tree) {
+    int64_t total = tree->departed_us;
+    for (int i = 0; i < tree->process_count; i++) total += tree->alive[i].cpu_us;
+    return total;
+}
+
+static int64_t proportional_bytes(const struct process *process) {
+    char path[64], text[2048];
+    snprintf(path, sizeof path, "/proc/%d/smaps_rollup", process->pid);
+    char *line = read_text(path, text, sizeof text) ? strstr(text, "\nPss:") : NULL;
+    if (line) return atoll(line + 5) * 1024;
+    /* Either it has just gone, or its first thread has and the others go on. */
+    struct task_facts facts;
+    bool lives = read_task(process->pid, process->pid, &facts) &&
+                 (facts.rss_pages || facts.threads > 1);
+    return lives ? process->rss_bytes : 0;
+}
+
+static int64_t proportional_total(const struct tree *tree) {
+    int64_t total = 0;
+    for (int i = 0; i < tree->process_count; i++)
+        if (!tree->alive[i].borrows_memory) total += proportional_bytes(&tree->alive[i]);
+    return total;
+}
+
+/* The peak so far. Pages that forked processes share are counted once. */
+int64_t tree_memory_bytes(const struct tree *tree, int64_t known_peak_bytes) {
+    int64_t peak = known_peak_bytes, sum = 0;
+    for (int i = 0; i < tree->process_count; i++) {
+        peak = MAX(peak, tree->alive[i].rss_bytes);
+        if (!tree->alive[i].borrows_memory) sum += tree->alive[i].rss_bytes;
+    }
+    if (sum <= peak) return peak;
+    /* A fork or an exit between two readings shifts the shares, so a new peak is read twice. */
+    int64_t first = proportional_total(tree);
+    if (first <= peak) return peak;
+    int64_t second = proportional_total(tree);
+    return MAX(peak, MIN(first, second));
+}
+
+/* Only the launcher's own children are named by number: nobody else can reap those, so their
+ * numbers cannot have passed to a stranger. Their children are inherited and go next. */
+void tree_kill(struct tree *tree, pid_t group) {
+    tree->process_count = 0;
+    add_children(tree, getpid(), getpid(), false);
+    for (int i = 0; i < tree->process_count; i++) {
+        if (getpgid(tree->alive[i].pid) == group) PRIVILEGED(kill, -group, SIGKILL, 0);
+        PRIVILEGED(kill, tree->alive[i].pid, SIGKILL, 0);
+    }
+}

@@ -1,0 +1,103 @@
+"""Standard output and error under the portable launcher, as streams.c has them."""
+
+import os
+import select
+import socket
+import subprocess
+from contextlib import ExitStack
+from typing import BinaryIO
+
+from judge.execute import protocol
+
+_TRANSCRIPT_BYTES = 1 << 20
+_TURN_BYTES = 1 << 10
+
+
+class Streams(ExitStack):
+    def __init__(self, request: protocol.Request, spill_path: str, wiring: list[int]) -> None:
+        """`wiring` is the peer and the transcript in an interaction, and otherwise empty."""
+        super().__init__()
+        self._request, self._spill_path = request, spill_path
+        ends = [self.enter_context(open(fd, "wb", buffering=0)) for fd in wiring]  # noqa: SIM115
+        self._peer, self._transcript = ends or (None, None)
+        self._spill: BinaryIO | None = None
+        self._out: int | None = None
+        self._err: int | None = None
+        self._unsent = b""
+        self._transcript_bytes = 0
+        self.output = self.stderr = b""
+        self.output_bytes = 0
+
+    def attach(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdout and process.stderr
+        self._out = self.enter_context(process.stdout).fileno()
+        self._err = self.enter_context(process.stderr).fileno()
+        os.set_blocking(self._out, False)
+        os.set_blocking(self._err, False)
+
+    @property
+    def overflowed(self) -> bool:
+        return self.output_bytes > self._request.output_bytes
+
+    @property
+    def readers(self) -> list[int]:
+        return [fd for fd in (self._err, None if self._unsent else self._out) if fd is not None]
+
+    @property
+    def writers(self) -> list[int]:
+        return [self._peer.fileno()] if self._peer and self._unsent else []
+
+    def pump(self) -> bool:
+        """Move what can be moved without waiting. Returns whether anything was read."""
+        errors = _read(self._err)
+        if errors == b"":
+            self._err = None
+        end = protocol.STDERR_END_BYTES
+        text = self.stderr + (errors or b"")
+        self.stderr = text[:end] + text[end:][-end:]
+        chunk = None if self._unsent else _read(self._out)
+        if chunk:
+            self._keep(chunk)
+        elif chunk == b"":
+            self._out = None
+            if self._peer:
+                self._peer.close()
+        if self._peer and self._unsent:
+            try:
+                self._unsent = self._unsent[self._peer.write(self._unsent) or 0 :]
+            except BrokenPipeError:
+                self._unsent = b""
+        return bool(errors or chunk)
+
+    def drain(self, judge: socket.socket, patience_s: float) -> None:
+        while not self.overflowed:
+            if self._unsent:
+                cancelled, writable, _ = select.select([judge], self.writers, [], patience_s)
+                if cancelled or not writable:
+                    return
+                self.pump()
+            elif not self.pump():
+                return
+
+    def _keep(self, chunk: bytes) -> None:
+        if self._transcript:
+            self._unsent = chunk
+            if self._transcript_bytes <= _TRANSCRIPT_BYTES:
+                is_solution, kept = self._request.flags & protocol.IS_SOLUTION, chunk[:_TURN_BYTES]
+                header = protocol.TURN.pack(bool(is_solution), len(chunk), len(kept))
+                self._transcript_bytes += self._transcript.write(header + kept)
+        elif self.output_bytes + len(chunk) > protocol.INLINE_BYTES:
+            if self._spill is None:
+                self._spill = self.enter_context(open(self._spill_path, "wb"))  # noqa: SIM115
+                self._spill.write(self.output)
+            self._spill.write(chunk)
+        self.output += chunk[: protocol.INLINE_BYTES - len(self.output)]
+        self.output_bytes += len(chunk)
+
+
+def _read(fd: int | None) -> bytes | None:
+    """None when there is nothing now, and empty at the end."""
+    try:
+        return None if fd is None else os.read(fd, 1 << 16)
+    except BlockingIOError:
+        return None

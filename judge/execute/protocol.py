@@ -1,0 +1,62 @@
+"""What the judge and a launcher say to each other. launcher.h has the same layout in C.
+
+A launcher begins with `HELLO`. A request is its header, its strings, each ended by NUL, and
+the input. The strings are the working folder, the input's file (or none), the file for output
+that does not fit in a reply, then argv, the environment, and the shared and own rules. For an
+interaction three descriptors come with the header: the input, the peer and the transcript.
+A reply is its header, the start of the output, and the two ends of standard error.
+"""
+
+import socket
+import struct
+from typing import NamedTuple
+
+HELLO = struct.Struct("=2q")
+"""The Landlock ABI in force, 0 for no sandbox; whether the filter can consult the launcher."""
+REQUEST = struct.Struct("=13q")
+REPLY = struct.Struct("=9q")
+TURN = struct.Struct("=3i")
+"""In a transcript: whether the solution spoke, how many bytes, how many of them follow."""
+
+BUILDING = 1
+IS_SOLUTION = 2
+INLINE_BYTES = 1 << 16
+STDERR_END_BYTES = 1 << 14
+MAX_TASKS = 256
+
+
+class Request(NamedTuple):
+    cpu_us: int
+    clock_us: int
+    memory_bytes: int
+    output_bytes: int
+    stack_bytes: int
+    disk_bytes: int
+    flags: int
+    argv_count: int
+    env_count: int
+    shared_count: int
+    granted_count: int
+    strings_bytes: int
+    stdin_bytes: int
+
+
+class Reply(NamedTuple):
+    stop: int
+    status: int
+    cpu_us: int
+    wall_us: int
+    waited_us: int
+    memory_bytes: int
+    output_bytes: int
+    inline_bytes: int
+    stderr_bytes: int
+
+
+def receive(connection: socket.socket, length: int, start: bytes = b"") -> bytes:
+    """Read on from `start` until there are `length` bytes."""
+    while len(start) < length:
+        if not (more := connection.recv(length - len(start), socket.MSG_WAITALL)):
+            raise EOFError
+        start += more
+    return start

@@ -1,0 +1,178 @@
+"""Finding a language's programs on this machine, what they need to read, and who they are."""
+
+import glob
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from judge import data
+from judge.errors import MachineError
+from judge.execute.cache import Cache
+from judge.execute.policy import SYSTEM_PREFIXES
+from judge.languages import Language
+
+_PATH_IN_WORD = re.compile(r"(?:-[\w-]+=?)?(/.+)")
+_VERSION_NUMBER = re.compile(r"\d+\.\d+")
+
+
+class MissingToolchain(MachineError):
+    pass
+
+
+class Toolchain(Struct, frozen=True):
+    programs: dict[str, str]
+    """From each program as the language names it to its path."""
+    readable: tuple[str, ...]
+    version: str
+    identity: str
+    """Changes with the programs and their libraries, but not with where they lie."""
+
+    @property
+    def search_path(self) -> str:
+        folders = [os.path.dirname(path) for path in self.programs.values()]
+        return ":".join(dict.fromkeys([*folders, "/usr/local/bin", "/usr/bin", "/bin"]))
+
+
+def find_toolchain(language: Language, cache: Cache, private: Collection[str]) -> Toolchain:
+    names = [*language.compile[:1], language.run[0], *language.needs]
+    programs = {name: _locate(name, language) for name in names if "{" not in name}
+    named = [
+        match[1]
+        for word in (*language.compile[1:], *language.run[1:])
+        if (match := _PATH_IN_WORD.fullmatch(word)) and os.path.exists(match[1])
+    ]
+    readable = [path for program in programs.values() for path in _installation(program)]
+    readable += [path for pattern in language.readable for path in _glob(pattern)]
+    facts = [
+        _facts(path, language, cache, ask=not index) for index, path in enumerate(programs.values())
+    ]
+    prefixes = [os.path.dirname(os.path.dirname(path)) for path in programs.values()]
+    installed = [
+        sorted(name for name in os.listdir(folder) if name != "__pycache__")
+        for prefix in prefixes[:1]
+        for pattern in language.installed
+        for folder in _glob(pattern.replace("{prefix}", glob.escape(prefix)))
+        if os.path.isdir(folder) and os.access(folder, os.R_OK)
+    ]
+    libraries = [str(folder) for folder in language.libraries]
+    contents = [_content(path, private) for path in (*libraries, *filter(os.path.isfile, named))]
+    return Toolchain(
+        programs,
+        (*readable, *named, *libraries),
+        version=facts[0][1] if facts else "",
+        identity=data.fingerprint(facts, installed, contents),
+    )
+
+
+def _glob(pattern: str) -> list[str]:
+    return sorted(glob.glob(os.path.expanduser(pattern)))
+
+
+def _locate(name: str, language: Language) -> str:
+    found = _default_python() if name == "python3" else shutil.which(name)
+    if found is None or (found := _behind_shim(os.path.abspath(found))) is None:
+        fix = f"install it, or name its path under languages.{language.name} in judge.yaml"
+        if language.packages:
+            fix = f"install it (on Debian or Ubuntu: apt install {language.packages})"
+        raise MissingToolchain(f"{name} was not found, and {language.name} needs it", fix)
+    return found
+
+
+def _default_python() -> str:
+    """The active virtual environment's, else the judge's own, unless that is a tool's private one."""
+    on_path = shutil.which("python3")
+    markers = ("pipx_metadata.json", "uv-receipt.toml")
+    private = any(os.path.exists(os.path.join(sys.prefix, marker)) for marker in markers)
+    if on_path and (private or os.path.exists(Path(on_path).parent.parent / "pyvenv.cfg")):
+        return on_path
+    return sys.executable
+
+
+def _behind_shim(path: str) -> str | None:
+    """A version manager's shim is slow, and reads files that the sandbox hides."""
+    folder, name = Path(path).parent, Path(path).name
+    if folder.name == "shims":
+        manager = folder.parent.name.lstrip(".")
+        ask = shutil.which(manager, path=folder.parent / "bin") or shutil.which(manager)
+    elif (folder / "rustup").exists() and (folder / "rustup").samefile(path):
+        ask = str(folder / "rustup")
+    else:
+        return path
+    if ask is None:
+        return path
+    answer = _output([ask, "which", name]).strip().rpartition("\n")[2]
+    return answer if os.path.isfile(answer) else None
+
+
+def _installation(program: str) -> Iterator[str]:
+    """The program, and the tree that it was installed with."""
+    yield program
+    prefix = Path(program).parent.parent
+    homes = [Path(os.path.realpath(program)).parent]
+    if (prefix / "pyvenv.cfg").is_file():
+        # A virtual environment may share its folder with a project.
+        yield from (str(prefix / name) for name in ("pyvenv.cfg", "bin", "lib", "lib64"))
+        config = (prefix / "pyvenv.cfg").read_text(errors="replace")
+        homes += [Path(home) for home in re.findall(r"^home\s*=\s*(.+)$", config, re.MULTILINE)]
+    for folder in homes:
+        prefix = folder.parent
+        if folder.name != "bin" or str(prefix) in SYSTEM_PREFIXES:
+            continue
+        if (
+            Path.home().is_relative_to(prefix)
+            or prefix.name == ".local"
+            or (prefix / "pyvenv.cfg").exists()
+        ):
+            yield from (str(prefix / name) for name in ("bin", "lib", "libexec", "include"))
+        elif any((prefix / name).is_dir() for name in ("lib", "libexec", "pkg")):
+            yield str(prefix)
+
+
+def _facts(path: str, language: Language, cache: Cache, *, ask: bool) -> tuple[str, str]:
+    """The program's digest and, if `ask`, its version. They are found once for each file."""
+    stat = os.stat(path)
+    key = data.fingerprint("tool", path, ask, stat.st_ino, stat.st_size, stat.st_ctime_ns)
+    if (facts := cache.get(key, tuple[str, str])) is None:
+        said = _output([path, *language.version_args]) if ask and language.version_args else ""
+        lines = [line for line in said.splitlines() if _VERSION_NUMBER.search(line)]
+        version = next((line.strip() for line in lines if "warning" not in line.lower()), "")
+        content = data.digest(Path(path)) if os.access(path, os.R_OK) else str(stat.st_size)
+        cache.put(key, facts := (content, version))
+    return facts
+
+
+def _output(argv: list[str]) -> str:
+    try:
+        return subprocess.run(
+            argv,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=60,
+            encoding="utf-8",
+            errors="replace",
+        ).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+
+
+def _content(path: str, private: Collection[str]) -> list[tuple[str, str]]:
+    if os.path.isfile(path):
+        return [("", data.digest(Path(path)))]
+    found = []
+    for base, folders, names in os.walk(path):
+        folders[:] = [
+            name
+            for name in folders
+            if not name.startswith((".", "__pycache__")) and os.path.join(base, name) not in private
+        ]
+        for file in (os.path.join(base, name) for name in names):
+            if os.path.isfile(file) and os.access(file, os.R_OK):
+                found.append((os.path.relpath(file, path), data.digest(Path(file))))
+    return sorted(found)

@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from judge.languages import LANGUAGES, Language
+from judge.model.program import MIB, Limits
+
+
+class Settings(Struct, frozen=True):
+    """How programs are built and run, from `judge.yaml`, the environment and the flags."""
+
+    cache_folder: Path
+    limits: Limits = Limits()
+    compile_limits: Limits = Limits(time_s=30, memory_bytes=2048 * MIB)
+    languages: dict[str, Language] = LANGUAGES
+    jobs: int | None = None
+    """None for the usable cores."""
+    sandbox: Literal["auto", "required", "off"] = "auto"
+    runner: Literal["auto", "native", "portable"] = "auto"
+    highest_landlock_abi: int = 6
+    """Later ABIs add nothing that the sandbox uses."""
+    private_paths: tuple[Path, ...] = ()
+    """No program may read these, even where they lie within a toolchain or a library."""
+    debug: bool = False
+    fresh: bool = False
+    """Cached runs are not read. Builds are."""
