@@ -2,7 +2,9 @@
 
 from msgspec import Struct
 
+from judge.model.changes import Changes
 from judge.model.problem import Problem, Solution
+from judge.model.scope import Scope
 from judge.model.verdict import Verdict
 
 
@@ -79,6 +81,10 @@ class Grade(Struct, frozen=True):
         return not self.surprises
 
     @property
+    def skipped(self) -> bool:
+        return all(case.verdict is Verdict.SKIP for case in self.cases)
+
+    @property
     def first_failure(self) -> CaseResult | None:
         return next((case for case in self.cases if case.verdict.failed), None)
 
@@ -123,7 +129,11 @@ class Report(Struct, frozen=True):
     """`native` or `portable`."""
     elapsed_s: float = 0.0
     notices: tuple[str, ...] = ()
+    scope: Scope = Scope()
+    changes: Changes | None = None
+    """Against a baseline, if one was given."""
 
     @property
     def ok(self) -> bool:
-        return all(result.ok for result in self.problems)
+        regressed = self.changes and self.changes.regressions
+        return not regressed and all(result.ok for result in self.problems)

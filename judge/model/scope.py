@@ -1,6 +1,10 @@
 """The part of a workspace that a run was asked to judge."""
 
+from fnmatch import fnmatchcase
+
 from msgspec import Struct
+
+from judge.text import visible
 
 
 class Shard(Struct, frozen=True):
@@ -16,7 +20,7 @@ class Shard(Struct, frozen=True):
         """Depends on the names alone, so a new solution moves no other away from its cache."""
         import hashlib
 
-        name = f"{problem_id}/{solution_name}".encode(errors="surrogateescape")
+        name = visible(f"{problem_id}/{solution_name}").encode()
         return int.from_bytes(hashlib.sha256(name).digest()[:8]) % self.total == self.number - 1
 
 
@@ -35,3 +39,10 @@ class Scope(Struct, frozen=True):
     @property
     def every_case(self) -> bool:
         return not self.cases and not self.samples_only
+
+    def holds(self, problem_id: str, solution_name: str) -> bool:
+        return (
+            (not self.problems or problem_id in self.problems)
+            and (not self.solutions or any(fnmatchcase(solution_name, g) for g in self.solutions))
+            and (not self.shard or self.shard.holds(problem_id, solution_name))
+        )

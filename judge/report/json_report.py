@@ -7,10 +7,10 @@ import msgspec
 from msgspec import Struct
 
 from judge import __version__
-from judge.data import digest
+from judge.data import digest, fingerprint
 from judge.model.changes import Changes
 from judge.model.problem import Case
-from judge.model.program import Limits
+from judge.model.program import Limits, Program
 from judge.model.results import CaseResult, Dispute, Grade, ProblemResult, Report
 from judge.model.scope import Scope
 from judge.model.verdict import Verdict
@@ -56,6 +56,8 @@ class SolutionEntry(Struct, frozen=True, kw_only=True):
     surprises: tuple[SurpriseEntry, ...] = ()
     message: str = ""
     toolchain: str = ""
+    source: str = ""
+    """A hash of the source and the local files that it uses."""
     groups: tuple[GroupEntry, ...] = ()
     cases: tuple[CaseEntry, ...] = ()
 
@@ -74,7 +76,8 @@ class ProblemEntry(Struct, frozen=True, kw_only=True):
     id: str
     title: str = ""
     ok: bool = True
-    max_score: float
+    max_score: float | None
+    """None when scores have no upper bound."""
     limits: Limits | None = None
     warnings: tuple[str, ...] = ()
     disputes: tuple[DisputeEntry, ...] = ()
@@ -109,14 +112,25 @@ def document(report: Report) -> Document:
         runner=report.runner,
         version=__version__,
         machine=_this_machine(),
+        scope=_scope(report.scope),
         elapsed_s=round(report.elapsed_s, 3),
         notices=tuple(map(_text, report.notices)),
+        changes=report.changes,
         problems=tuple(map(_problem, report.problems)),
     )
 
 
 def _text(value: str | bytes) -> str:
     return visible(value, keep_newlines=True)
+
+
+def _scope(scope: Scope) -> Scope:
+    return msgspec.structs.replace(
+        scope,
+        problems=tuple(map(visible, scope.problems)),
+        solutions=tuple(map(visible, scope.solutions)),
+        cases=tuple(map(visible, scope.cases)),
+    )
 
 
 def _problem(result: ProblemResult) -> ProblemEntry:
@@ -136,6 +150,10 @@ def _problem(result: ProblemResult) -> ProblemEntry:
 
 def _input_hash(case: Case) -> str:
     return digest(case.data)[:16]
+
+
+def _source_hash(program: Program) -> str:
+    return fingerprint(sorted((name, digest(file)) for name, file in program.files.items()))[:16]
 
 
 def _score(score: float) -> float:
@@ -165,6 +183,7 @@ def _solution(grade: Grade) -> SolutionEntry:
         ),
         message=_text(grade.message),
         toolchain=visible(grade.toolchain),
+        source=_source_hash(grade.solution.program),
         groups=tuple(GroupEntry(visible(g.name), g.verdict, _score(g.score)) for g in grade.groups),
         cases=tuple(map(case_entry, grade.cases)),
     )

@@ -1,0 +1,23 @@
+"""A whole run in one sentence, for the top of a page."""
+
+from judge.model.results import Report
+from judge.text import count
+
+
+def headline(report: Report) -> str:
+    grades = [grade for result in report.problems for grade in result.grades]
+    skipped = sum(grade.skipped for grade in grades)
+    parts = []
+    if surprising := sum(not grade.as_expected for grade in grades):
+        parts.append(f"{surprising} of {count(len(grades), 'solution')} not as expected")
+    if disputes := sum(len(result.disputes) for result in report.problems):
+        parts.append(f"references disagree on {count(disputes, 'case')}")
+    if report.changes and report.changes.regressions:
+        parts.append(count(len(report.changes.regressions), "regression"))
+    if not parts:
+        judged = len(grades) - skipped
+        parts.append(f"{count(judged, 'solution')} as expected" if judged else "nothing was judged")
+    if skipped:
+        parts.append(f"{skipped} skipped")
+    sentence = ", ".join(parts)
+    return sentence[0].upper() + sentence[1:]

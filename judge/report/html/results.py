@@ -1,0 +1,91 @@
+"""The page of `run --html` and `submit --html`."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from judge.model.results import CaseResult, ProblemResult, Report
+from judge.model.verdict import Verdict
+from judge.report.headline import headline
+from judge.report.html.cells import cell_data, preview
+from judge.report.html.page import render_page
+from judge.report.html.plot import Dot, LogAxis, dots, memory_axis, time_axis
+from judge.report.html.rejections import rejected_solutions, sufficient_cases
+from judge.report.html.statement import render_statement
+
+
+class Strip(NamedTuple):
+    """One solution's row of a plot."""
+
+    name: str
+    dots: list[Dot]
+    peak: float
+
+
+class Plot(NamedTuple):
+    title: str
+    axis: LogAxis
+    limit: float
+    strips: list[Strip]
+
+
+def render_html(report: Report) -> str:
+    return render_page(
+        "results.html",
+        styles=["results.css"],
+        script="results.js",
+        report=report,
+        headline=headline(report),
+        cell_data=cell_data,
+        inf=math.inf,
+        matrix_row=_matrix_row,
+        plots=_plots,
+        preview=preview,
+        rejected_solutions=rejected_solutions,
+        statement=render_statement,
+        sufficient_cases=sufficient_cases,
+    )
+
+
+def _matrix_row(result: ProblemResult, row: int) -> Markup:
+    """Written here, as a template takes seconds over tens of thousands of cells."""
+    grade = result.grades[row]
+    unexpected = {surprise.case for surprise in grade.surprises}
+    cells = []
+    for case in grade.cases:
+        style = str(case.verdict)
+        if case.verdict is Verdict.AC and case.cpu_s > result.problem.limits.time_s / 2:
+            style += " slow"
+        if case.name in unexpected:
+            style += " unexpected"
+        cells.append(f'<td class="{style}">{case.verdict}</td>')
+    return Markup("".join(cells))
+
+
+def _plots(result: ProblemResult) -> list[Plot]:
+    limits = result.problem.limits
+    plots = [
+        _plot(result, "CPU time", lambda case: case.cpu_s, limits.time_s, time_axis),
+        _plot(result, "Memory", lambda case: case.memory_bytes, limits.memory_bytes, memory_axis),
+    ]
+    return [plot for plot in plots if plot.strips]
+
+
+def _plot(
+    result: ProblemResult,
+    title: str,
+    measure: Callable[[CaseResult], float],
+    limit: float,
+    axis_over: Callable[[list[float]], LogAxis],
+) -> Plot:
+    rows = []
+    for grade in result.grades:
+        ran = [case for case in grade.cases if case.verdict not in (Verdict.SKIP, Verdict.CE)]
+        ran.sort(key=lambda case: case.verdict.failed)
+        if ran:
+            rows.append((grade.solution.name, [(measure(c), str(c.verdict)) for c in ran]))
+    axis = axis_over([limit, *(value for _, points in rows for value, _ in points)])
+    strips = [Strip(name, dots(axis, points), max(points)[0]) for name, points in rows]
+    return Plot(title, axis, limit, strips)

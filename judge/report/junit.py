@@ -1,0 +1,96 @@
+"""JUnit XML: a suite for each problem and a test for each solution.
+
+It holds what Ant's strict schema requires and nothing that Jenkins's refuses.
+"""
+
+from datetime import UTC, datetime
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from judge.model.changes import Change
+from judge.model.results import Grade, ProblemResult, Report
+from judge.model.verdict import Verdict
+from judge.report.plain import change_line, explain_dispute, explain_grade, surprise_lines
+from judge.text import count, points, visible
+
+_MOST_DISPUTES = 10
+
+
+def render_junit(report: Report) -> str:
+    regressions: dict[tuple[str, str], list[Change]] = {}
+    for change in report.changes.regressions if report.changes else ():
+        regressions.setdefault((change.problem, change.solution), []).append(change)
+    suites: dict[str, list[Element]] = {}
+    for result in report.problems:
+        problem_id = visible(result.problem.id)
+        tests = suites.setdefault(problem_id, [])
+        if result.disputes:
+            tests.append(_disputes(result))
+        for grade in result.grades:
+            own = regressions.pop((problem_id, visible(grade.solution.name)), [])
+            tests.append(_solution(result, grade, own))
+    for (problem_id, name), changes in regressions.items():  # solutions that are gone
+        test = _test(problem_id, name, 0)
+        _fail(test, "failure", "regression", change_line(changes[0]), change_line(changes[0]))
+        suites.setdefault(problem_id, []).append(test)
+    root = Element("testsuites")
+    root.extend(_suite(number, *suite, report) for number, suite in enumerate(suites.items()))
+    indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode") + "\n"
+
+
+def _suite(number: int, problem_id: str, tests: list[Element], report: Report) -> Element:
+    def having(tag: str) -> str:
+        return str(sum(test.find(tag) is not None for test in tests))
+
+    suite = Element(
+        "testsuite",
+        name=problem_id,
+        package="judge",
+        id=str(number),
+        hostname="localhost",
+        timestamp=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S"),
+        tests=str(len(tests)),
+        failures=having("failure"),
+        errors=having("error"),
+        skipped=having("skipped"),
+        time=f"{sum(float(test.attrib['time']) for test in tests):.3f}",
+    )
+    SubElement(SubElement(suite, "properties"), "property", name="sandbox", value=report.sandbox)
+    suite.extend(tests)
+    SubElement(suite, "system-out").text = "\n".join(map(visible, report.notices))
+    SubElement(suite, "system-err")
+    return suite
+
+
+def _test(problem_id: str, name: str, time_s: float) -> Element:
+    return Element(
+        "testcase", classname=visible(problem_id), name=visible(name), time=f"{time_s:.3f}"
+    )
+
+
+def _fail(test: Element, tag: str, kind: str, message: str, details: str) -> None:
+    SubElement(test, tag, type=kind, message=message).text = details
+
+
+def _disputes(result: ProblemResult) -> Element:
+    test = _test(result.problem.id, "references agree", 0)
+    shown = result.disputes[:_MOST_DISPUTES]
+    message = f"the references disagree on {count(len(result.disputes), 'case')}"
+    details = "\n\n".join(explain_dispute(result.problem, dispute) for dispute in shown)
+    _fail(test, "failure", "dispute", message, details)
+    return test
+
+
+def _solution(result: ProblemResult, grade: Grade, regressions: list[Change]) -> Element:
+    test = _test(result.problem.id, grade.solution.name, sum(case.wall_s for case in grade.cases))
+    changed = [f"regression: {change_line(change)}" for change in regressions]
+    if grade.surprises:
+        tag = "error" if any(case.verdict is Verdict.JE for case in grade.cases) else "failure"
+        message = f"{surprise_lines(grade)[0]}; score {points(grade.score)}"
+        details = "\n".join([*changed, explain_grade(result.problem, grade)])
+        _fail(test, tag, str(grade.verdict), message, details)
+    elif changed:
+        _fail(test, "failure", "regression", changed[0], "\n".join(changed))
+    elif grade.skipped:
+        SubElement(test, "skipped", message=visible(grade.message))
+    return test
