@@ -1,0 +1,114 @@
+"""The input spec: one description that validates, generates and shrinks a problem's inputs.
+
+Importing this package loads only the reader. `judge.spec.search` has the inputs that go after
+bugs, `judge.spec.shrink` the shrinker, and `judge.spec.reach` the bounds that inputs reach.
+"""
+
+import hashlib
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from judge.errors import InvalidInput, Place, place_of
+from judge.spec.expression import Expression
+from judge.spec.items import Block, Field, walk
+from judge.spec.operations import Undefined, Values, truth
+from judge.spec.parse import parse_items
+from judge.spec.read import Violation, read_values
+
+if TYPE_CHECKING:
+    from judge.spec.plan import Plan
+
+__all__ = ["Condition", "Instance", "Spec", "Violation", "parse_spec", "validator_source"]
+
+GENERATOR_VERSION = 1
+"""Raise it whenever `Spec.draw` gives other bytes than before."""
+
+
+class Instance(NamedTuple):
+    """A valid input, as its values by name. They are shared, so never change them in place."""
+
+    values: Values
+
+
+class Condition(NamedTuple):
+    expression: Expression
+
+    @property
+    def text(self) -> str:
+        return self.expression.text
+
+    def __repr__(self) -> str:
+        return f"Condition({self.text!r})"
+
+    def holds(self, instance: Instance) -> bool:
+        try:
+            return truth(self.expression(instance.values))
+        except Undefined as error:
+            fix = "make the condition work for every valid input"
+            raise InvalidInput(str(error), fix, self.expression.place) from None
+
+
+class Spec:
+    def __init__(self, items: Block, source: object, place: Place | None) -> None:
+        self.items, self.source, self.place = items, source, place
+        self.fingerprint = hashlib.sha256(ascii((GENERATOR_VERSION, source)).encode()).hexdigest()
+        self._plans: dict[str, Plan] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Spec, (self.items, self.source, self.place)
+
+    def describe(self) -> list[str]:
+        """One line for each line of the spec, indented as it is."""
+        from judge.spec.describe import describe
+
+        return describe(self.items)
+
+    def condition(self, text: str) -> Condition:
+        expression = Expression(str(text), place_of(text))
+        expression.check_names([p.name for p, _ in walk(self.items) if isinstance(p, Field)])
+        return Condition(expression)
+
+    def read(self, data: bytes) -> Instance:
+        """Raises `Violation`."""
+        return Instance(read_values(self.items, data))
+
+    def write(self, instance: Instance) -> bytes:
+        from judge.spec.render import render
+
+        return render(self.items, instance.values)
+
+    def draw(self, seed: int, index: int, where: Condition | None = None) -> bytes:
+        """The same bytes on every machine and Python version. Index 0 has the largest sizes."""
+        from judge.spec.generate import draw
+
+        return self.write(Instance(draw(self.plan(where), seed, index)))
+
+    def plan(self, where: Condition | None = None) -> "Plan":
+        """What generators need to know, worked out once."""
+        from judge.spec.plan import Plan
+
+        key = where.text if where else ""
+        if key not in self._plans:
+            self._plans[key] = Plan(self.items, where.expression if where else None, self.place)
+        return self._plans[key]
+
+
+def parse_spec(node: object) -> Spec:
+    """`node` is the value of `input:`. Raises `InvalidInput`, pointing into it."""
+    items = parse_items(node)
+    return Spec(items, _plain(node), place_of(node))
+
+
+def validator_source(spec: Spec, *, exact_spacing: bool = False) -> dict[str, bytes]:
+    """The files of a stand-alone ICPC input validator, for Python 3.9 and later.
+
+    With `exact_spacing` it also refuses what `judge.spec.validator.is_exactly_spaced` does.
+    """
+    from judge.spec.validator import validator_text
+
+    return {"validate.py": validator_text(spec.source, exact_spacing).encode()}
+
+
+def _plain(node: object) -> object:
+    if isinstance(node, dict):
+        return {str(key): _plain(value) for key, value in node.items()}
+    return [_plain(item) for item in node] if isinstance(node, list) else str(node)

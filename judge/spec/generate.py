@@ -1,0 +1,259 @@
+"""Random inputs, in a style that is fixed for the length of one input."""
+
+from typing import NamedTuple
+
+from judge.errors import InvalidInput
+from judge.spec import patterns
+from judge.spec.build import Builder, DeadEnd, Edge, OutOfRoom, origin
+from judge.spec.dice import Dice
+from judge.spec.expression import Expression, quoted
+from judge.spec.items import Field, OneOf, Repeat, plain_columns
+from judge.spec.operations import Each, Undefined, Values
+from judge.spec.plan import Plan
+
+ROOM_VALUES = 2 * 10**6
+"""The most values in one field of an input, unless the spec leaves no choice."""
+MAX_ROOM_VALUES = 25 * 10**6
+_ATTEMPTS = 400
+_MANY_ROUNDS = 50
+
+
+class Style(NamedTuple):
+    size: int = MAX_ROOM_VALUES
+    """Lengths and counts stay at or below this, where their lower bounds allow."""
+    full: bool = False
+    """They are as large as that allows."""
+    plain: bool = False
+    """Values are uniform, with no patterns."""
+    magnitude: int | None = None
+    """Other numbers stay this near to zero, or to their bound that is nearest zero."""
+    room: int = ROOM_VALUES
+
+
+class RandomBuilder(Builder):
+    attempts_per_round = 30
+
+    def __init__(self, plan: Plan, dice: Dice, style: Style) -> None:
+        super().__init__(plan, style.room)
+        self.dice, self.style = dice, style
+        self.moods: dict[str, tuple[int, int]] = {}
+        self.common_mood = self.new_mood()
+        self.favourites: dict[str, list[int]] = {}
+        self.seen: list[int] = []
+        """Some earlier values, for later ones to tie with."""
+        self.skewed = not style.plain and dice.chance(0.3)
+        self.round_names: frozenset[str] = frozenset()
+        self.largest = 0
+        self.hurried = False
+        """There are so many rounds that looking ahead is kept for those that fail."""
+
+    def new_mood(self) -> tuple[int, int]:
+        return self.dice.below(10), self.dice.pick((2, 2, 3, 3, 4, 6, 10, 30, 100, 1000))
+
+    def focus(self, field: Field, low: int, high: int, needed: int = 1) -> tuple[int, int]:
+        """The part of its range that a field keeps to in this input."""
+        if self.retrying:
+            return low, high
+        if self.style.magnitude is not None and not field.symbols:
+            width = max(self.style.magnitude * 10**field.places + 1, needed)
+            low, high = patterns.window(low, high, origin(low, high), width)
+        if self.style.plain:
+            return low, high
+        if field.name not in self.moods:
+            self.moods[field.name] = self.common_mood if self.dice.chance(0.6) else self.new_mood()
+        mood, width = self.moods[field.name]
+        if mood > 4:
+            return low, high
+        centre = (0, 0, 0, high, low if low < 0 else high)[mood]
+        return patterns.window(low, high, centre, max(width, needed))
+
+    def narrow(self, field: Field, low: int, high: int) -> tuple[int, int]:
+        guide = self.plan.guides.get(id(field))
+        if guide is None or (self.hurried and not self.retrying and self.varies(field)):
+            return low, high
+        return super().narrow(field, low, high)
+
+    def varies(self, field: Field) -> bool:
+        """Whether narrowing differs from round to round, and so is costly, with little at stake."""
+        if field.name in self.plan.sizes or field.kind != "number":
+            return False
+        return not self.round_names.isdisjoint(self.plan.guides[id(field)].inputs)
+
+    def scalar(self, field: Field, low: int, high: int) -> int:
+        if low == high:
+            return low
+        if field.name in self.plan.sizes or "string" in field.kind:
+            number = self.size(low, high)
+            self.largest = max(self.largest, number)
+        elif field.kind == "word":
+            number = low + self.favoured(field.name, high - low + 1)
+        else:
+            number = self.number(*self.focus(field, low, high))
+        if self.hurried and not self.retrying and not self.plan.where:
+            return number
+        return self.plan.next_possible(field, self.values, number, high)
+
+    def size(self, low: int, high: int) -> int:
+        dice, style = self.dice, self.style
+        top = max(min(high, style.size), low)
+        if style.full and not self.retrying:
+            return top
+        if style.plain:
+            return dice.between(low, top)
+        if low > 1 and dice.chance(0.5):  # such as the edges of a connected graph
+            return dice.between(low, min(high, low + style.size))
+        return dice.pick(
+            (top, dice.between(low, top), dice.between(low, top), low + dice.scale(top - low))
+        )
+
+    def number(self, low: int, high: int) -> int:
+        dice = self.dice
+        style = 9 if self.style.plain else dice.below(10)
+        if style < 3:
+            number = patterns.special_number(dice, low, high)
+        elif style == 3:
+            start = origin(low, high)
+            downward = start > low and (start == high or dice.chance(0.5))
+            number = (
+                start - dice.scale(start - low) if downward else start + dice.scale(high - start)
+            )
+        elif style < 6 and self.seen:
+            one, other = dice.pick(self.seen), dice.pick(self.seen)
+            number = dice.pick((one, one, one, one + 1, one - 1, one + other, (one + other) // 2))
+        else:
+            number = low - 1
+        if not low <= number <= high:
+            number = dice.between(low, high)
+        if len(self.seen) < 64:
+            self.seen.append(number)
+        return number
+
+    def favoured(self, key: str, choices: int) -> int:
+        if self.style.plain or self.retrying:
+            return self.dice.below(choices)
+        if key not in self.favourites:
+            extra = [self.dice.below(choices)] * self.dice.pick((0, 0, 1, 4, 20))
+            self.favourites[key] = [*range(choices), *extra]
+        return self.dice.pick(self.favourites[key]) % choices
+
+    def kind(self, choice: OneOf) -> int:
+        return self.favoured(choice.key, len(choice.kinds))
+
+    def share(self, most: int, even: int) -> int:
+        return most if self.skewed else even
+
+    def sequence(self, field: Field, length: int, low: int, high: int, distinct: bool) -> list[int]:
+        dice, plain = self.dice, self.style.plain or self.retrying
+        start, end = self.focus(field, low, high, length + length // 4 if distinct else 1)
+        if distinct:
+            items = dice.distinct(length, start, end)
+            items = items if plain else patterns.arranged(dice, items)
+        else:
+            items = (
+                dice.many(length, start, end) if plain else patterns.array(dice, length, start, end)
+            )
+        if len(self.seen) < 64 and not field.symbols:
+            self.seen += [dice.pick(items) for _ in range(min(length, 8))]
+        guide = self.plan.guides.get(id(field))
+        if guide and guide.has_gaps and field.kind in ("numbers", "grid") and not distinct:
+            pool = list(dict.fromkeys(items))[:200]
+            moved = [self.plan.next_possible(field, self.values, item, high) for item in pool]
+            if moved != pool:
+                known = dict(zip(pool, moved, strict=True))
+                items = [known[item] if item in known else dice.pick(moved) for item in items]
+        return items
+
+    def parents(self, field: Field, vertices: int) -> list[int]:
+        return patterns.tree(self.dice, vertices, plain=self.style.plain)
+
+    def edges(self, field: Field, vertices: int, size: int) -> list[Edge]:
+        return patterns.graph(self.dice, field, vertices, size, plain=self.style.plain)
+
+    def repeat(self, repeat: Repeat, rounds: int) -> None:
+        outer = self.hurried, self.round_names
+        if rounds > _MANY_ROUNDS:
+            self.hurried, self.round_names = True, self.round_names.union(repeat.names)
+        try:
+            by_column = rounds > _MANY_ROUNDS or (rounds > 1 and self.dice.chance(0.4))
+            if not (by_column and self.columns(repeat, rounds)):
+                super().repeat(repeat, rounds)
+        finally:
+            self.hurried, self.round_names = outer
+
+    def columns(self, repeat: Repeat, rounds: int) -> bool:
+        """Fills a plain repeat a column at a time: much faster, and columns get array patterns."""
+        plan, dice, fields = self.plan, self.dice, plain_columns(repeat)
+        guides = [plan.guides[id(field)] for field in fields if id(field) in plan.guides]
+        if not fields or id(repeat) in plan.budgets or id(repeat) in plan.unique:
+            return False
+        if any(guide.has_gaps or set(guide.inputs) & set(repeat.names) for guide in guides):
+            return False
+        for field in fields:
+            if not any(end.names.intersection(repeat.names) for end in field.expressions):
+                column = self.sequence(field, rounds, *self.range_of(field), False)
+            else:
+                ends = [end(self.values) for end in field.expressions]
+                lows, highs = (end if isinstance(end, Each) else [end] * rounds for end in ends)
+                if id(field) in plan.guides or set(map(type, lows)) | set(map(type, highs)) != {
+                    int
+                }:
+                    return False
+                widths = [high - low + 1 for low, high in zip(lows, highs, strict=True)]
+                if min(widths) < 1:
+                    return False
+                style = 4 if self.style.plain else dice.below(5)
+                steps = list(map(dice.below, [min(w, 3) for w in widths] if style < 2 else widths))
+                starts, sign = (highs, -1) if style == 0 else (lows, 1)
+                column = [start + sign * step for start, step in zip(starts, steps, strict=True)]
+            self.values[field.name] = Each(column)
+        self.sort_rounds(repeat)
+        return True
+
+
+def generate(plan: Plan, dice: Dice, style: Style, attempts: int = _ATTEMPTS) -> Values:
+    """Keeps to `style` if it can. Raises `InvalidInput` if no input can be found at all."""
+    obstacle: object = None
+    wanted, large_failures = style, 0
+    for attempt in range(attempts):
+        builder = RandomBuilder(plan, dice, style)
+        before = builder.work_left
+        try:
+            return builder.build()
+        except Undefined as error:
+            place = plan.where.place if plan.where else None
+            raise InvalidInput(str(error), "make it work for every valid input", place) from None
+        except (DeadEnd, OutOfRoom) as error:
+            obstacle = error.args[0] if error.args else obstacle
+        work = before - max(builder.work_left, 0)
+        large_failures += work > 200_000
+        if large_failures > 12:
+            break
+        # Most conditions are easier to meet with fewer values; a few need more room.
+        size = (
+            builder.largest // (4 if work > 10_000 else 2) if builder.largest > 30 else style.size
+        )
+        if attempt > 20 and attempt % 4 == 0:
+            size = dice.pick((1 + dice.scale(60), 1 + dice.scale(60), min(wanted.size * 2, 1000)))
+        room = min(style.room * 4, MAX_ROOM_VALUES) if attempt % 8 == 7 else style.room
+        style = Style(size, wanted.full and attempt < 16, dice.chance(0.5), None, room)
+        if attempt < 3:
+            style = style._replace(plain=wanted.plain, magnitude=wanted.magnitude)
+    raise _gave_up(plan, obstacle)
+
+
+def _gave_up(plan: Plan, obstacle: object) -> InvalidInput:
+    rule = obstacle if isinstance(obstacle, Expression) else plan.where or obstacle
+    fix = "check that it can be met; if it only rarely is, use a generator program"
+    if isinstance(rule, Expression):
+        return InvalidInput(f"found no input that meets {quoted(rule.text)}", fix, rule.place)
+    if isinstance(rule, Field):
+        cause = f"found no input: {rule.name} has no value that suits the rest of the spec"
+        fix += f" (as for inputs of over {MAX_ROOM_VALUES:,} values)"
+        return InvalidInput(cause, fix, rule.place)
+    return InvalidInput("found no input that meets the spec", fix, plan.place)
+
+
+def draw(plan: Plan, seed: int, index: int) -> Values:
+    """Of every four, the first and last have the largest sizes, and the odd ones have patterns."""
+    style = Style(full=index % 4 in (0, 3), plain=index % 2 == 0)
+    return generate(plan, Dice("draw", seed, index), style)

@@ -1,0 +1,202 @@
+"""What the operators and functions of an expression do.
+
+Operators work item by item on lists, and a list is true when all its items are, so `A <= 100`
+reads as it would in a statement. None stands for a value of a `one_of` kind that was not taken:
+it spreads through arithmetic, is skipped by totals, and breaks no condition.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from decimal import Decimal
+from itertools import chain
+from typing import Any
+
+MAX_BITS = 4096
+MAX_RANGE = 2 * 10**6
+LISTS = (list, tuple)
+Values = dict[str, Any]
+
+
+class Each(list[Any]):
+    """The values that a name inside a `repeat` took, one for each round."""
+
+
+class Undefined(ArithmeticError):
+    """An expression has no value. The argument says why."""
+
+
+def itemwise(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def apply(left: Any, right: Any) -> Any:
+        if type(left) is int and type(right) is int:
+            return function(left, right)
+        if isinstance(left, Each) != isinstance(right, Each):
+            # A round's value meets the whole of anything that stands outside the repeat.
+            if isinstance(left, Each):
+                return Each([apply(item, right) for item in left])
+            return Each([apply(left, item) for item in right])
+        if isinstance(left, LISTS) and isinstance(right, LISTS):
+            if len(left) != len(right):
+                raise Undefined(f"it pairs a list of {len(left)} with a list of {len(right)}")
+            return (Each if isinstance(left, Each) else list)(map(apply, left, right))
+        if isinstance(left, LISTS):
+            return [apply(item, right) for item in left]
+        if isinstance(right, LISTS):
+            return [apply(left, item) for item in right]
+        return None if left is None or right is None else function(left, right)
+
+    return apply
+
+
+def each_item(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def apply(value: Any) -> Any:
+        if isinstance(value, LISTS):
+            return (Each if isinstance(value, Each) else list)(map(apply, value))
+        return None if value is None else function(value)
+
+    return apply
+
+
+def flatten(value: Any) -> list[Any]:
+    if not isinstance(value, LISTS):
+        return [] if value is None else [value]
+    if not set(map(type, value)) & {list, tuple, Each, type(None)}:
+        return list(value)
+    return list(chain.from_iterable(map(flatten, value)))
+
+
+def truth(value: Any) -> bool:
+    return all(flatten(value)) if isinstance(value, LISTS) else value is None or bool(value)
+
+
+def _numbers_only(left: Any, right: Any) -> None:
+    if isinstance(left, str) or isinstance(right, str):
+        raise Undefined("it does arithmetic on text")
+
+
+def _small(value: Any) -> Any:
+    if value.bit_length() > MAX_BITS if isinstance(value, int) else value.adjusted() > 1200:
+        raise Undefined(f"a number in it has more than {MAX_BITS} bits")
+    return value
+
+
+def add(left: Any, right: Any) -> Any:
+    _numbers_only(left, right)
+    return left + right
+
+
+def multiply(left: Any, right: Any) -> Any:
+    _numbers_only(left, right)
+    return _small(left * right)
+
+
+def remainder(left: Any, right: Any) -> Any:
+    _numbers_only(left, right)
+    return left % right
+
+
+def divide(left: Any, right: Any) -> Any:
+    return left // right if remainder(left, right) == 0 else _small(Decimal(left) / right)
+
+
+def power(base: Any, exponent: Any) -> Any:
+    _numbers_only(base, exponent)
+    if abs(exponent) > MAX_BITS or abs(exponent) * (int(base).bit_length() - 1) > MAX_BITS:
+        raise Undefined(f"a number in it has more than {MAX_BITS} bits")
+    whole = isinstance(base, int) and isinstance(exponent, int) and exponent >= 0
+    return _small(base**exponent if whole else Decimal(base) ** exponent)
+
+
+def _length(value: Any) -> Any:
+    if isinstance(value, Each):
+        if any(isinstance(item, (str, list)) for item in value):
+            return Each(map(_length, value))
+        return len(flatten(value))
+    return None if value is None else len(value)
+
+
+def _extreme(choose: Callable[..., Any]) -> Callable[..., Any]:
+    pairwise = itemwise(choose)
+
+    def apply(first: Any, *others: Any) -> Any:
+        if not others:
+            return choose(first if isinstance(first, str) else flatten(first), default=None)
+        for other in others:
+            first = pairwise(first, other)
+        return first
+
+    return apply
+
+
+def _count(values: Any, wanted: Any) -> int:
+    return sum(
+        item.count(wanted) if isinstance(item, str) else item == wanted for item in flatten(values)
+    )
+
+
+def _distinct(*columns: Any) -> bool:
+    def key(item: Any) -> Any:
+        return tuple(map(key, item)) if isinstance(item, LISTS) else item
+
+    if not isinstance(columns[0], (list, tuple, str)):
+        return len(set(columns)) == len(columns)
+    rows = [key(row) for row in zip(*columns, strict=False) if None not in row]
+    return len(set(rows)) == len(rows)
+
+
+def _sorted(values: Any) -> Any:
+    ordered = sorted(values)
+    if isinstance(values, str):
+        return "".join(ordered)
+    return Each(ordered) if isinstance(values, Each) else ordered
+
+
+def _range(*ends: int) -> list[int]:
+    numbers = range(*ends)
+    if numbers[MAX_RANGE:]:
+        raise Undefined(f"a range in it has more than {MAX_RANGE:,} numbers")
+    return list(numbers)
+
+
+def _degrees(edges: Any) -> Any:
+    if isinstance(edges, Each):
+        return Each(map(_degrees, edges))
+    return edges and list(Counter(end for edge in edges for end in edge[:2]).values())
+
+
+def _is_prime(number: int) -> bool:
+    """Miller-Rabin with these bases is exact below 2**64, and far beyond."""
+    bases = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
+    if number.bit_length() > 78:
+        raise Undefined("prime() takes numbers of at most 78 bits")
+    if number < 2 or any(number % base == 0 for base in bases):
+        return number in bases
+    twos = ((number - 1) & (1 - number)).bit_length() - 1
+    odd = (number - 1) >> twos
+    return all(
+        pow(base, odd, number) == 1
+        or any(pow(base, odd << step, number) == number - 1 for step in range(twos))
+        for base in bases
+    )
+
+
+FUNCTIONS: dict[str, tuple[Callable[..., Any], int, int]] = {
+    # The function, and the fewest and most arguments that it takes.
+    "abs": (each_item(abs), 1, 1),
+    "all": (truth, 1, 1),
+    "any": (lambda value: any(flatten(value)), 1, 1),
+    "count": (_count, 2, 2),
+    "degrees": (_degrees, 1, 1),
+    "distinct": (_distinct, 1, 20),
+    "gcd": (lambda *values: math.gcd(*flatten(values)), 1, 20),
+    "isqrt": (each_item(math.isqrt), 1, 1),
+    "len": (_length, 1, 1),
+    "max": (_extreme(max), 1, 20),
+    "min": (_extreme(min), 1, 20),
+    "prime": (each_item(_is_prime), 1, 1),
+    "range": (_range, 1, 3),
+    "sorted": (_sorted, 1, 1),
+    "sum": (lambda value: sum(flatten(value)), 1, 1),
+}

@@ -1,0 +1,142 @@
+"""Numbers, arrays and graphs of the shapes that solutions tend to get wrong."""
+
+import math
+
+from judge.spec.build import Edge, origin
+from judge.spec.dice import Dice
+from judge.spec.items import Field
+
+
+def special_number(dice: Dice, low: int, high: int) -> int:
+    """At or beside a bound, zero, a power, or a product where a root or a division turns over."""
+    reach = max(-low, high, 1)
+    size = dice.between(0, reach) if dice.chance(0.5) else dice.scale(reach)
+    root = math.isqrt(size)
+    number = dice.pick(
+        (
+            low,
+            high,
+            high,
+            0,
+            1 << max(size.bit_length() - 1, 0),
+            10 ** (len(str(size)) - 1),
+            root * root,
+            root * (root + 1),
+            root * (root + 1) // 2,
+        )
+    )
+    if low < 0 and number not in (low, high) and (high <= 0 or dice.chance(0.5)):
+        number = -number
+    return min(max(number + dice.pick((0, 0, 0, 1, -1, 1, -1, 2, -2)), low), high)
+
+
+def window(low: int, high: int, centre: int, width: int) -> tuple[int, int]:
+    """`width` values of the range, or all of them, around `centre`."""
+    start = max(min(centre - (width - 1) // 2, high - width + 1), low)
+    return start, min(start + width - 1, high)
+
+
+def arranged(dice: Dice, items: list[int]) -> list[int]:
+    """Sorted, reversed, nearly sorted, rotated, as a hill, as a zigzag, or left alone."""
+    style = dice.below(14)
+    if style > 6 or len(items) < 2:
+        return items
+    items = sorted(items, reverse=style in (2, 3) or (style > 3 and dice.chance(0.5)))
+    if style == 4:
+        one, other = dice.many(2, 0, len(items) - 1)
+        if dice.chance(0.5):
+            return items[one:] + items[:one]
+        items[one], items[other] = items[other], items[one]
+    elif style == 5:
+        return items[::2] + items[1::2][::-1]
+    elif style == 6:
+        return [items[at // 2 if at % 2 else -1 - at // 2] for at in range(len(items))]
+    return items
+
+
+def array(dice: Dice, length: int, low: int, high: int) -> list[int]:
+    style = dice.below(16)
+    if style < 2:
+        only = special_number(dice, low, high) if style else dice.pick((low, high))
+        items = [only] * length
+        for _ in range(dice.pick((0, 0, 1, 2))):
+            items[dice.pick((0, length - 1, dice.below(length)))] = special_number(dice, low, high)
+        return items
+    if style < 5:
+        few = [special_number(dice, low, high) for _ in range(dice.between(2, 6))]
+        pool = (few, [low, high, origin(low, high)], dice.many(length // 2 + 1, low, high))[
+            style - 2
+        ]
+        return arranged(dice, [pool[at] for at in dice.many(length, 0, len(pool) - 1)])
+    if style == 5:
+        period = dice.many(1 + dice.scale(length // 2), low, high)
+        return (period * (length // len(period) + 1))[:length]
+    if style == 6:
+        half = dice.many((length + 1) // 2, low, high)
+        return half + half[: length // 2][::-1]
+    if style == 7:
+        runs: list[int] = []
+        while len(runs) < length:
+            runs += [dice.between(low, high)] * (1 + dice.scale(length // 2))
+        return runs[:length]
+    if style == 8:
+        common, rarity = dice.between(low, high), 1 / dice.between(3, 10)
+        return [v if dice.chance(rarity) else common for v in dice.many(length, low, high)]
+    if style == 9 and high - low >= length - 1:
+        return arranged(dice, dice.distinct(length, low, high))
+    return arranged(dice, dice.many(length, low, high))
+
+
+def tree(dice: Dice, vertices: int, *, plain: bool) -> list[int]:
+    """The parent of each vertex after 0: random, path, star, caterpillar, broom, binary or deep."""
+    style, spine = 0 if plain else dice.below(9), dice.between(1, max(vertices - 1, 1))
+    others = range(1, vertices)
+    if style in (1, 2):
+        return [vertex - 1 for vertex in others]
+    if style == 3:
+        return [0 for _ in others]
+    if style == 4:
+        return [vertex - 1 if vertex < spine else dice.below(spine) for vertex in others]
+    if style == 5:
+        return [min(vertex, spine) - 1 for vertex in others]
+    if style == 6:
+        return [(vertex - 1) // 2 for vertex in others]
+    if style == 7:
+        return [max(vertex - 1 - dice.below(3), 0) for vertex in others]
+    return [dice.below(vertex) for vertex in others]
+
+
+def graph(dice: Dice, field: Field, vertices: int, size: int, *, plain: bool) -> list[Edge]:
+    """The caller has checked that `size` edges are possible."""
+    flags = field.flags
+    directed, acyclic, loops = "directed" in flags, "acyclic" in flags, "loops" in flags
+    two_way = directed and not acyclic and "ordered" not in flags
+    edges: list[Edge] = []
+    if "connected" in flags or (acyclic and not directed) or (not plain and dice.chance(0.4)):
+        edges = list(zip(tree(dice, vertices, plain=plain), range(1, vertices), strict=True))
+        edges = edges if len(edges) <= size else dice.shuffled(edges)[:size]
+        if two_way and (plain or dice.chance(0.5)):
+            edges = [(v, u) if dice.chance(0.5) else (u, v) for u, v in edges]
+    if len(edges) < size and "multi" not in flags and 2 * size > field.edge_capacity(vertices):
+        taken = set(edges)
+        pairs = ((u, v) for u in range(vertices) for v in range(0 if two_way else u, vertices))
+        free = [(u, v) for u, v in pairs if (loops or u != v) and (u, v) not in taken]
+        edges += dice.shuffled(free)[: size - len(edges)]
+    # Edges between near vertices make long paths, layers and many equally short routes.
+    reach = vertices if plain or dice.chance(0.6) else 2 + size // max(vertices, 1) * 2
+    taken, multi = set(edges) if len(edges) < size else set(), "multi" in flags
+    while missing := size - len(edges):
+        starts, gaps = dice.many(missing, 0, vertices - 1), dice.many(missing, 0, reach - 1)
+        for u, gap in zip(starts, gaps, strict=True):
+            v = (u + gap) % vertices
+            edge = (u, v) if two_way or u < v else (v, u)
+            if (loops or u != v) and (multi or edge not in taken):
+                taken.add(edge)
+                edges.append(edge)
+        reach = vertices
+    if "ordered" not in flags and (plain or dice.chance(0.6)):
+        label = dice.shuffled(range(vertices))
+        edges = [(label[u], label[v]) for u, v in edges]
+    if not directed and (plain or dice.chance(0.6)):
+        edges = [(v, u) if dice.chance(0.5) else (u, v) for u, v in edges]
+    return dice.shuffled(edges) if plain or dice.chance(0.6) else edges

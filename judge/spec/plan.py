@@ -1,0 +1,343 @@
+"""Looking ahead: which values of a field leave the conditions on later values within reach.
+
+Drawing blindly and throwing away what fails would never meet `M <= 4` under a bound of 10**6.
+So each condition, stated or implied (a connected graph needs N - 1 edges), narrows the range of
+every field that it depends on. Narrowing is only a guide: conditions are still checked.
+"""
+
+import ast
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from judge.errors import InvalidInput, Place
+from judge.spec.expression import Expression, free_names
+from judge.spec.intervals import ANYTHING, Estimate, Range, first_possible, span
+from judge.spec.items import Block, Field, Line, OneOf, Repeat
+from judge.spec.operations import LISTS, Values
+
+ROOM = "_room_"
+"""Holds the most values that one field of the input being made may have."""
+_GAPS = (ast.Or, ast.Not, ast.NotEq, ast.Mod, ast.In, ast.NotIn, ast.Call)
+Scope = tuple[tuple[Repeat | OneOf, int], ...]
+
+
+class Budget(NamedTuple):
+    """`sum(cost) <= limit` over the rounds of a repeat. `share` names one round's allowance."""
+
+    cost: Expression
+    limit: Expression
+    share: str
+
+
+class Total(NamedTuple):
+    """A bound on `sum(A)` for an array A: the sum's sign against `limit` must be in `signs`."""
+
+    limit: Expression
+    signs: tuple[int, ...]
+
+
+class _Rule(NamedTuple):
+    tree: ast.expr
+    settled: frozenset[str]
+
+
+class Guide(NamedTuple):
+    rules: tuple[_Rule, ...]
+    known: frozenset[str]
+    inputs: tuple[str, ...]
+    """The earlier values that the narrowed range depends on."""
+    has_gaps: bool
+
+
+def _conjuncts(tree: ast.expr) -> Iterator[ast.expr]:
+    if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And):
+        for part in tree.values:
+            yield from _conjuncts(part)
+    elif isinstance(tree, ast.Compare) and len(tree.ops) > 1:
+        terms = [tree.left, *tree.comparators]
+        yield from (ast.Compare(terms[at], [op], [terms[at + 1]]) for at, op in enumerate(tree.ops))
+    else:
+        yield tree
+
+
+def _arguments(node: ast.expr, function: str) -> list[ast.expr]:
+    called = isinstance(node, ast.Call) and getattr(node.func, "id", "") == function
+    return node.args if called and isinstance(node, ast.Call) else []
+
+
+def _inside(inner: Scope, outer: Scope) -> bool:
+    return len(outer) <= len(inner) and all(
+        a[0] is b[0] and a[1] == b[1] for a, b in zip(inner, outer, strict=False)
+    )
+
+
+def _implied(field: Field, scope: Scope) -> Iterator[str]:
+    sizes = [f"({size.text})" for size in field.sizes]
+    yield from (f"{size} >= 0" for size in sizes)
+    if field.low and field.high and not sizes:
+        yield f"({field.low.text}) <= ({field.high.text})"
+    if field.low and field.high and field.kind == "numbers" and "distinct" in field.flags:
+        yield f"{sizes[0]} <= (({field.high.text}) - ({field.low.text})) * {10**field.places} + 1"
+    factors = [f"({item.times.text})" for item, _ in scope if isinstance(item, Repeat)]
+    if field.kind == "graph":
+        (vertices, edges), sizes, two = sizes, sizes[1:], field.edge_capacity(2)
+        yield f"{vertices} <= {ROOM}"
+        if "connected" in field.flags and "tree" not in field.flags:
+            yield f"{edges} >= {vertices} - 1"
+        if "multi" in field.flags:
+            yield f"{edges} == 0 or {vertices} >= {1 if 'loops' in field.flags else 2}"
+        elif "acyclic" in field.flags and "directed" not in field.flags:
+            yield f"{edges} <= {vertices} - 1" if "tree" not in field.flags else "1"
+        else:
+            loops = int("loops" in field.flags)
+            pairs = f"{vertices} * ({vertices} - 1) // 2 * {two - 2 * loops}"
+            yield f"{edges} <= {pairs} + {vertices} * {loops}"
+    if field.kind in ("string", "strings"):
+        sizes.append(f"len({field.name})" if field.kind == "string" else field.name)  # its length
+    yield " * ".join(["1", *factors, *sizes]) + f" <= {ROOM}"
+
+
+class Plan:
+    def __init__(self, items: Block, where: Expression | None, place: Place | None) -> None:
+        self.items, self.where, self.place = items, where, place
+        self.sizes: set[str] = set()
+        """The names that decide how long an input is."""
+        self.fields: dict[str, list[Field]] = defaultdict(list)
+        # These are by the id of a field or a repeat.
+        self.guides: dict[int, Guide] = {}
+        self.totals: dict[int, list[Total]] = defaultdict(list)
+        self.budgets: dict[int, list[Budget]] = defaultdict(list)
+        self.unique: dict[int, list[list[str]]] = defaultdict(list)
+        self.sort_key: dict[int, str] = {}
+        self._scopes: dict[int, tuple[Scope, frozenset[str]]] = {}
+        self._conditions: list[tuple[ast.expr, Scope, Repeat | None]] = []
+        self._widest: dict[str, Range] = {}
+        self._narrowed: dict[tuple[object, ...], tuple[int, int]] = {}
+        self._visit(items, (), frozenset())
+        if where:
+            self._stated(where.tree, ())
+        every = [field for fields in self.fields.values() for field in fields]
+        for field in every:
+            self._guide(field)
+        for field in [*reversed(every), *every]:
+            self._find_widest(field)
+
+    def _visit(self, items: Block, scope: Scope, known: frozenset[str]) -> None:
+        for item in items:
+            if isinstance(item, Line):
+                for field in item.fields:
+                    self.fields[field.name].append(field)
+                    self._scopes[id(field)] = scope, known
+                    known |= {field.name}
+                    lengths = field.expressions if "string" in field.kind else field.sizes
+                    self.sizes.update(*(length.names for length in lengths))
+                    for text in _implied(field, scope):
+                        self._add(text, scope)
+            elif isinstance(item, Repeat):
+                self.sizes |= item.times.names
+                self._add(f"0 <= ({item.times.text})", scope)
+                self._visit(item.body, (*scope, (item, 0)), known)
+                known |= set(item.names)
+            elif isinstance(item, OneOf):
+                for index, kind in enumerate(item.kinds):
+                    self._visit(kind, (*scope, (item, index)), known)
+                known |= set(item.names)
+            else:
+                self._stated(item.condition.tree, scope)
+
+    def _add(self, text: str, scope: Scope, before: Repeat | None = None) -> None:
+        try:
+            self._conditions.append((Expression(text).tree, scope, before))
+        except InvalidInput:  # too long once put together: go without this guidance
+            return
+
+    def _stated(self, tree: ast.expr, scope: Scope) -> None:
+        for part in _conjuncts(tree):
+            self._conditions.append((part, scope, None))
+            inner = self._rounds(part, scope)
+            repeat = inner[-1][0] if inner else None
+            names = [n.id for n in _arguments(part, "distinct") if isinstance(n, ast.Name)]
+            if repeat and names:
+                self.unique[id(repeat)].append(names)
+            if not isinstance(part, ast.Compare):
+                continue
+            left, op, right = part.left, type(part.ops[0]), part.comparators[0]
+            for one, other, flip in ((left, right, 1), (right, left, -1)):
+                if (
+                    repeat
+                    and op is ast.Eq
+                    and isinstance(other, ast.Name)
+                    and _arguments(one, "sorted")
+                ):
+                    self.sort_key[id(repeat)] = other.id
+                signs = {ast.Lt: [-1], ast.LtE: [-1, 0], ast.Eq: [0], ast.GtE: [0, 1], ast.Gt: [1]}
+                for cost in _arguments(one, "sum") if op in signs else ():
+                    self._sum(cost, tuple(s * flip for s in signs[op]), ast.unparse(other), scope)
+
+    def _rounds(self, tree: ast.expr, scope: Scope) -> Scope:
+        """The scope of a repeat directly in `scope` whose values `tree` uses, if there is one."""
+        for name in sorted(free_names(tree)):
+            inner = self._scopes[id(self.fields[name][0])][0]
+            deeper = inner[len(scope) :]
+            if deeper and _inside(inner, scope) and isinstance(deeper[0][0], Repeat):
+                return inner[: len(scope) + 1]
+        return ()
+
+    def _sum(self, cost: ast.expr, signs: tuple[int, ...], limit: str, scope: Scope) -> None:
+        text, inner, bound = ast.unparse(cost), self._rounds(cost, scope), Expression(limit)
+        repeat = inner[-1][0] if inner else None
+        if isinstance(repeat, Repeat) and 1 not in signs and not bound.names & set(repeat.names):
+            bound = Expression(f"({limit}) - {int(0 not in signs)}")
+            share = f"_share{len(self._conditions)}_"
+            self.budgets[id(repeat)].append(Budget(Expression(text), bound, share))
+            self._add(f"({repeat.times.text}) * ({text}) <= {bound.text}", scope, repeat)
+            self._add(f"({text}) <= {share}", inner)
+        elif isinstance(cost, ast.Name) and not repeat:
+            field = self.fields[cost.id][0]
+            if field.kind == "numbers" and bound.names <= self._scopes[id(field)][1]:
+                self.totals[id(field)].append(Total(bound, signs))
+                low, high = (f"({field.sizes[0].text}) * ({e.text})" for e in field.expressions[1:])
+                self._add(f"{low} <= ({limit})" if 1 not in signs else "1", scope)
+                self._add(f"{high} >= ({limit})" if -1 not in signs else "1", scope)
+
+    def _guide(self, field: Field) -> None:
+        scope, known = self._scopes[id(field)]
+        rules, inputs = [], set()
+        for tree, rule_scope, before in self._conditions:
+            if before and field.name in before.names:
+                continue
+            # A condition in a part that may be left out says nothing about what is outside it.
+            entered = sum(_inside(scope, rule_scope[: at + 1]) for at in range(len(rule_scope)))
+            if any(not self._always_entered(item) for item, _ in rule_scope[entered:]):
+                continue
+            names = self._depends_on(tree, known)
+            if field.name in names:
+                open_rounds = (
+                    item.names for item, _ in scope[entered:] if isinstance(item, Repeat)
+                )
+                special = {name for name in names if name not in self.fields}
+                rules.append(_Rule(tree, known.difference(*open_rounds) | special))
+                inputs |= names & known | special
+        if rules:
+            gaps = any(isinstance(n, _GAPS) for rule in rules for n in ast.walk(rule.tree))
+            self.guides[id(field)] = Guide(tuple(rules), known, tuple(sorted(inputs)), gaps)
+
+    def _always_entered(self, item: Repeat | OneOf) -> bool:
+        return isinstance(item, Repeat) and self.least(item.times, {}, frozenset()) >= 1
+
+    def _depends_on(self, tree: ast.expr, known: frozenset[str]) -> set[str]:
+        names = set(free_names(tree))
+        pending = list(names - known)
+        for name in pending:
+            for field in self.fields.get(name, ()):
+                more = set().union(*(e.names for e in field.expressions)) - names
+                names |= more
+                pending += more - known
+        return names
+
+    def _find_widest(self, field: Field) -> None:
+        guide = self.guides.get(id(field))
+        if not guide or field.kind != "number" or field.places or len(self.fields[field.name]) > 1:
+            return
+        rules = tuple(_Rule(rule.tree, frozenset()) for rule in guide.rules)
+        low, high = self._estimate({}, frozenset(), frozenset(), {}).lookup(field.name, False)
+        if isinstance(low, int) and isinstance(high, int):
+            blind = guide._replace(rules=rules, known=frozenset())
+            low, high = _shave(low, high, self._tester(field, blind, {}))
+            if low <= high:
+                self._widest[field.name] = low, high
+
+    def _estimate(
+        self,
+        values: Values,
+        known: frozenset[str],
+        settled: frozenset[str],
+        trial: dict[str, Range],
+    ) -> Estimate:
+        declared: dict[tuple[str, bool], Range] = {}
+
+        def lookup(name: str, length: bool) -> Range:
+            fields = self.fields.get(name, [])
+            if len(fields) != 1 and not (name in trial or name in known):
+                return ANYTHING
+            field = fields[0]
+            if length and field.sizes:
+                size = field.sizes[field.kind == "graph"]
+                return ANYTHING if field.kind == "parents" else estimate.of(size.tree)
+            if name in known:
+                return span(len(values[name]) if length else values[name])
+            if length != (field.kind == "string") or field.kind in ("graph", "parents", "chars"):
+                return ANYTHING
+            if name in trial:
+                return trial[name]
+            if (name, length) not in declared and field.low and field.high:
+                low, high = self._widest.get(name, ANYTHING)
+                low = max(low, estimate.of(field.low.tree)[0])
+                declared[name, length] = low, min(high, estimate.of(field.high.tree)[1])
+            return declared.get((name, length), ANYTHING)
+
+        def fresh(name: str, length: bool) -> Range:
+            if trial.pop("#changed", None):
+                declared.clear()
+            return lookup(name, length)
+
+        estimate = Estimate(values, settled, fresh)
+        return estimate
+
+    def _tester(self, field: Field, guide: Guide, values: Values) -> Callable[[int, int], bool]:
+        trials: list[dict[str, Range]] = [{} for _ in guide.rules]
+        tests = [
+            (rule.tree, trial, self._estimate(values, guide.known, rule.settled, trial))
+            for rule, trial in zip(guide.rules, trials, strict=True)
+        ]
+
+        def possible(low: int, high: int) -> bool:
+            ends: Range = field.from_units(low), field.from_units(high)
+            if field.kind == "word":
+                ends = (field.symbols[low],) * 2 if low == high else ANYTHING
+            for tree, trial, estimate in tests:
+                trial[field.name] = trial["#changed"] = ends
+                if not estimate.may_hold(tree):
+                    return False
+            return True
+
+        return possible
+
+    def narrow(self, field: Field, values: Values, low: int, high: int) -> tuple[int, int]:
+        """The part of `low` to `high` that is not ruled out; low > high if none."""
+        guide = self.guides.get(id(field))
+        if guide is None or low > high:
+            return low, high
+        inputs = [values[name] for name in guide.inputs]
+        if any(isinstance(value, LISTS) for value in inputs):
+            return _shave(low, high, self._tester(field, guide, values))
+        key = (id(field), low, high, *inputs)
+        if (found := self._narrowed.get(key)) is None:
+            if len(self._narrowed) > 50_000:
+                self._narrowed.clear()
+            found = self._narrowed[key] = _shave(low, high, self._tester(field, guide, values))
+        return found
+
+    def next_possible(self, field: Field, values: Values, start: int, high: int) -> int:
+        """Steps over the gaps that conditions such as `N % 2 == 0` leave in a narrowed range."""
+        guide = self.guides.get(id(field))
+        if guide is None or not guide.has_gaps:
+            return start
+        found = first_possible(start, high, self._tester(field, guide, values), 1)
+        return start if found is None else found
+
+    def least(self, expression: Expression, values: Values, known: frozenset[str]) -> int | float:
+        low = self._estimate(values, known, known, {}).of(expression.tree)[0]
+        return low if isinstance(low, int) else -math.inf
+
+    def known_before(self, repeat: Repeat) -> frozenset[str]:
+        first = next(name for name in repeat.names if name in self.fields)
+        return self._scopes[id(self.fields[first][0])][1]
+
+
+def _shave(low: int, high: int, possible: Callable[[int, int], bool]) -> tuple[int, int]:
+    first = first_possible(low, high, possible, 1)
+    last = None if first is None else first_possible(first, high, possible, -1)
+    return (1, 0) if first is None or last is None else (first, last)
