@@ -1,0 +1,1 @@
+"""A judged problem -> the files of an ICPC problem package."""

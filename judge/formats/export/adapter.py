@@ -1,0 +1,135 @@
+#!/usr/bin/env python3
+"""Makes the programs listed in adapter.json speak the ICPC validator protocol.
+
+`judge export` copies this file into a package, so it uses the standard library alone.
+
+As an input validator:   adapter.py < input
+As an output validator:  adapter.py input answer feedback/ [worth POINTS] < output
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from typing import IO, Any, NoReturn
+
+ACCEPTED, REJECTED, BROKEN = 42, 43, 1
+HERE = Path(__file__).resolve().parent
+NUMBER = re.compile(rb"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+INTEGER = re.compile(rb"[-+]?[0-9]+")
+
+
+def command(step: dict[str, Any], *paths: object) -> list[str]:
+    words = [word.replace("{here}", str(HERE)) for word in step["command"]]
+    return [*words, *map(str, paths), *step["args"]]
+
+
+def same_token(actual: bytes, expected: bytes, step: dict[str, Any]) -> bool:
+    absolute, relative = step["absolute_tolerance"], step["relative_tolerance"]
+    if actual == expected or (absolute is None and relative is None):
+        return actual == expected
+    if step["exact_integers"] and INTEGER.fullmatch(expected):
+        return False
+    if not (NUMBER.fullmatch(actual) and NUMBER.fullmatch(expected)):
+        return False
+    allowed = max(absolute or 0, (relative or 0) * abs(float(expected)))
+    return bool(abs(float(actual) - float(expected)) <= allowed * (1 + 1e-9))
+
+
+def pieces(text: bytes, step: dict[str, Any]) -> list[list[bytes]]:
+    text = text.lower() if step["ignore_case"] else text
+    if step["mode"] == "lines":
+        return [line.split() for line in text.rstrip().split(b"\n")]
+    if step["mode"] == "spaces":
+        return [re.split(rb"(\s+)", text)]
+    return [[text] if step["mode"] == "exact" else text.split()]
+
+
+def same_text(actual: bytes, expected: bytes, step: dict[str, Any]) -> bool:
+    ours, theirs = pieces(actual, step), pieces(expected, step)
+    return [len(line) for line in ours] == [len(line) for line in theirs] and all(
+        same_token(one[index], token, step)
+        for one, other in zip(ours, theirs)  # noqa: B905 (Python 3.9 has no `strict`)
+        for index, token in enumerate(other)
+    )
+
+
+class Case:
+    def __init__(self, arguments: list[str]) -> None:
+        self.input, self.answer, self.feedback = (Path(each).resolve() for each in arguments[:3])
+        self.worth = float(arguments[4]) if arguments[3:4] == ["worth"] else None
+        self.score = self.worth or 0.0
+        self.output = self.feedback / "output.txt"
+
+    def end(self, code: int) -> NoReturn:
+        self.output.unlink(missing_ok=True)
+        if code == ACCEPTED and self.worth is not None:
+            (self.feedback / "score.txt").write_text(f"{self.score:.9f}\n")
+        sys.exit(code)
+
+    def award(self, points: float) -> None:
+        self.score = max(min(self.score, points), 0)
+
+    def icpc(self, step: dict[str, Any], stdin: IO[bytes] | None) -> None:
+        paths = (self.input, self.answer, f"{self.feedback}/")
+        code = subprocess.run(command(step, *paths), stdin=stdin).returncode
+        for name, scale in (("score.txt", 1), ("score_multiplier.txt", self.worth or 0)):
+            if (self.feedback / name).exists():
+                self.award(float((self.feedback / name).read_text()) * scale)
+                (self.feedback / name).unlink()
+        if code != ACCEPTED or (self.feedback / "nextpass.in").exists():
+            self.worth = None
+            self.end(code if code in (ACCEPTED, REJECTED) else BROKEN)
+
+    def testlib(self, step: dict[str, Any]) -> None:
+        paths = (self.input, self.output, self.answer)
+        run = subprocess.run(command(step, *paths), stderr=subprocess.PIPE, restore_signals=False)
+        with (self.feedback / "judgemessage.txt").open("ab") as message:
+            message.write(run.stderr)
+        if partly := re.search(rb"^partially correct \((\d+)\)", run.stderr, re.MULTILINE):
+            self.award((self.worth or 0) * int(partly[1]) / 100)
+        elif run.returncode == 7 and (points := NUMBER.search(run.stderr)):
+            self.award(float(points[0]))
+        elif run.returncode != 0:
+            self.end(REJECTED if run.returncode in (1, 2, 4, 8) else BROKEN)
+
+    def judge(self, plan: dict[str, Any]) -> NoReturn:
+        interactor = plan["interactor"]
+        if interactor and interactor["protocol"] == "icpc":
+            self.icpc(interactor, None)
+            self.end(ACCEPTED)
+        with self.output.open("wb") as output:
+            if not interactor:
+                shutil.copyfileobj(sys.stdin.buffer, output)
+        if interactor:
+            self.testlib(interactor)
+        for step in plan["checkers"]:
+            if "mode" in step:
+                if not same_text(self.output.read_bytes(), self.answer.read_bytes(), step):
+                    self.end(REJECTED)
+            elif step["protocol"] == "testlib":
+                self.testlib(step)
+            else:
+                with self.output.open("rb") as stdin:
+                    self.icpc(step, stdin)
+        self.end(ACCEPTED)
+
+
+def main() -> NoReturn:
+    # A solution that stops reading must not kill the interactor.
+    signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+    plan = json.loads((HERE / "adapter.json").read_text())
+    if "validator" not in plan:
+        Case(sys.argv[1:]).judge(plan)
+    valid = 0 if plan["validator"]["protocol"] == "testlib" else ACCEPTED
+    code = subprocess.run(command(plan["validator"])).returncode
+    sys.exit(ACCEPTED if code == valid else REJECTED)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""A package as a map of paths to contents, and putting it on disk."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from judge import data
+from judge.errors import InvalidInput, Place
+from judge.model.program import Data
+
+MARK = "# Written by judge export.\n"
+
+
+class Link(NamedTuple):
+    target: str
+    """Relative to the package."""
+
+
+Files = dict[str, Data | Link]
+
+
+def yaml_bytes(content: object) -> bytes:
+    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=1000).encode()
+
+
+def safe_name(name: str, taken: Collection[str] = ()) -> str:
+    """A file name that the format allows."""
+    safe = re.sub(r"[^A-Za-z0-9_.-]", "_", name.replace("/", "-"))[-100:].strip(".-") or "x"
+    while safe in taken:
+        safe = f"x{safe}"
+    return safe
+
+
+def check_destination(folder: Path, *, replace: bool) -> None:
+    """Only an earlier export is ever replaced."""
+    if not os.path.lexists(folder) or (folder.is_dir() and not os.listdir(folder)):
+        return
+    settings = folder / "problem.yaml"
+    if not os.path.isfile(settings) or data.head(settings, len(MARK)) != MARK.encode():
+        cause = "this is not an empty folder" if folder.is_dir() else "this is not a folder"
+        raise InvalidInput(cause, "give --to a new folder", Place(folder))
+    if not replace:
+        fix = "add --force to replace it, with any changes made since"
+        raise InvalidInput("this folder holds an earlier export", fix, Place(folder))
+
+
+def write_files(files: Files, folder: Path) -> None:
+    """What was in the folder goes only once the new package is whole."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        old = [entry for entry in folder.iterdir() if entry.name != ".git"]
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".export-") as scratch:
+            new, discarded = Path(scratch, "new"), Path(scratch, "old")
+            for name, content in files.items():
+                _write(content, new, name)
+            discarded.mkdir()
+            for entry in old:
+                shutil.move(entry, discarded / entry.name)
+            for entry in new.iterdir():
+                entry.rename(folder / entry.name)
+    except OSError as error:
+        cause = f"cannot write the package: {error.strerror}"
+        raise InvalidInput(cause, "give --to another folder", Place(folder)) from error
+
+
+def _write(content: Data | Link, root: Path, name: str) -> None:
+    path = root / name
+    if isinstance(content, Link):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(os.path.relpath(root / content.target, path.parent))
+    else:
+        data.write(content, path)
+        if path.name in ("build", "run"):
+            path.chmod(0o755)

@@ -1,0 +1,149 @@
+"""Programs in the shape that the format wants, behind an adapter where they need one."""
+
+import json
+import re
+import shlex
+from pathlib import Path, PurePosixPath
+
+from msgspec.structs import asdict
+
+from judge.data import read
+from judge.errors import Place
+from judge.formats.export.files import Files
+from judge.formats.package import unsupported
+from judge.model.problem import Comparison, Judging, JuryProgram, Problem
+from judge.model.program import Program
+
+# With the commands that the format promises to build scripts, and the other compilers by name.
+_BUILD = {
+    "c": "cc -O2 -std=gnu17 -I. -o program {sources} -lm",
+    "cpp": "c++ -O2 -std=gnu++20 -I. -o program {sources}",
+    "rust": "rustc -O --edition 2021 --crate-name main -o program {source}",
+    "go": "go build -o program {sources}",
+    "java": "javac -encoding UTF-8 -d . {sources}",
+    "script": "if [ -f build ]; then ./build; fi",
+}
+_INTERPRETERS = {
+    "python": "python3",
+    "pypy": "python3",
+    "ruby": "ruby",
+    "javascript": "node",
+    "bash": "bash",
+}
+_PARTIAL = re.compile(rb"score(_multiplier)?\.txt|\bquitp\b|\b_pc\b|partially correct|[\"']points ")
+_RUN = b'#!/bin/sh\nexec python3 "$(dirname "$0")/adapter.py" "$@"\n'
+_ACCEPT_ALL = b'"""The problem has no input spec, so any input is valid."""\nraise SystemExit(42)\n'
+
+
+def program_files(program: Program, path: str, *, legacy: bool, as_folder: bool = False) -> Files:
+    """`path` is that of the file, or of the folder for a program of several files."""
+    entry = program.sources[0]
+    python = program.language in ("python", "pypy")
+    if len(program.files) == 1 and not as_folder:
+        return {path: program.files[entry]}
+    names = {name: name for name in program.files}
+    if python and (len(names) > 1 or entry.endswith(".pypy")):
+        names[entry] = "main.py" if legacy else "__main__.py"
+    files: Files = {f"{path}/{names[name]}": content for name, content in program.files.items()}
+    if python and len(names) > 1 and not legacy:
+        files.setdefault(f"{path}/__init__.py", b"")
+    return files
+
+
+def gives_partial_scores(judging: Judging) -> bool:
+    """Going by the source, since none of the jury's solutions need have earned one."""
+    return any(
+        _PARTIAL.search(read(each.program.files[source]))
+        for each in (*judging.checkers, judging.interactor)
+        if isinstance(each, JuryProgram)
+        for source in each.program.sources
+    )
+
+
+def default_flags(judging: Judging) -> list[str] | None:
+    """The flags that make the format's default validator judge as we do, if any can."""
+    only = judging.checkers[0] if len(judging.checkers) == 1 and not judging.interactor else None
+    if not isinstance(only, Comparison) or only.mode not in ("tokens", "spaces"):
+        return None
+    flags = [] if only.ignore_case else ["case_sensitive"]
+    flags += ["space_change_sensitive"] if only.mode == "spaces" else []
+    tolerances = {"absolute": only.absolute_tolerance, "relative": only.relative_tolerance}
+    for kind, tolerance in tolerances.items():
+        if tolerance is not None:
+            if only.exact_integers:
+                return None
+            flags += [f"float_{kind}_tolerance", repr(tolerance)]
+    return flags
+
+
+def output_validator(judging: Judging, path: str, *, legacy: bool, partial: bool) -> Files:
+    alone = judging.interactor or (judging.checkers[0] if len(judging.checkers) == 1 else None)
+    if isinstance(alone, JuryProgram) and _stands_alone(alone) and not partial:
+        return program_files(alone.program, path, legacy=legacy, as_folder=True)
+    adapted = _Adapted(path)
+    interactor = judging.interactor
+    checkers = () if interactor and interactor.protocol == "icpc" else judging.checkers
+    return adapted.files(
+        interactor=adapted.step(interactor, "interactor") if interactor else None,
+        checkers=[
+            asdict(each) if isinstance(each, Comparison) else adapted.step(each, f"checker{index}")
+            for index, each in enumerate(checkers, 1)
+        ],
+    )
+
+
+def input_validators(problem: Problem, *, legacy: bool) -> Files:
+    files: Files = {}
+    if problem.spec:
+        from judge.spec import validator_source
+
+        files |= {f"input_validators/{n}": text for n, text in validator_source(problem.spec).items()}
+    for number, each in enumerate(problem.judging.validators, 1):
+        path = f"input_validators/validator{number}"
+        if _stands_alone(each):
+            files |= program_files(each.program, path, legacy=legacy, as_folder=True)
+        else:
+            adapted = _Adapted(path)
+            files |= adapted.files(validator=adapted.step(each, "validator"))
+    return files or {"input_validators/accept_all.py": _ACCEPT_ALL}
+
+
+def _stands_alone(jury: JuryProgram) -> bool:
+    return jury.protocol == "icpc" and not jury.args
+
+
+class _Adapted:
+    """A folder with adapter.py, its programs in subfolders, and `build` and `run` scripts."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._files: Files = {}
+        self._script = ["#!/bin/sh", "set -e"]
+
+    def step(self, jury: JuryProgram, folder: str) -> dict[str, object]:
+        program, here = jury.program, f"{{here}}/{folder}"
+        language, entry = program.language, program.sources[0]
+        if language in _INTERPRETERS:
+            command = [_INTERPRETERS[language], f"{here}/{entry}"]
+        elif language in _BUILD:
+            sources = shlex.join(f"./{source}" for source in program.sources)
+            build = _BUILD[language].format(sources=sources, source=shlex.quote(f"./{entry}"))
+            self._script.append(f"(cd {folder} && {build})")
+            command = [f"{here}/{'run' if language == 'script' else 'program'}"]
+            if language == "java":
+                command = ["java", "-cp", here, program.main_class or PurePosixPath(entry).stem]
+        else:
+            feature = f"exporting {program.name}, which needs an adapter, in {language}"
+            fix = f"write it in one of: {', '.join([*_BUILD, *_INTERPRETERS])}"
+            raise unsupported(feature, Place(program.origin) if program.origin else None, fix)
+        self._files |= {f"{folder}/{name}": content for name, content in program.files.items()}
+        return {"protocol": jury.protocol, "command": command, "args": list(jury.args)}
+
+    def files(self, **plan: object) -> Files:
+        own: Files = {
+            "adapter.py": Path(__file__).with_name("adapter.py"),
+            "adapter.json": (json.dumps(plan, indent=2) + "\n").encode(),
+            "build": ("\n".join(self._script) + "\n").encode(),
+            "run": _RUN,
+        }
+        return {f"{self._path}/{name}": content for name, content in (self._files | own).items()}

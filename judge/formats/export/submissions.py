@@ -1,0 +1,72 @@
+"""The solutions of an export, each filed under the result that it got."""
+
+from pathlib import PurePosixPath
+
+from judge.formats.export.files import Files, safe_name, yaml_bytes
+from judge.formats.export.programs import program_files
+from judge.formats.export.testdata import Subtask
+from judge.model.problem import Case
+from judge.model.results import Grade, ProblemResult
+from judge.model.verdict import Verdict
+
+_FOLDERS = {
+    Verdict.WA: "wrong_answer",
+    Verdict.TLE: "time_limit_exceeded",
+    Verdict.RE: "run_time_error",
+    Verdict.MLE: "run_time_error",
+}
+
+
+def submission_files(
+    result: ProblemResult, secret: list[Subtask], notes: list[str], *, legacy: bool, scored: bool
+) -> Files:
+    files: Files = {}
+    expectations: dict[str, object] = {}
+    taken: set[str] = set()
+    # The legacy format goes by the first failure that counts, in its own order of cases.
+    order = [case for subtask in secret for case in subtask.cases]
+    order = order if scored else [case for case in result.problem.cases if case.sample] + order
+    for grade in result.grades:
+        program = grade.solution.program
+        folder = _folder(result, grade, order, legacy=legacy, scored=scored)
+        if folder is None:
+            why = f"its verdict is {grade.verdict}" if grade.as_expected else "it is not as expected"
+            notes.append(f"{grade.solution.name} is left out: {why}")
+            continue
+        name = PurePosixPath(program.sources[0]).name.replace(".pypy", ".py")
+        lone = len(program.files) == 1
+        # Java ties a file's name to its class, so a clash is settled by a folder around it.
+        as_folder = not lone or f"{folder}/{name}" in taken or name != safe_name(name)
+        if as_folder and program.language != "java" and lone:
+            name, as_folder = safe_name(name, {t.partition("/")[2] for t in taken}), False
+        elif as_folder:
+            name = safe_name(PurePosixPath(name).stem, {t.partition("/")[2] for t in taken})
+        path = f"{folder}/{name}"
+        taken.add(path)
+        files |= program_files(program, f"submissions/{path}", legacy=legacy, as_folder=as_folder)
+        if scored and not legacy:
+            expectations[path] = {"score": round(grade.score, 9)}
+    if expectations:
+        files["submissions/submissions.yaml"] = yaml_bytes(expectations)
+    if not any(path.startswith("accepted/") for path in taken):
+        notes.append("no solution is accepted, and other judges need one")
+    return files
+
+
+def _folder(
+    result: ProblemResult, grade: Grade, order: list[Case], *, legacy: bool, scored: bool
+) -> str | None:
+    if not grade.as_expected or grade.verdict not in (Verdict.AC, *_FOLDERS):
+        return None
+    if grade.verdict is Verdict.AC and grade.score >= result.max_score:
+        return "accepted"
+    if not legacy:
+        kinds = {_FOLDERS.get(case.verdict) for case in grade.cases if case.verdict.failed}
+        if not kinds:
+            return "partially_accepted"
+        return (kinds.pop() if len(kinds) == 1 else None) or "rejected"
+    if scored and any(group.verdict is Verdict.AC for group in grade.groups):
+        return "partially_accepted"
+    verdicts = {case.name: case.verdict for case in grade.cases}
+    failures = (verdicts[case.name] for case in order if verdicts[case.name].failed)
+    return _FOLDERS.get(next(failures, grade.verdict))

@@ -1,0 +1,107 @@
+"""The data/ folder of an export: cases, groups and their scoring."""
+
+from typing import NamedTuple
+
+from judge.data import digest
+from judge.formats.export.files import Files, Link, safe_name, yaml_bytes
+from judge.formats.package import unsupported
+from judge.model.problem import Case, Problem
+from judge.model.tally import Stake
+
+
+class Subtask(NamedTuple):
+    folder: str
+    """Under data/."""
+    points: float
+    cases: list[Case]
+
+
+def subtasks(problem: Problem, *, scored: bool) -> list[Subtask]:
+    """The secret data. A sample that counts towards a group is in that group too."""
+    if not scored:
+        secret = [case for case in problem.cases if not case.sample] or list(problem.cases)
+        return [Subtask("secret", 0, secret)]
+    held = {
+        group.name: {case.name for case in problem.cases if group.name in case.groups}
+        for group in problem.groups
+    }
+    if root := problem.tally:
+        for node in root.walk():
+            stakes = [part for part in node.parts if isinstance(part, Stake)]
+            worth_counting = len(stakes) > 1 and any(stake.worth != 0 for stake in stakes)
+            wanted = "min" if stakes else "sum"
+            if node.grader or (node.combine != wanted and (worth_counting or not stakes)):
+                feature = f"exporting a group that is not all or nothing ({node.name})"
+                raise unsupported(feature, node.place, "use the package that it was read from")
+            if node.name in held:
+                held[node.name].update(node.required_cases(root))
+    groups = [group for group in problem.groups if held[group.name]]
+    width = len(str(len(groups)))
+    return [
+        Subtask(
+            f"secret/{number:0{width}}-{safe_name(group.name)}",
+            group.points,
+            [case for case in problem.cases if case.name in held[group.name]],
+        )
+        for number, group in enumerate(groups, 1)
+    ]
+
+
+def case_files(problem: Problem, secret: list[Subtask]) -> Files:
+    """Content that has been written once is linked to, as problemtools asks."""
+    width = len(str(len(problem.cases)))
+    stems = {
+        case.name: f"{number:0{width}}-{safe_name(case.name).replace('.', '_')}"
+        for number, case in enumerate(problem.cases, 1)
+    }
+    samples = Subtask("sample", 0, [case for case in problem.cases if case.sample])
+    files: Files = {}
+    written: dict[tuple[str, str], str] = {}
+    for subtask in (samples, *secret):
+        for case in subtask.cases:
+            path = f"data/{subtask.folder}/{stems[case.name]}"
+            answer = case.answer or b""
+            first = written.setdefault((digest(case.data), digest(answer)), path)
+            files[f"{path}.in"] = case.data if first == path else Link(f"{first}.in")
+            files[f"{path}.ans"] = answer if first == path else Link(f"{first}.ans")
+    return files
+
+
+def legacy_scoring(secret: list[Subtask], *, samples: bool, partial: bool) -> Files:
+    """With `partial`, the output validator is told what a case is worth, and scores it."""
+    whole = {"on_reject": "continue", "range": f"0 {_plain(sum(s.points for s in secret))}"}
+    settings: dict[str, dict[str, object]] = {
+        "": {**whole, "grader_flags": "ignore_sample"},
+        "secret/": {**whole, "grader_flags": "first_error accept_if_any_accepted"},
+    }
+    for subtask in [Subtask("sample", 0, [])] * samples + secret:
+        settings[f"{subtask.folder}/"] = {
+            "on_reject": "break",
+            "accept_score": _plain(subtask.points),
+            "range": f"0 {_plain(subtask.points)}",
+            "grader_flags": "min",
+        } | ({"output_validator_flags": f"worth {_plain(subtask.points)}"} if partial else {})
+    return {f"data/{folder}testdata.yaml": yaml_bytes(each) for folder, each in settings.items()}
+
+
+def current_settings(
+    secret: list[Subtask], flags: list[str], *, samples: bool, scored: bool, partial: bool
+) -> Files:
+    common: dict[str, object] = {"output_validator_args": flags} if flags else {}
+    settings = {"secret": common} | ({"sample": common} if samples else {})
+    if scored:
+        if any(subtask.points % 1 for subtask in secret):
+            feature = "points that are not whole, in the 2025-09 format"
+            raise unsupported(feature, None, "round them, or use --format legacy")
+        settings["secret"] = common | {"max_score": int(sum(each.points for each in secret))}
+        for subtask in secret:
+            own: dict[str, object] = {"max_score": int(subtask.points)}
+            if partial:
+                arguments = ["worth", str(int(subtask.points))]
+                own |= {"score_aggregation": "min", "output_validator_args": arguments}
+            settings[subtask.folder] = common | own
+    return {f"data/{name}/test_group.yaml": yaml_bytes(s) for name, s in settings.items() if s}
+
+
+def _plain(number: float) -> float:
+    return int(number) if number % 1 == 0 else number
