@@ -97,7 +97,9 @@ def input_validators(problem: Problem, *, legacy: bool) -> Files:
     if problem.spec:
         from judge.spec import validator_source
 
-        files |= {f"input_validators/{n}": text for n, text in validator_source(problem.spec).items()}
+        files |= {
+            f"input_validators/{n}": text for n, text in validator_source(problem.spec).items()
+        }
     for number, each in enumerate(problem.judging.validators, 1):
         path = f"input_validators/validator{number}"
         if _stands_alone(each):

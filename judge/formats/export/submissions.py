@@ -30,7 +30,9 @@ def submission_files(
         program = grade.solution.program
         folder = _folder(result, grade, order, legacy=legacy, scored=scored)
         if folder is None:
-            why = f"its verdict is {grade.verdict}" if grade.as_expected else "it is not as expected"
+            why = (
+                f"its verdict is {grade.verdict}" if grade.as_expected else "it is not as expected"
+            )
             notes.append(f"{grade.solution.name} is left out: {why}")
             continue
         name = PurePosixPath(program.sources[0]).name.replace(".pypy", ".py")
