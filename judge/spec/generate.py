@@ -1,5 +1,6 @@
 """Random inputs, in a style that is fixed for the length of one input."""
 
+import operator
 from typing import NamedTuple
 
 from judge.errors import InvalidInput
@@ -182,7 +183,7 @@ class RandomBuilder(Builder):
 
     def columns(self, repeat: Repeat, rounds: int) -> bool:
         """Fills a plain repeat a column at a time: much faster, and columns get array patterns."""
-        plan, dice, fields = self.plan, self.dice, plain_columns(repeat)
+        plan, fields = self.plan, plain_columns(repeat)
         guides = [plan.guides[id(field)] for field in fields if id(field) in plan.guides]
         if not fields or id(repeat) in plan.budgets or id(repeat) in plan.unique:
             return False
@@ -201,13 +202,16 @@ class RandomBuilder(Builder):
                 widths = [high - low + 1 for low, high in zip(lows, highs, strict=True)]
                 if min(widths) < 1:
                     return False
-                style = 4 if self.style.plain else dice.below(5)
-                steps = list(map(dice.below, [min(w, 3) for w in widths] if style < 2 else widths))
-                starts, sign = (highs, -1) if style == 0 else (lows, 1)
-                column = [start + sign * step for start, step in zip(starts, steps, strict=True)]
+                column = list(map(operator.add, lows, self.steps(widths)))
             self.values[field.name] = Each(column)
         self.sort_rounds(repeat)
         return True
+
+    def steps(self, widths: list[int]) -> list[int]:
+        """A place in each of many ranges: all near the top, all near the bottom, or anywhere."""
+        style = 4 if self.style.plain else self.dice.below(5)
+        steps = list(map(self.dice.below, [min(w, 3) for w in widths] if style < 2 else widths))
+        return steps if style else [w - 1 - step for w, step in zip(widths, steps, strict=True)]
 
 
 def generate(plan: Plan, dice: Dice, style: Style, attempts: int = _ATTEMPTS) -> Values:

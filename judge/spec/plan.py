@@ -9,6 +9,7 @@ import ast
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
 from judge.errors import InvalidInput, Place
@@ -104,6 +105,8 @@ class Plan:
         self.items, self.where, self.place = items, where, place
         self.sizes: set[str] = set()
         """The names that decide how long an input is."""
+        self.test_counts: set[str] = set()
+        """Those among them that count whole tests, each with sizes of its own."""
         self.fields: dict[str, list[Field]] = defaultdict(list)
         # These are by the id of a field or a repeat.
         self.guides: dict[int, Guide] = {}
@@ -122,7 +125,9 @@ class Plan:
         for field in every:
             self._guide(field)
         for field in [*reversed(every), *every]:
-            self._find_widest(field)
+            alone = field.kind == "number" and len(self.fields[field.name]) == 1
+            if alone and not field.places and (ends := self.widest(field)):
+                self._widest[field.name] = ends
 
     def _visit(self, items: Block, scope: Scope, known: frozenset[str]) -> None:
         for item in items:
@@ -140,6 +145,8 @@ class Plan:
                 self._add(f"0 <= ({item.times.text})", scope)
                 self._visit(item.body, (*scope, (item, 0)), known)
                 known |= set(item.names)
+                if len(item.body) > 1 and self.sizes.intersection(item.names):
+                    self.test_counts |= item.times.names
             elif isinstance(item, OneOf):
                 for index, kind in enumerate(item.kinds):
                     self._visit(kind, (*scope, (item, index)), known)
@@ -237,17 +244,20 @@ class Plan:
                 pending += more - known
         return names
 
-    def _find_widest(self, field: Field) -> None:
-        guide = self.guides.get(id(field))
-        if not guide or field.kind != "number" or field.places or len(self.fields[field.name]) > 1:
-            return
-        rules = tuple(_Rule(rule.tree, frozenset()) for rule in guide.rules)
-        low, high = self._estimate({}, frozenset(), frozenset(), {}).lookup(field.name, False)
-        if isinstance(low, int) and isinstance(high, int):
-            blind = guide._replace(rules=rules, known=frozenset())
-            low, high = _shave(low, high, self._tester(field, blind, {}))
-            if low <= high:
-                self._widest[field.name] = low, high
+    def widest(self, field: Field) -> tuple[int, int] | None:
+        """The range of a field's values, lengths or weights over all inputs, if it can be told."""
+        if not field.low or not field.high:
+            return None
+        blind = self._estimate({}, frozenset(), frozenset(), {})
+        low, high = blind.of(field.low.tree)[0], blind.of(field.high.tree)[1]
+        if not all(isinstance(end, int | Decimal) for end in (low, high)):
+            return None
+        low, high = -field.to_units(-low), field.to_units(high)
+        if (guide := self.guides.get(id(field))) and low <= high:
+            rules = tuple(_Rule(rule.tree, frozenset()) for rule in guide.rules)
+            guide = guide._replace(rules=rules, known=frozenset())
+            low, high = _shave(low, high, self._tester(field, guide, {}))
+        return (low, high) if low <= high else None
 
     def _estimate(
         self,

@@ -63,7 +63,7 @@ def _integers(tokens: list[str]) -> list[int] | None:
     return numbers if all(map(operator.eq, map(str, numbers), tokens)) else None
 
 
-def _within(column: list[int], low: Any, high: Any) -> bool:
+def within(column: list[int], low: Any, high: Any) -> bool:
     for end, holds, extreme in ((low, operator.ge, min), (high, operator.le, max)):
         if isinstance(end, Each):
             if set(map(type, end)) != {int} or not all(map(holds, column, end)):
@@ -158,7 +158,7 @@ class _Reader:
         for at, field in enumerate(fields):
             column = self.values[field.name] = Each(numbers[at :: len(fields)])
             try:
-                if not _within(column, *(end(self.values) for end in field.expressions)):
+                if not within(column, *(end(self.values) for end in field.expressions)):
                     return False
             except Undefined:
                 return False
@@ -287,7 +287,7 @@ class _Reader:
                     message = f"{label} is {parent}, not from {field.base} to {vertex - 1}"
                     self.fail(message, field.place)
             return items or []
-        if items is None or (items and not _within(items, *field.bounds(self.values))):
+        if items is None or (items and not within(items, *field.bounds(self.values))):
             items = []
             for at, token in enumerate(tokens):
                 self.at = line + at * step
@@ -325,7 +325,7 @@ class _Reader:
         if field.kind == "chars":
             return [self.text_row(field, f"row {at + 1} of {name}", width) for at in range(rows)]
         cells = None if field.places else self.table(rows, width)
-        if cells and _within(cells, *field.bounds(self.values)):
+        if cells and within(cells, *field.bounds(self.values)):
             self.at += rows
             return [cells[at : at + width] for at in range(0, len(cells), width)]
         return [
@@ -351,7 +351,7 @@ class _Reader:
         first, last, width = self.at + 1, field.base + vertices - 1, 3 if field.low else 2
         limits = [(field.base, last), (field.base, last), field.bounds(self.values)][:width]
         numbers = self.table(size, width)
-        if numbers and all(_within(numbers[at::width], *limits[at]) for at in range(width)):
+        if numbers and all(within(numbers[at::width], *limits[at]) for at in range(width)):
             self.at += size
             edges = list(zip(*(numbers[at::width] for at in range(width)), strict=False))
         else:

@@ -1,0 +1,57 @@
+"""The largest inputs in the shapes that break the most: all values at a bound, sorted, a path."""
+
+from judge.spec.build import DeadEnd, Edge, OutOfRoom
+from judge.spec.dice import Dice
+from judge.spec.generate import RandomBuilder, Style
+from judge.spec.items import Field
+from judge.spec.operations import Undefined, Values
+from judge.spec.plan import Plan
+
+SHAPES = ("highest", "rising", "lowest", "falling")
+
+
+class _ExtremeBuilder(RandomBuilder):
+    def __init__(self, plan: Plan, dice: Dice, style: Style, shape: str) -> None:
+        super().__init__(plan, dice, style)
+        self.shape = shape
+        lows = [field.low for fields in plan.fields.values() for field in fields if field.low]
+        self.starts = set().union(*(low.names for low in lows))
+        """Such as L in `R: int(L, N)`: a range is widest when it starts low."""
+        self.few_rounds = plan.test_counts if shape != "lowest" else set()
+
+    def scalar(self, field: Field, low: int, high: int) -> int:
+        return low if field.name in self.few_rounds else super().scalar(field, low, high)
+
+    def end_for(self, field: Field, low: int, high: int) -> int:
+        return low if self.shape == "lowest" or field.name in self.starts else high
+
+    def focus(self, field: Field, low: int, high: int, needed: int = 1) -> tuple[int, int]:
+        if self.retrying or self.shape not in ("highest", "lowest"):
+            return low, high
+        if self.end_for(field, low, high) == low:
+            return low, min(low + needed - 1, high)
+        return max(high - needed + 1, low), high
+
+    def sequence(self, field: Field, length: int, low: int, high: int, distinct: bool) -> list[int]:
+        items = super().sequence(field, length, low, high, distinct)
+        return items if self.retrying else sorted(items, reverse=self.shape == "falling")
+
+    def steps(self, widths: list[int]) -> list[int]:
+        if self.shape in ("highest", "lowest"):
+            return [(width - 1) * (self.shape == "highest") for width in widths]
+        return super().steps(widths)
+
+    def parents(self, field: Field, vertices: int) -> list[int]:
+        return [0 if self.shape == "lowest" else vertex - 1 for vertex in range(1, vertices)]
+
+    def edges(self, field: Field, vertices: int, size: int) -> list[Edge]:
+        if size == vertices - 1:
+            return list(zip(self.parents(field, vertices), range(1, vertices), strict=True))
+        return super().edges(field, vertices, size)
+
+
+def extreme(plan: Plan, dice: Dice, style: Style, shape: str) -> Values | None:
+    try:
+        return _ExtremeBuilder(plan, dice, style._replace(full=True, plain=True), shape).build()
+    except (DeadEnd, OutOfRoom, Undefined):
+        return None

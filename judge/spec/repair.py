@@ -1,0 +1,153 @@
+"""The valid values nearest to an edited draft, so that edits need not know the spec's rules."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import count
+from typing import Any
+
+from judge.spec.build import Builder, DeadEnd, Edge, OutOfRoom, origin
+from judge.spec.graphs import Components, topological_order
+from judge.spec.items import Field, OneOf, Repeat, plain_columns
+from judge.spec.operations import LISTS, Each, Undefined, Values, flatten
+from judge.spec.plan import Plan
+from judge.spec.read import within
+
+
+def repair(plan: Plan, draft: Values, room: int) -> Values | None:
+    """None if a `require` fails, or a field would need more than about `room` values."""
+    try:
+        return _Repairer(plan, draft, room).build()
+    except (DeadEnd, OutOfRoom, Undefined):
+        return None
+
+
+def _units(field: Field, values: list[Any]) -> list[int]:
+    """A name that several kinds of a `one_of` share may hold a value of another type."""
+    if field.symbols:
+        index = {symbol: at for at, symbol in enumerate(field.symbols)}
+        letters = values if field.kind == "word" else "".join(map(str, values))
+        return [index.get(letter, 0) for letter in letters]
+    if not field.places and set(map(type, values)) <= {int}:
+        return values
+    return [field.to_units(value) if isinstance(value, int | Decimal) else 0 for value in values]
+
+
+class _Repairer(Builder):
+    def __init__(self, plan: Plan, draft: Values, room: int) -> None:
+        super().__init__(plan, room)
+        self.draft = draft
+        self.weights: list[int] = []
+
+    def drafted(self, name: str) -> Any:
+        value = self.draft.get(name)
+        for at in self.path:
+            value = value[at] if isinstance(value, LISTS) and at < len(value) else None
+        return value
+
+    def narrow(self, field: Field, low: int, high: int) -> tuple[int, int]:
+        return low, high
+
+    def scalar(self, field: Field, low: int, high: int) -> int:
+        value = self.drafted(field.name)
+        if "string" in field.kind:
+            value = len(value) if isinstance(value, str) else 0
+        elif type(value) is not int or field.places or field.symbols:
+            value = [*_units(field, flatten(value)), 0][0]
+        return min(max(int(value), low), high)
+
+    def kind(self, choice: OneOf) -> int:
+        return min(max(self.drafted(choice.key) or 0, 0), len(choice.kinds) - 1)
+
+    def sequence(self, field: Field, length: int, low: int, high: int, distinct: bool) -> list[int]:
+        given = self.weights if field.kind == "graph" else flatten(self.drafted(field.name))
+        items = _fitted(_units(field, given), length, low, high)
+        if not distinct or len(set(items)) == length:
+            return items
+        taken, placed = set(items), set()
+        start = origin(low, high)
+        nearest = (value for step in count() for value in (start + step, start - step - 1))
+        unused = (value for value in nearest if low <= value <= high and value not in taken)
+        for at, item in enumerate(items):
+            items[at] = next(unused) if item in placed else item
+            placed.add(item)
+        return items
+
+    def table(self, field: Field, rows: int, columns: int, low: int, high: int) -> list[int]:
+        given = self.drafted(field.name)
+        lines: list[Any] = [*(given if isinstance(given, list) else []), *[[]] * rows][:rows]
+        return [
+            c for line in lines for c in _fitted(_units(field, flatten(line)), columns, low, high)
+        ]
+
+    def parents(self, field: Field, vertices: int) -> list[int]:
+        given = _units(field, flatten(self.drafted(field.name)))
+        items = _fitted(given, max(vertices - 1, 0), field.base, vertices)
+        return [min(parent - field.base, at) for at, parent in enumerate(items)]
+
+    def edges(self, field: Field, vertices: int, size: int) -> list[Edge]:
+        flags, given = field.flags, self.drafted(field.name)
+        directed = "directed" in flags and "ordered" not in flags
+        rows = [row for row in given if isinstance(row, tuple)] if isinstance(given, list) else []
+        wanted = [(row[0] - field.base, row[1] - field.base, *row[2:], 0) for row in rows]
+        wanted = [edge for edge in wanted if 0 <= edge[0] < vertices and 0 <= edge[1] < vertices]
+        rank = None
+        if directed and "acyclic" in flags:
+            order = topological_order([edge for edge in wanted if edge[0] != edge[1]])
+            rank = {vertex: at - vertices for at, vertex in enumerate(order or ())}
+        forest = "acyclic" in flags and "directed" not in flags
+        components, taken, kept = Components(), set(), list[tuple[int, ...]]()
+        # Edges that join two components always fit. Others may take what is left over.
+        spare = 0 if forest else size - (vertices - 1 if "connected" in flags else 0)
+
+        def add(u: int, v: int, weight: int = 0, *_: int) -> None:
+            nonlocal spare
+            if rank is not None and rank.get(u, u) > rank.get(v, v):
+                u, v = v, u
+            key = (u, v) if directed or u < v else (v, u)
+            if (u == v and "loops" not in flags) or (key in taken and "multi" not in flags):
+                return
+            if not components.join(u, v):
+                if spare <= 0:
+                    return
+                spare -= 1
+            taken.add(key)
+            kept.append((u, v, weight))
+
+        for edge in wanted:
+            if len(kept) < size:
+                add(*edge)
+        for u, v in _fillers(vertices, "multi" in flags):
+            if len(kept) == size:
+                break
+            add(u, v)
+        self.weights = [edge[2] for edge in kept]
+        return [(edge[0], edge[1]) for edge in kept]
+
+    def repeat(self, repeat: Repeat, rounds: int) -> None:
+        fields = plain_columns(repeat) if rounds > 50 else ()
+        for field in fields:
+            column = self.values[field.name] = Each(flatten(self.drafted(field.name)))
+            if len(column) != rounds or set(map(type, column)) != {int}:
+                break
+            if not within(column, *(end(self.values) for end in field.expressions)):
+                break
+        else:
+            if fields:
+                return
+        super().repeat(repeat, rounds)
+
+
+def _fitted(items: list[int], length: int, low: int, high: int) -> list[int]:
+    items = items[:length] + [origin(low, high)] * (length - len(items))
+    if items and not low <= min(items) <= max(items) <= high:
+        return [min(max(item, low), high) for item in items]
+    return items
+
+
+def _fillers(vertices: int, again: bool) -> Iterator[Edge]:
+    """Every possible edge, starting with those that connect everything."""
+    yield from ((0, v) for v in range(1, vertices))
+    while True:
+        yield from ((u, v) for u in range(vertices) for v in range(vertices) if u or not v or again)
+        if not again or not vertices:
+            return

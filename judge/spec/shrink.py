@@ -1,0 +1,307 @@
+"""From an input that fails to the simplest that still does.
+
+Simpler means fewer values and letters, then a smaller sum of distances from zero, then smaller
+values earlier. Passes only propose drafts. Each is repaired into a valid input, and is tried only
+if that is simpler than the best so far, so no pass can break the spec or go round in circles.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations, islice
+
+from judge.spec import Instance, Spec
+from judge.spec.axes import Axes, Axis
+from judge.spec.cells import Channel, channels
+from judge.spec.dice import Dice
+from judge.spec.generate import MAX_ROOM_VALUES
+from judge.spec.items import TEXTUAL
+from judge.spec.mutate import Mutator
+from judge.spec.operations import Values, flatten
+from judge.spec.repair import repair
+from judge.spec.smallest import smallest
+
+Cell = tuple[Channel, int]
+_THOROUGH = 40
+"""Up to this many items or values, every position is tried; beyond it, a sample."""
+_PAIRED = 14
+_FRESH_TRIES = 150
+
+
+class Shrinker:
+    """`fails` says which of up to `width` inputs still fail; it may raise to stop the shrinking.
+    `best` and `data` are the best so far, and do not depend on `width`."""
+
+    def __init__(
+        self,
+        spec: Spec,
+        start: Instance,
+        fails: Callable[[list[bytes]], list[bool]],
+        width: int = 1,
+        tick: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.spec, self.plan, self.fails, self.width = spec, spec.plan(), fails, width
+        self.tick = tick
+        """Called before each draft, and may raise too: many drafts never get as far as a run."""
+        self.axes, self.channels = Axes(self.plan), channels(self.plan)
+        self.free = [channel for channel in self.channels if channel.name not in self.plan.sizes]
+        self.best, self.data = start.values, spec.write(start)
+        self.key = self.simplicity(self.best)
+        self.passed: set[int] = set()
+
+    def run(self) -> bytes:
+        passes = (
+            self.drop_items,
+            self.lower_in_bulk,
+            self.lower_each,
+            self.move_pairs,
+            self.afresh,
+        )
+        at = 0
+        while at < len(passes):
+            before = self.key
+            passes[at]()
+            at = at + 1 if self.key is before or at == 0 else 0
+        return self.data
+
+    def simplicity(self, values: Values) -> tuple[int, int, list[int]]:
+        items = 0
+        for name, (field, *_) in self.plan.fields.items():
+            leaves = flatten(values[name])
+            items += (
+                sum(len(str(leaf)) for leaf in leaves) if field.kind in TEXTUAL else len(leaves)
+            )
+        units = [unit for channel in self.channels for unit in channel.read(values)]
+        return items, sum(map(abs, units)), [2 * abs(unit) + (unit < 0) for unit in units]
+
+    def attempt(self, drafts: Iterable[Values | None]) -> bool:
+        """Takes the first draft that is simpler and still fails."""
+        candidates = self.candidates(drafts)
+        while batch := list(islice(candidates, self.width)):
+            verdicts = self.fails([data for data, _, _ in batch])
+            for (data, values, key), failed in zip(batch, verdicts, strict=True):
+                if failed:
+                    self.data, self.best, self.key = data, values, key
+                    return True
+                self.passed.add(hash(data))
+        return False
+
+    def candidates(
+        self, drafts: Iterable[Values | None]
+    ) -> Iterator[tuple[bytes, Values, tuple[int, int, list[int]]]]:
+        for draft in drafts:
+            self.tick()
+            values = draft and repair(self.plan, draft, MAX_ROOM_VALUES)
+            if values and (key := self.simplicity(values)) < self.key:
+                data = self.spec.write(Instance(values))
+                if hash(data) not in self.passed:
+                    yield data, values, key
+
+    def drop_items(self) -> None:
+        before = None
+        while before is not self.key:
+            before = self.key
+            for axis in list(islice(self.axes.of(self.best), 5 * _THOROUGH)):
+                self.drop_along(axis)
+            if self.key[0] > 10 * _THOROUGH:
+                return  # plainer values make the remaining deletions likelier to work
+
+    def drop_along(self, axis: Axis) -> None:
+        chunk = self.axes.current(self.best, axis).length
+        while chunk and (axis := self.axes.current(self.best, axis)).length:
+            chunk = min(chunk, axis.length)
+            if not self.attempt(self.without_chunks(axis, chunk)):
+                chunk = chunk - 1 if chunk <= 3 else (chunk + 1) // 2
+
+    def without_chunks(self, axis: Axis, chunk: int) -> Iterator[Values]:
+        best, length = self.best, axis.length
+        last = length - chunk
+        starts = [*range(0, last, 1 if length <= 12 else chunk), last][::-1]
+        most = _THOROUGH * 2 if self.key[0] < 2000 else 8 if self.key[0] < 20_000 else 2
+        if len(starts) > most:
+            starts = [starts[at * (len(starts) - 1) // (most - 1)] for at in range(most)]
+        for follow in (True, False) if self.key[0] < 20_000 else (True,):
+            for start in starts:
+                keep = [*range(start), *range(start + chunk, length)]
+                yield self.axes.select(best, axis, keep, follow=follow)
+
+    def mapped(self, chosen: Iterable[Channel], change: Callable[[int], int]) -> Values:
+        draft = self.best
+        for channel in chosen:
+            draft = channel.write(draft, list(map(change, channel.read(draft))))
+        return draft
+
+    def lower_in_bulk(self) -> None:
+        """Changes that keep how values relate: their order, their differences, which are equal."""
+        amounts = [channel for channel in self.free if channel.is_quantity]
+        for group in [amounts] * (len(amounts) > 1) + [[channel] for channel in self.free]:
+            if self.attempt([self.mapped(group, lambda _: 0)]):
+                continue
+            present = sorted({unit for channel in group for unit in channel.read(self.best)})
+            if len(present) > 1:
+                self.attempt(self.mapped(group, ranks.__getitem__) for ranks in _rankings(present))
+            if len(group) == 1:
+                self.clear_chunks(group[0])
+            self.attempt([self.mapped(group, abs)])
+            self.slide(group, lambda unit, top, new: _toward_zero(unit, top - new))
+            self.slide(
+                group, lambda unit, top, new: abs(unit) * new // top * (1 if unit > 0 else -1)
+            )
+            self.slide(group, lambda unit, _, new: max(min(unit, new), -new))
+
+    def slide(self, group: list[Channel], change: Callable[[int, int, int], int]) -> None:
+        """Lowers the group's greatest magnitude, moving its other values by `change`."""
+        columns = [(channel, channel.read(self.best)) for channel in group]
+        top = max((abs(unit) for _, units in columns for unit in units), default=0)
+
+        def draft(new: int) -> Values:
+            values = self.best
+            for channel, units in columns:
+                if len(channel.read(values)) == len(units):
+                    values = channel.write(values, [change(unit, top, new) for unit in units])
+            return values
+
+        if sum(len(units) for _, units in columns) > 1:
+            self.least(top, draft, quick=True)
+
+    def clear_chunks(self, channel: Channel) -> None:
+        chunk, budget = len(channel.read(self.best)) // 2, 60 if self.key[0] < 20_000 else 6
+        while chunk > 1 and budget > 0:
+            for start in range(0, len(channel.read(self.best)), chunk):
+                units = channel.read(self.best)
+                if budget > 0 and any(part := units[start : start + chunk]):
+                    units[start : start + chunk] = [0] * len(part)
+                    budget -= not self.attempt([channel.write(self.best, units)])
+            chunk //= 2
+
+    def least(self, value: int, draft: Callable[[int], Values], *, quick: bool = False) -> None:
+        """Looks for the least number below `value` whose draft still fails."""
+        small = range(min(value, 3 if quick or self.key[0] > _THOROUGH else 9))
+        if self.attempt(map(draft, small)) or value <= len(small):
+            return
+        jumps = [value // 2, value - 2, value - 1]
+        if not quick:
+            powers = [base**k for base in (10, 2) for k in range(value.bit_length(), 0, -1)]
+            jumps[1:1] = [
+                value // 10,
+                *[value % p for p in powers if p < value][:: max(len(powers) // 8, 1)],
+            ]
+            jumps += [value - step for step in (3, 4, 5, 6, 10) if step < value and self.key[0] < 8]
+        high = next((jump for jump in jumps if self.attempt([draft(jump)])), None)
+        low = len(small) - 1
+        while high is not None and high - low > 1:
+            # By the number of digits first, as a threshold is as likely at 100 as at 10**9.
+            middle = 1 << (low.bit_length() + high.bit_length()) // 2
+            middle = middle if low < middle < high // 2 else (low + high) // 2
+            low, high = (low, middle) if self.attempt([draft(middle)]) else (middle, high)
+
+    def cells(self, chosen: list[Channel]) -> dict[Cell, int]:
+        found: dict[Cell, int] = {}
+        for channel in chosen:
+            units = channel.read(self.best)
+            places: Sequence[int] = range(len(units))
+            if len(units) > 5 * _THOROUGH:  # those that stand out, and the last
+                floor = min(map(abs, units))
+                places = [*islice((at for at in places if abs(units[at]) > floor), 8), places[-1]]
+            found.update({(channel, at): units[at] for at in places})
+        return found
+
+    def changed(self, changes: dict[Cell, int], base: Values | None = None) -> Values:
+        draft = base or self.best
+        for (channel, at), unit in changes.items():
+            units = channel.read(draft)
+            if at < len(units):
+                units[at] = unit
+                draft = channel.write(draft, units)
+        return draft
+
+    def lower_together(self, cells: dict[Cell, int]) -> None:
+        """Moves the cells toward zero by the same amount."""
+        nearest = min(map(abs, cells.values()))
+
+        def draft(new: int) -> Values:
+            return self.changed({c: _toward_zero(u, nearest - new) for c, u in cells.items()})
+
+        self.least(nearest, draft, quick=len(cells) > 1)
+
+    def lower_each(self) -> None:
+        equal: dict[int, dict[Cell, int]] = {}
+        for cell, unit in self.cells(self.free).items():
+            equal.setdefault(abs(unit), {})[cell] = unit
+        for size in sorted(equal)[:_THOROUGH]:
+            if size and len(equal[size]) > 1:
+                self.lower_together(equal[size])
+        for channel, at in self.cells(self.channels):
+            for unit in channel.read(self.best)[at : at + 1]:
+                if unit < 0 and self.attempt([self.changed({(channel, at): -unit})]):
+                    unit = -unit
+                self.lower_together({(channel, at): unit})
+
+    def move_pairs(self) -> None:
+        if self.key[0] > _THOROUGH or self.attempt(self.reordered()):
+            return
+        cells = self.cells(self.channels)
+        pairs = [(a, b) for a, b in combinations(cells, 2) if len(cells) <= _PAIRED or a[0] is b[0]]
+        before = self.key
+        for one, other in pairs[: _PAIRED * _PAIRED // 2]:
+            a, b = cells[one], cells[other]
+            if one[0].is_quantity != other[0].is_quantity:
+                continue
+            moves = [(b, a), (0, a + b), (1, a + b - 1), (a + b, 0), (a + b - 1, 1), (-a, -b)]
+            if not self.attempt(self.changed({one: x, other: y}) for x, y in moves) and a and b:
+                self.lower_together({one: a, other: b})
+                if self.key is before and min(abs(a), abs(b)) > 2:
+                    self.trade(one, a, other, b)
+            if self.key is not before:
+                return
+
+    def trade(self, one: Cell, a: int, other: Cell, b: int) -> None:
+        """Where a sum or a product must stay large: even the two out, or make the first least."""
+        root = math.isqrt(abs(a * b) - 1) + 1
+        if not self.attempt(self.changed({one: root - less, other: root}) for less in (1, 0)):
+            self.least(abs(a), lambda new: self.changed({one: new, other: b + a - new}), quick=True)
+
+    def reordered(self) -> Iterator[Values]:
+        """Two items dropped or swapped; or one dropped while another value changes."""
+        best = self.best
+        for axis in self.axes.of(best):
+            order = list(range(axis.length)) if axis.length <= _PAIRED else []
+            for one, other in combinations(order, 2):
+                rest = [at for at in order if at not in (one, other)]
+                yield self.axes.select(best, axis, rest)
+                swapped = [other if at == one else one if at == other else at for at in order]
+                yield self.axes.select(best, axis, swapped)
+            for at in order:
+                shorter = self.axes.select(best, axis, order[:at] + order[at + 1 :])
+                for channel in self.free:
+                    old, new = channel.read(best), channel.read(shorter)
+                    lost = sum(old) - sum(new)
+                    for place in (
+                        range(len(new)) if channel.is_quantity and len(new) <= _PAIRED else ()
+                    ):
+                        step = lost if len(new) < len(old) else -1
+                        yield self.changed({(channel, place): new[place] + step}, shorter)
+
+    def afresh(self) -> None:
+        """A way out of a local minimum: the smallest inputs, and mutations that are simpler."""
+        if self.key[0] > _THOROUGH:
+            return
+        best, mutator, dice = self.best, Mutator(self.plan), Dice("shrink", self.data.decode())
+
+        def relatives() -> Iterator[Values | None]:
+            for _ in range(3 * _FRESH_TRIES):
+                shorter = mutator.reshaped(best, dice) if dice.chance(0.7) else best
+                start = shorter and repair(self.plan, shorter, 1000)
+                yield start and mutator.edited(start, dice, dice.between(1, 3))
+
+        if not self.attempt(islice(smallest(self.plan), _FRESH_TRIES)):
+            self.attempt(relatives())
+
+
+def _toward_zero(unit: int, step: int) -> int:
+    return max(unit - step, 0) if unit > 0 else min(unit + step, 0)
+
+
+def _rankings(present: list[int]) -> Iterator[dict[int, int]]:
+    """The values packed together in the same order: around zero, from 0, and from 1."""
+    for first in (-sum(unit < 0 for unit in present) + (min(present) > 0), 0, 1):
+        yield {unit: rank for rank, unit in enumerate(present, first)}

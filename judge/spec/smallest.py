@@ -1,0 +1,102 @@
+"""Every input, simplest first.
+
+Each choice that the builder makes is a number of steps away from its simplest option. Inputs come
+in order of their total number of steps.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+
+from judge.spec.build import Builder, DeadEnd, Edge, OutOfRoom, origin
+from judge.spec.graphs import Components
+from judge.spec.items import Field, OneOf
+from judge.spec.operations import Undefined, Values
+from judge.spec.plan import Plan
+
+_ROOM = 2000
+_MAX_WAITING = 200_000
+
+
+def _nth_simplest(low: int, high: int, rank: int) -> int:
+    """0, 1, -1, 2, -2, ... as far as the range allows."""
+    start = origin(low, high)
+    both_ways = min(high - start, start - low)
+    if rank <= 2 * both_ways:
+        return start + (rank + 1) // 2 if rank % 2 else start - rank // 2
+    return start + (rank - both_ways) * (1 if high - start > both_ways else -1)
+
+
+class _Replayer(Builder):
+    def __init__(self, plan: Plan, steps: dict[int, int]) -> None:
+        super().__init__(plan, _ROOM)
+        self.steps = steps
+        self.options: list[int] = []
+        """How many options each choice had."""
+
+    def choose(self, options: int) -> int:
+        if options < 1:
+            raise DeadEnd
+        self.options.append(options)
+        return self.steps.get(len(self.options) - 1, 0)
+
+    def scalar(self, field: Field, low: int, high: int) -> int:
+        return _nth_simplest(low, high, self.choose(high - low + 1))
+
+    def kind(self, choice: OneOf) -> int:
+        return self.choose(len(choice.kinds))
+
+    def sequence(self, field: Field, length: int, low: int, high: int, distinct: bool) -> list[int]:
+        if not distinct:
+            return [self.scalar(field, low, high) for _ in range(length)]
+        ranks = list(range(min(high - low + 1, length + sum(self.steps.values()) + 1)))
+        picks = [ranks.pop(self.choose(high - low + 1 - at)) for at in range(length)]
+        return [_nth_simplest(low, high, rank) for rank in picks]
+
+    def parents(self, field: Field, vertices: int) -> list[int]:
+        return [self.choose(vertex) for vertex in range(1, vertices)]
+
+    def edges(self, field: Field, vertices: int, size: int) -> list[Edge]:
+        if vertices > 40:
+            raise OutOfRoom
+        flags, directed = field.flags, "directed" in field.flags
+        pairs = [(u, v) for v in range(vertices) for u in range(v + ("loops" in flags))]
+        if directed and "ordered" not in flags:
+            pairs = [turned for u, v in pairs for turned in dict.fromkeys([(u, v), (v, u)])]
+        edges: list[Edge] = []
+        components, apart = Components(), vertices - 1
+        while len(edges) < size:
+            free = [pair for pair in pairs if "multi" in flags or pair not in edges]
+            no_spare = "connected" in flags and size - len(edges) == apart
+            if no_spare or ("acyclic" in flags and not directed):
+                free = [(u, v) for u, v in free if components.find(u) != components.find(v)]
+            if "acyclic" in flags and directed:
+                free = [(u, v) for u, v in free if not _reaches(edges, v, u)]
+            self.spend(len(pairs) // 8)
+            edges.append(free[self.choose(len(free))])
+            apart -= components.join(*edges[-1])
+        if directed:
+            return edges
+        return [edge[::-1] if self.choose(2) else edge for edge in edges]
+
+
+def _reaches(edges: list[Edge], start: int, goal: int) -> bool:
+    reached = [start]
+    for vertex in reached:
+        reached += [v for u, v in edges if u == vertex and v not in reached]
+    return goal in reached
+
+
+def smallest(plan: Plan) -> Iterator[Values | None]:
+    """None stands for a dead end, so that a caller can stop looking."""
+    waiting: deque[dict[int, int]] = deque([{}])
+    while waiting:
+        steps = waiting.popleft()
+        builder = _Replayer(plan, steps)
+        try:
+            yield builder.build()
+        except (DeadEnd, OutOfRoom, Undefined):
+            yield None
+        # Raising only choices from the last raised one on reaches each input exactly once.
+        for at in range(max(steps, default=0), len(builder.options)):
+            if steps.get(at, 0) + 1 < builder.options[at] and len(waiting) < _MAX_WAITING:
+                waiting.append({**steps, at: steps.get(at, 0) + 1})
