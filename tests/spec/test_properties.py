@@ -4,13 +4,13 @@ import zlib
 from itertools import islice
 
 import pytest
-from specs import SPECS, spec_of
 
 from judge.spec import Instance
 from judge.spec.search import trials
 from judge.spec.shrink import Shrinker
 from judge.spec.sized import draw_sized, size_range
 from judge.spec.smallest import smallest
+from tests.spec.specs import SPECS, spec_of
 
 every_spec = pytest.mark.parametrize("name", SPECS)
 
