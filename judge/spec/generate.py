@@ -1,14 +1,15 @@
 """Random inputs, in a style that is fixed for the length of one input."""
 
 import operator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from judge.errors import InvalidInput
 from judge.spec import patterns
 from judge.spec.build import Builder, DeadEnd, Edge, OutOfRoom, origin
+from judge.spec.columns import interleaved, plain_columns, plain_kinds
 from judge.spec.dice import Dice
 from judge.spec.expression import Expression, quoted
-from judge.spec.items import Field, OneOf, Repeat, plain_columns
+from judge.spec.items import Field, OneOf, Repeat
 from judge.spec.operations import Each, Undefined, Values
 from judge.spec.plan import Plan
 
@@ -183,29 +184,42 @@ class RandomBuilder(Builder):
 
     def columns(self, repeat: Repeat, rounds: int) -> bool:
         """Fills a plain repeat a column at a time: much faster, and columns get array patterns."""
-        plan, fields = self.plan, plain_columns(repeat)
-        guides = [plan.guides[id(field)] for field in fields if id(field) in plan.guides]
-        if not fields or id(repeat) in plan.budgets or id(repeat) in plan.unique:
+        plan, plain = self.plan, plain_kinds(repeat)
+        kinds = plain[1] if plain else [plain_columns(repeat.body, repeat.names)]
+        guides = [plan.guides[id(f)] for kind in kinds for f in kind if id(f) in plan.guides]
+        if not all(kinds) or id(repeat) in plan.budgets or id(repeat) in plan.unique:
             return False
         if any(guide.has_gaps or set(guide.inputs) & set(repeat.names) for guide in guides):
             return False
-        for field in fields:
-            if not any(end.names.intersection(repeat.names) for end in field.expressions):
-                column = self.sequence(field, rounds, *self.range_of(field), False)
-            else:
-                ends = [end(self.values) for end in field.expressions]
-                lows, highs = (end if isinstance(end, Each) else [end] * rounds for end in ends)
-                if id(field) in plan.guides or set(map(type, lows)) | set(map(type, highs)) != {
-                    int
-                }:
-                    return False
-                widths = [high - low + 1 for low, high in zip(lows, highs, strict=True)]
-                if min(widths) < 1:
-                    return False
-                column = list(map(operator.add, lows, self.steps(widths)))
-            self.values[field.name] = Each(column)
+        taken = [self.kind(plain[0]) for _ in range(rounds)] if plain else [0] * rounds
+        parts: list[Values] = [{} for _ in kinds]
+        try:
+            for index, fields in enumerate(kinds):
+                for field in fields if (length := taken.count(index)) else ():
+                    column = Each(self.column(field, length, repeat))
+                    parts[index][field.name] = self.values[field.name] = column
+        except DeadEnd:
+            return False
+        if plain:
+            self.values.update(interleaved(plain[0], taken, parts))
         self.sort_rounds(repeat)
         return True
+
+    def column(self, field: Field, length: int, repeat: Repeat) -> list[Any]:
+        if not any(end.names.intersection(repeat.names) for end in field.expressions):
+            low, high = self.range_of(field)
+            units = (
+                [low] * length if low == high else self.sequence(field, length, low, high, False)
+            )
+            return list(map(field.symbols.__getitem__, units)) if field.symbols else units
+        ends = [end(self.values) for end in field.expressions]
+        lows, highs = (end if isinstance(end, Each) else [end] * length for end in ends)
+        if id(field) in self.plan.guides or {*map(type, lows), *map(type, highs)} != {int}:
+            raise DeadEnd
+        widths = [high - low + 1 for low, high in zip(lows, highs, strict=True)]
+        if min(widths) < 1:
+            raise DeadEnd
+        return list(map(operator.add, lows, self.steps(widths)))
 
     def steps(self, widths: list[int]) -> list[int]:
         """A place in each of many ranges: all near the top, all near the bottom, or anywhere."""

@@ -6,7 +6,6 @@ one level for each repeat around it. Which kind a `one_of` took is kept under it
 
 from __future__ import annotations
 
-import ast
 import math
 from collections.abc import Iterator
 from decimal import Decimal
@@ -146,19 +145,3 @@ def walk(
 def names_in(block: Block) -> tuple[str, ...]:
     parts = [part for part, _ in walk(block) if isinstance(part, (Field, OneOf))]
     return tuple(dict.fromkeys(p.name if isinstance(p, Field) else p.key for p in parts))
-
-
-def plain_columns(repeat: Repeat) -> tuple[Field, ...]:
-    """The fields of a repeat of one line of integers, which can be handled column by column."""
-    line = repeat.body[0]
-    if len(repeat.body) > 1 or not isinstance(line, Line):
-        return ()
-    for field in line.fields:
-        if field.kind != "number" or field.places:
-            return ()
-        for end in field.expressions:
-            arithmetic = (ast.Name, ast.Constant, ast.BinOp, ast.operator, ast.Load)
-            plain = all(isinstance(node, arithmetic) for node in ast.walk(end.tree))
-            if not plain and end.names.intersection(repeat.names):
-                return ()
-    return line.fields

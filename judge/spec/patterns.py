@@ -103,7 +103,7 @@ def tree(dice: Dice, vertices: int, *, plain: bool) -> list[int]:
         return [(vertex - 1) // 2 for vertex in others]
     if style == 7:
         return [max(vertex - 1 - dice.below(3), 0) for vertex in others]
-    return [dice.below(vertex) for vertex in others]
+    return list(map(dice.below, others))
 
 
 def graph(dice: Dice, field: Field, vertices: int, size: int, *, plain: bool) -> list[Edge]:

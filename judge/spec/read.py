@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import ast
-import operator
 import re
 from decimal import Decimal
 from itertools import chain
 from typing import Any, NoReturn
 
 from judge.errors import Place
+from judge.spec.columns import integers, opening, read_repeat, within
 from judge.spec.expression import Expression, quoted
 from judge.spec.graphs import graph_fault
 from judge.spec.items import (
@@ -18,7 +18,6 @@ from judge.spec.items import (
     Line,
     OneOf,
     Repeat,
-    plain_columns,
     size_of,
 )
 from judge.spec.operations import Each, Undefined, Values, truth
@@ -52,25 +51,6 @@ def read_values(items: Block, data: bytes, *, blank_end: bool = True) -> Values:
         if (extra := reader.lines[at].strip()) or not blank_end:
             raise Violation(at + 1, f"the input should have ended, but has {quoted(extra)}")
     return reader.values
-
-
-def _integers(tokens: list[str]) -> list[int] | None:
-    """None unless every token is an integer written in the one usual way."""
-    try:
-        numbers = list(map(int, tokens))
-    except ValueError:
-        return None
-    return numbers if all(map(operator.eq, map(str, numbers), tokens)) else None
-
-
-def within(column: list[int], low: Any, high: Any) -> bool:
-    for end, holds, extreme in ((low, operator.ge, min), (high, operator.le, max)):
-        if isinstance(end, Each):
-            if set(map(type, end)) != {int} or not all(map(holds, column, end)):
-                return False
-        elif type(end) is not int or not holds(extreme(column), end):
-            return False
-    return True
 
 
 def _shown(value: Any) -> str:
@@ -131,7 +111,10 @@ class _Reader:
             rounds = size_of(repeat.times, self.values)
         except Undefined as error:
             self.fail(str(error), repeat.times.place)
-        if rounds > 8 and self.columns(repeat, rounds):
+        lines = self.lines[self.at : self.at + rounds]
+        if len(lines) == rounds > 8 and (found := read_repeat(repeat, lines, self.values)):
+            self.values.update(found)
+            self.at, self.progress = self.at + rounds, self.progress + rounds
             return
         columns = [(name, Each()) for name in repeat.names]
         for _ in range(rounds):
@@ -148,32 +131,16 @@ class _Reader:
         lines = self.lines[self.at : self.at + rows]
         if len(lines) < rows or set(map(len, map(str.split, lines))) - {width}:
             return None
-        return _integers(" ".join(lines).split())
-
-    def columns(self, repeat: Repeat, rounds: int) -> bool:
-        fields = plain_columns(repeat)
-        numbers = self.table(rounds, len(fields)) if fields else None
-        if numbers is None:
-            return False
-        for at, field in enumerate(fields):
-            column = self.values[field.name] = Each(numbers[at :: len(fields)])
-            try:
-                if not within(column, *(end(self.values) for end in field.expressions)):
-                    return False
-            except Undefined:
-                return False
-        self.at += rounds
-        self.progress += len(numbers)
-        return True
+        return integers(" ".join(lines).split())
 
     def one_of(self, choice: OneOf) -> None:
         if choice.key not in self.openings:
-            self.openings[choice.key] = [_opening(kind) for kind in choice.kinds]
+            self.openings[choice.key] = [opening(kind) for kind in choice.kinds]
         openings, start, progress = self.openings[choice.key], self.at, self.progress
         first = ([*self.next_line().split(None, 1), ""])[0]
         closest: tuple[int, Violation] | None = None
-        for index, opening in enumerate(openings):
-            if opening is not None and first not in opening:
+        for index, words in enumerate(openings):
+            if words is not None and first not in words:
                 continue
             self.at, self.progress = start, progress
             self.values.update(dict.fromkeys(choice.names))
@@ -277,7 +244,7 @@ class _Reader:
     def sequence(self, field: Field, tokens: list[str], line: int, step: int) -> list[Any]:
         """Item i stands on line `line + i * step`."""
         name, end = field.name, self.at
-        items: list[Any] | None = None if field.symbols or field.places else _integers(tokens)
+        items: list[Any] | None = None if field.symbols or field.places else integers(tokens)
         if field.kind == "parents":
             for at, token in enumerate(tokens):
                 self.at, vertex = line + at * step, field.base + at + 1
@@ -369,16 +336,3 @@ class _Reader:
                 message = f"{label} names vertex {_shown(end)}, not one from {field.base} to {last}"
                 self.fail(message, field.place)
         return (*ends, *(self.single(field, f"the weight of {label}", t) for t in tokens[2:]))
-
-
-def _opening(kind: Block) -> frozenset[str] | None:
-    """The words that a kind can start with, where the spec lists them."""
-    if not isinstance(kind[0], Line):
-        return None
-    field = kind[0].fields[0]
-    if field.kind == "word":
-        return frozenset(field.symbols)
-    if field.kind == "number" and not field.places and not any(e.names for e in field.expressions):
-        low, high = field.bounds({})
-        return frozenset([str(low)]) if low == high else None
-    return None

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from judge.spec.items import Block, Field, Line, OneOf, Repeat, plain_columns
+from judge.spec.columns import plain_columns, plain_kinds
+from judge.spec.items import Block, Field, Line, OneOf, Repeat
 from judge.spec.operations import Values
 
 
@@ -26,8 +27,12 @@ def _block(items: Block, values: Values, lines: list[str]) -> None:
             _block(item.kinds[values[item.key]], values, lines)
         elif isinstance(item, Repeat):
             columns = [values[name] for name in item.names]
-            if len(columns[0]) > 8 and plain_columns(item):
+            if len(columns[0]) > 8 and plain_columns(item.body, item.names):
                 lines.extend(map(" ".join(["{}"] * len(columns)).format, *columns))
+            elif len(columns[0]) > 8 and (plain := plain_kinds(item)):
+                places = [[item.names.index(field.name) for field in kind] for kind in plain[1]]
+                forms = [" ".join(f"{{{at}}}" for at in kind) for kind in places]
+                lines.extend(map(str.format, map(forms.__getitem__, columns[0]), *columns))
             else:
                 for row in zip(*columns, strict=True):
                     _block(item.body, dict(zip(item.names, row, strict=True)), lines)

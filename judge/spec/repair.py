@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import count
+from itertools import compress, count
 from typing import Any
 
 from judge.spec.build import Builder, DeadEnd, Edge, OutOfRoom, origin
+from judge.spec.columns import fits, interleaved, plain_columns, plain_kinds
 from judge.spec.graphs import Components, topological_order
-from judge.spec.items import Field, OneOf, Repeat, plain_columns
+from judge.spec.items import Field, OneOf, Repeat
 from judge.spec.operations import LISTS, Each, Undefined, Values, flatten
 from judge.spec.plan import Plan
-from judge.spec.read import within
 
 
 def repair(plan: Plan, draft: Values, room: int) -> Values | None:
@@ -124,17 +124,31 @@ class _Repairer(Builder):
         return [(edge[0], edge[1]) for edge in kept]
 
     def repeat(self, repeat: Repeat, rounds: int) -> None:
-        fields = plain_columns(repeat) if rounds > 50 else ()
-        for field in fields:
-            column = self.values[field.name] = Each(flatten(self.drafted(field.name)))
-            if len(column) != rounds or set(map(type, column)) != {int}:
-                break
-            if not within(column, *(end(self.values) for end in field.expressions)):
-                break
+        if rounds < 50 or not self.is_valid_as_drafted(repeat, rounds):
+            super().repeat(repeat, rounds)
+
+    def is_valid_as_drafted(self, repeat: Repeat, rounds: int) -> bool:
+        """Checked by column, where that is possible, as most of a long repeat is untouched."""
+        columns = {name: self.drafted(name) for name in repeat.names}
+        if any(not isinstance(one, Each) or len(one) != rounds for one in columns.values()):
+            return False
+        if plain := plain_kinds(repeat):
+            taken, kinds = columns[plain[0].key], plain[1]
         else:
-            if fields:
-                return
-        super().repeat(repeat, rounds)
+            taken, kinds = [0] * rounds, [plain_columns(repeat.body, repeat.names)]
+        if not all(kinds) or not set(taken) <= set(range(len(kinds))):
+            return False
+        parts: list[Values] = [{} for _ in kinds]
+        for index, (fields, part) in enumerate(zip(kinds, parts, strict=True)):
+            mine = [kind == index for kind in taken]
+            for field in fields if any(mine) else ():
+                column = part[field.name] = Each(compress(columns[field.name], mine))
+                typed = set(map(type, column)) == {str if field.symbols else int}
+                if not typed or not fits(field, column, self.values | part):
+                    return False
+        self.values.update(interleaved(plain[0], taken, parts) if plain else parts[0])
+        self.sort_rounds(repeat)
+        return True
 
 
 def _fitted(items: list[int], length: int, low: int, high: int) -> list[int]:

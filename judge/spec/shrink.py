@@ -164,13 +164,15 @@ class Shrinker:
             self.least(top, draft, quick=True)
 
     def clear_chunks(self, channel: Channel) -> None:
-        chunk, budget = len(channel.read(self.best)) // 2, 60 if self.key[0] < 20_000 else 6
-        while chunk > 1 and budget > 0:
-            for start in range(0, len(channel.read(self.best)), chunk):
-                units = channel.read(self.best)
+        units = channel.read(self.best)
+        chunk, budget = len(units) // 2, 60 if self.key[0] < 20_000 else 6
+        while chunk > 1:
+            for start in range(0, len(units), chunk):
                 if budget > 0 and any(part := units[start : start + chunk]):
-                    units[start : start + chunk] = [0] * len(part)
-                    budget -= not self.attempt([channel.write(self.best, units)])
+                    cleared = [*units[:start], *[0] * len(part), *units[start + chunk :]]
+                    budget -= not self.attempt([channel.write(self.best, cleared)])
+                    if len(units := channel.read(self.best)) != len(cleared):
+                        return
             chunk //= 2
 
     def least(self, value: int, draft: Callable[[int], Values], *, quick: bool = False) -> None:
@@ -247,6 +249,7 @@ class Shrinker:
             if one[0].is_quantity != other[0].is_quantity:
                 continue
             moves = [(b, a), (0, a + b), (1, a + b - 1), (a + b, 0), (a + b - 1, 1), (-a, -b)]
+            moves += [(first, b - a + first) for first in (0, 1, -1)] * (abs(a) > 1)
             if not self.attempt(self.changed({one: x, other: y}) for x, y in moves) and a and b:
                 self.lower_together({one: a, other: b})
                 if self.key is before and min(abs(a), abs(b)) > 2:

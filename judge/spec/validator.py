@@ -8,7 +8,7 @@ import re
 from importlib.resources import files
 from pprint import pformat
 
-_READER = ("operations", "expression", "items", "graphs", "parse", "read")
+_READER = ("operations", "expression", "items", "columns", "graphs", "parse", "read")
 _OWN_IMPORT = re.compile(r"^from (?:judge|__future__)\S* import (?:\([^)]*\)|.*)\n", re.MULTILINE)
 _LOOSE_SPACING = rb"[\t\r]|  | \n|\n |\A |[^\n]\Z"
 

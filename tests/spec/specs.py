@@ -88,6 +88,19 @@ SPECS = {
             k: int(1, N)
           - B: ints(k, 1, N, distinct=True)
 """,
+    "commands": """
+- N: int(1, 100)
+  Q: int(1, 400)
+- repeat: Q
+  lines:
+    - one_of:
+        - op: word("add", "set")
+          i: int(0, N - 1)
+          x: int(-9, 9)
+        - op: word("ask")
+          i: int(0, N - 2)
+          j: int(i + 1, N - 1)
+""",
     "tests": """
 - T: int(1, 100)
 - repeat: T
