@@ -4,9 +4,10 @@ a decimal in units of its last digit, a letter or a word by its index, a vertex 
 from abc import ABC, abstractmethod
 from typing import Any
 
+from judge.spec.conditions import ROOM
 from judge.spec.items import Block, Field, Line, OneOf, Repeat, size_of
 from judge.spec.operations import Each, Undefined, Values, flatten, truth
-from judge.spec.plan import ROOM, Plan
+from judge.spec.plan import Plan
 
 Edge = tuple[int, int]
 
@@ -186,7 +187,8 @@ class Builder(ABC):
     def numbers(self, field: Field, length: int) -> list[Any]:
         if not length:
             return []
-        distinct = "distinct" in field.flags
+        flags = self.plan.flags.get(id(field), field.flags)
+        distinct = "distinct" in flags
         low, high = self.range_of(field, length if distinct else 1)
         items = self.sequence(field, length, low, high, distinct)
         for total in () if distinct else self.plan.totals.get(id(field), ()):
@@ -194,7 +196,7 @@ class Builder(ABC):
             sign = (excess > 0) - (excess < 0)
             if sign not in total.signs:
                 items = _moved(items, -excess + (0 not in total.signs) * total.signs[0], low, high)
-        if "sorted" in field.flags:
+        if "sorted" in flags:
             items = sorted(items)
         return list(map(field.from_units, items)) if field.places else items
 

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import ast
 import operator
+import re
 from typing import Any
 
 from judge.spec.items import Block, Field, Line, OneOf, Repeat
 from judge.spec.operations import Each, Undefined, Values
+
+_LEADING_ZERO = re.compile(" 0[0-9]")
 
 
 def plain_columns(body: Block, names: tuple[str, ...]) -> tuple[Field, ...]:
@@ -47,11 +50,19 @@ def interleaved(choice: OneOf, taken: list[int], parts: list[Values]) -> Values:
 
 def integers(tokens: list[str]) -> list[int] | None:
     """None unless every token is an integer written in the one usual way."""
+    text = " " + " ".join(tokens)
+    if (
+        not text.isascii()
+        or "+" in text
+        or "_" in text
+        or "-0" in text
+        or _LEADING_ZERO.search(text)
+    ):
+        return None
     try:
-        numbers = list(map(int, tokens))
+        return list(map(int, tokens))
     except ValueError:
         return None
-    return numbers if all(map(operator.eq, map(str, numbers), tokens)) else None
 
 
 def within(column: list[int], low: Any, high: Any) -> bool:
@@ -77,7 +88,8 @@ def read_columns(fields: tuple[Field, ...], lines: list[str], known: Values) -> 
     """None if anything is amiss, for the slow way to name."""
     if set(map(len, map(str.split, lines))) - {len(fields)}:
         return None
-    tokens, columns = " ".join(lines).split(), {}
+    tokens = " ".join(lines).split()
+    columns: Values = {}
     for at, field in enumerate(fields if lines else ()):
         mine = tokens[at :: len(fields)]
         column = mine if field.kind == "word" else integers(mine)

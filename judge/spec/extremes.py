@@ -17,10 +17,7 @@ class _ExtremeBuilder(RandomBuilder):
         lows = [field.low for fields in plan.fields.values() for field in fields if field.low]
         self.starts = set().union(*(low.names for low in lows))
         """Such as L in `R: int(L, N)`: a range is widest when it starts low."""
-        self.few_rounds = plan.test_counts if shape != "lowest" else set()
-
-    def scalar(self, field: Field, low: int, high: int) -> int:
-        return low if field.name in self.few_rounds else super().scalar(field, low, high)
+        self.few_tests = shape != "lowest"
 
     def end_for(self, field: Field, low: int, high: int) -> int:
         return low if self.shape == "lowest" or field.name in self.starts else high

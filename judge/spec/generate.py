@@ -45,6 +45,8 @@ class RandomBuilder(Builder):
         """Some earlier values, for later ones to tie with."""
         self.skewed = not style.plain and dice.chance(0.3)
         self.round_names: frozenset[str] = frozenset()
+        self.few_tests = bool(plan.test_counts) and (style.plain == style.full or dice.chance(0.4))
+        """Tests that share a total size can be large only when there are few of them."""
         self.largest = 0
         self.hurried = False
         """There are so many rounds that looking ahead is kept for those that fail."""
@@ -84,7 +86,9 @@ class RandomBuilder(Builder):
     def scalar(self, field: Field, low: int, high: int) -> int:
         if low == high:
             return low
-        if field.name in self.plan.sizes or "string" in field.kind:
+        if field.name in self.plan.test_counts and self.few_tests:
+            number = low if self.style.full else min(low + self.dice.below(3), high)
+        elif field.name in self.plan.sizes or "string" in field.kind:
             number = self.size(low, high)
             self.largest = max(self.largest, number)
         elif field.kind == "word":
@@ -268,7 +272,8 @@ def _gave_up(plan: Plan, obstacle: object) -> InvalidInput:
         cause = f"found no input: {rule.name} has no value that suits the rest of the spec"
         fix += f" (as for inputs of over {MAX_ROOM_VALUES:,} values)"
         return InvalidInput(cause, fix, rule.place)
-    return InvalidInput("found no input that meets the spec", fix, plan.place)
+    cause = f"found no input of up to {MAX_ROOM_VALUES:,} values that meets the spec"
+    return InvalidInput(cause, fix, plan.place)
 
 
 def draw(plan: Plan, seed: int, index: int) -> Values:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Any
 
 from judge.spec.items import Field
@@ -46,8 +47,40 @@ def topological_order(edges: list[Any]) -> list[int] | None:
     return order if len(order) == len(waiting) else None
 
 
+def _is_plainly_fine(field: Field, vertices: int, edges: list[Any]) -> bool:
+    """A faster test for large graphs, which cannot say what is wrong. False may mean unsure."""
+    flags, directed, stride = field.flags, "directed" in field.flags, vertices + 1
+    starts, ends = [edge[0] for edge in edges], [edge[1] for edge in edges]
+    if ("loops" not in flags and any(map(operator.eq, starts, ends))) or (
+        "ordered" in flags and any(map(operator.gt, starts, ends))
+    ):
+        return False
+    forest = "acyclic" in flags and not directed
+    if "multi" not in flags and not forest:
+        pairs = zip(starts, ends, strict=False)
+        keys = {u * stride + v if directed or u < v else v * stride + u for u, v in pairs}
+        if len(keys) < len(edges):
+            return False
+    if forest or "connected" in flags:
+        if vertices > 2 * len(edges):
+            return False
+        above, joins = list(range(stride)), 0
+        for u, v in zip(starts, ends, strict=False):
+            while above[u] != u:
+                above[u] = u = above[above[u]]
+            while above[v] != v:
+                above[v] = v = above[above[v]]
+            if u != v:
+                above[max(u, v)], joins = min(u, v), joins + 1
+        if (forest and joins < len(edges)) or ("connected" in flags and joins < vertices - 1):
+            return False
+    return not (directed and "acyclic" in flags) or topological_order(edges) is not None
+
+
 def graph_fault(field: Field, vertices: int, edges: list[Any]) -> tuple[int, str] | None:
     """The index of the edge at which a graph stops being what its field says, and why."""
+    if len(edges) > 100 and _is_plainly_fine(field, vertices, edges):
+        return None
     flags, directed = field.flags, "directed" in field.flags
     loops, ordered, forest = (
         "loops" in flags,

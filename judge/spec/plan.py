@@ -8,20 +8,18 @@ every field that it depends on. Narrowing is only a guide: conditions are still 
 import ast
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
 
 from judge.errors import InvalidInput, Place
+from judge.spec.conditions import Scope, arguments, conjuncts, implied
 from judge.spec.expression import Expression, free_names
 from judge.spec.intervals import ANYTHING, Estimate, Range, first_possible, span
 from judge.spec.items import Block, Field, Line, OneOf, Repeat
 from judge.spec.operations import LISTS, Values
 
-ROOM = "_room_"
-"""Holds the most values that one field of the input being made may have."""
 _GAPS = (ast.Or, ast.Not, ast.NotEq, ast.Mod, ast.In, ast.NotIn, ast.Call)
-Scope = tuple[tuple[Repeat | OneOf, int], ...]
 
 
 class Budget(NamedTuple):
@@ -52,52 +50,10 @@ class Guide(NamedTuple):
     has_gaps: bool
 
 
-def _conjuncts(tree: ast.expr) -> Iterator[ast.expr]:
-    if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And):
-        for part in tree.values:
-            yield from _conjuncts(part)
-    elif isinstance(tree, ast.Compare) and len(tree.ops) > 1:
-        terms = [tree.left, *tree.comparators]
-        yield from (ast.Compare(terms[at], [op], [terms[at + 1]]) for at, op in enumerate(tree.ops))
-    else:
-        yield tree
-
-
-def _arguments(node: ast.expr, function: str) -> list[ast.expr]:
-    called = isinstance(node, ast.Call) and getattr(node.func, "id", "") == function
-    return node.args if called and isinstance(node, ast.Call) else []
-
-
 def _inside(inner: Scope, outer: Scope) -> bool:
     return len(outer) <= len(inner) and all(
         a[0] is b[0] and a[1] == b[1] for a, b in zip(inner, outer, strict=False)
     )
-
-
-def _implied(field: Field, scope: Scope) -> Iterator[str]:
-    sizes = [f"({size.text})" for size in field.sizes]
-    yield from (f"{size} >= 0" for size in sizes)
-    if field.low and field.high and not sizes:
-        yield f"({field.low.text}) <= ({field.high.text})"
-    if field.low and field.high and field.kind == "numbers" and "distinct" in field.flags:
-        yield f"{sizes[0]} <= (({field.high.text}) - ({field.low.text})) * {10**field.places} + 1"
-    factors = [f"({item.times.text})" for item, _ in scope if isinstance(item, Repeat)]
-    if field.kind == "graph":
-        (vertices, edges), sizes, two = sizes, sizes[1:], field.edge_capacity(2)
-        yield f"{vertices} <= {ROOM}"
-        if "connected" in field.flags and "tree" not in field.flags:
-            yield f"{edges} >= {vertices} - 1"
-        if "multi" in field.flags:
-            yield f"{edges} == 0 or {vertices} >= {1 if 'loops' in field.flags else 2}"
-        elif "acyclic" in field.flags and "directed" not in field.flags:
-            yield f"{edges} <= {vertices} - 1" if "tree" not in field.flags else "1"
-        else:
-            loops = int("loops" in field.flags)
-            pairs = f"{vertices} * ({vertices} - 1) // 2 * {two - 2 * loops}"
-            yield f"{edges} <= {pairs} + {vertices} * {loops}"
-    if field.kind in ("string", "strings"):
-        sizes.append(f"len({field.name})" if field.kind == "string" else field.name)  # its length
-    yield " * ".join(["1", *factors, *sizes]) + f" <= {ROOM}"
 
 
 class Plan:
@@ -113,6 +69,7 @@ class Plan:
         self.totals: dict[int, list[Total]] = defaultdict(list)
         self.budgets: dict[int, list[Budget]] = defaultdict(list)
         self.unique: dict[int, list[list[str]]] = defaultdict(list)
+        self.flags: dict[int, frozenset[str]] = {}
         self.sort_key: dict[int, str] = {}
         self._scopes: dict[int, tuple[Scope, frozenset[str]]] = {}
         self._conditions: list[tuple[ast.expr, Scope, Repeat | None]] = []
@@ -138,7 +95,7 @@ class Plan:
                     known |= {field.name}
                     lengths = field.expressions if "string" in field.kind else field.sizes
                     self.sizes.update(*(length.names for length in lengths))
-                    for text in _implied(field, scope):
+                    for text in implied(field, scope):
                         self._add(text, scope)
             elif isinstance(item, Repeat):
                 self.sizes |= item.times.names
@@ -161,27 +118,38 @@ class Plan:
             return
 
     def _stated(self, tree: ast.expr, scope: Scope) -> None:
-        for part in _conjuncts(tree):
+        for part in conjuncts(tree):
             self._conditions.append((part, scope, None))
             inner = self._rounds(part, scope)
             repeat = inner[-1][0] if inner else None
-            names = [n.id for n in _arguments(part, "distinct") if isinstance(n, ast.Name)]
+            names = [n.id for n in arguments(part, "distinct") if isinstance(n, ast.Name)]
             if repeat and names:
                 self.unique[id(repeat)].append(names)
+            elif len(names) == 1:
+                self._flag(names[0], "distinct", scope)
             if not isinstance(part, ast.Compare):
                 continue
             left, op, right = part.left, type(part.ops[0]), part.comparators[0]
             for one, other, flip in ((left, right, 1), (right, left, -1)):
                 if (
-                    repeat
-                    and op is ast.Eq
+                    op is ast.Eq
                     and isinstance(other, ast.Name)
-                    and _arguments(one, "sorted")
+                    and ast.unparse(one) == f"sorted({other.id})"
                 ):
-                    self.sort_key[id(repeat)] = other.id
+                    if repeat:
+                        self.sort_key[id(repeat)] = other.id
+                    self._flag(other.id, "sorted", scope)
                 signs = {ast.Lt: [-1], ast.LtE: [-1, 0], ast.Eq: [0], ast.GtE: [0, 1], ast.Gt: [1]}
-                for cost in _arguments(one, "sum") if op in signs else ():
+                for cost in arguments(one, "sum") if op in signs else ():
                     self._sum(cost, tuple(s * flip for s in signs[op]), ast.unparse(other), scope)
+
+    def _flag(self, name: str, flag: str, scope: Scope) -> None:
+        """Treats a condition on an array as the option that says the same."""
+        field = self.fields[name][0]
+        if field.kind == "numbers" and _inside(scope, self._scopes[id(field)][0]):
+            flags = self.flags[id(field)] = self.flags.get(id(field), field.flags) | {flag}
+            for text in implied(field._replace(flags=flags), scope):
+                self._add(text, scope)
 
     def _rounds(self, tree: ast.expr, scope: Scope) -> Scope:
         """The scope of a repeat directly in `scope` whose values `tree` uses, if there is one."""

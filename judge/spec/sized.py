@@ -46,7 +46,7 @@ class _SizedBuilder(RandomBuilder):
         if field.name in self.names:
             wanted = min(max(self.style.size, low), high)
             return self.plan.next_possible(field, self.values, wanted, high)
-        return low if field.name in self.plan.test_counts else super().scalar(field, low, high)
+        return super().scalar(field, low, high)
 
 
 def draw_sized(
