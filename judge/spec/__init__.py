@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Condition", "Instance", "Spec", "Violation", "parse_spec", "validator_source"]
 
-GENERATOR_VERSION = 2
+GENERATOR_VERSION = 3
 """Raise it whenever `Spec.draw` gives other bytes than before."""
 
 

@@ -24,6 +24,14 @@ class Channel(NamedTuple):
         kind = self.field.kind if self.field else ""
         return self.weights or kind in ("number", "numbers", "grid")
 
+    @property
+    def places(self) -> int:
+        return self.field.places if self.field else 0
+
+    def digits(self, unit: int) -> int:
+        """How many digits after the point this value needs."""
+        return len(str(abs(unit) % 10**self.places).zfill(self.places).rstrip("0"))
+
     def read(self, values: Values) -> list[int]:
         items, field = flatten(values[self.name]), self.field
         if field and field.kind == "graph" and field.low:

@@ -47,6 +47,8 @@ class RandomBuilder(Builder):
         self.round_names: frozenset[str] = frozenset()
         self.few_tests = bool(plan.test_counts) and (style.plain == style.full or dice.chance(0.4))
         """Tests that share a total size can be large only when there are few of them."""
+        decimals = any(field.places for field, *_ in plan.fields.values())
+        self.digits = dice.pick((0, 0, 1, 2, 100, 100)) if decimals else 0
         self.largest = 0
         self.hurried = False
         """There are so many rounds that looking ahead is kept for those that fail."""
@@ -69,7 +71,13 @@ class RandomBuilder(Builder):
         if mood > 4:
             return low, high
         centre = (0, 0, 0, high, low if low < 0 else high)[mood]
-        return patterns.window(low, high, centre, max(width, needed))
+        return patterns.window(low, high, centre, max(width * self.grain(field), needed))
+
+    def grain(self, field: Field) -> int:
+        """Decimals are often whole or nearly so, as only round numbers tie or line up."""
+        if not field.places or self.style.plain or self.retrying:
+            return 1
+        return int(10 ** max(field.places - self.digits, 0))
 
     def narrow(self, field: Field, low: int, high: int) -> tuple[int, int]:
         guide = self.plan.guides.get(id(field))
@@ -95,6 +103,8 @@ class RandomBuilder(Builder):
             number = low + self.favoured(field.name, high - low + 1)
         else:
             number = self.number(*self.focus(field, low, high))
+            if field.places and (rounded := number - number % self.grain(field)) >= low:
+                number = rounded
         if self.hurried and not self.retrying and not self.plan.where:
             return number
         return self.plan.next_possible(field, self.values, number, high)
@@ -158,6 +168,8 @@ class RandomBuilder(Builder):
             items = (
                 dice.many(length, start, end) if plain else patterns.array(dice, length, start, end)
             )
+        if (grain := self.grain(field)) > 1 and not distinct:
+            items = [max(item - item % grain, low) for item in items]
         if len(self.seen) < 64 and not field.symbols:
             self.seen += [dice.pick(items) for _ in range(min(length, 8))]
         guide = self.plan.guides.get(id(field))

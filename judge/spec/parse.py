@@ -243,7 +243,7 @@ def _parse_field(name: str, text: str, place: Place | None) -> Field:
     sizes = given.take("count", "rows", "columns", "vertices", "edges")
     ends = given.take("low", "high", "shortest", "longest") or given.weights()
     base = given.number("base", 1, range(2))
-    places = given.number("places", 6 if "decimal" in type_name else 0, range(31))
+    places = given.number("places", 6 if "decimal" in type_name else 0, range(101))
     symbols = given.alphabet() if "alphabet" in given.nodes else ()
     flags = frozenset(given.flags() | _IMPLIED.get(type_name, set()))
     if type_name in ("tree", "permutation"):

@@ -1,13 +1,13 @@
 """From an input that fails to the simplest that still does.
 
-Simpler means fewer values and letters, then a smaller sum of distances from zero, then smaller
-values earlier. Passes only propose drafts. Each is repaired into a valid input, and is tried only
-if that is simpler than the best so far, so no pass can break the spec or go round in circles.
+Passes only propose drafts. Each is repaired into a valid input, and is tried only if that is
+simpler than the best so far, so no pass can break the spec or go round in circles.
 """
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, islice
+from typing import NamedTuple
 
 from judge.spec import Instance, Spec
 from judge.spec.axes import Axes, Axis
@@ -25,6 +25,18 @@ _THOROUGH = 40
 """Up to this many items or values, every position is tried; beyond it, a sample."""
 _PAIRED = 14
 _FRESH_TRIES = 150
+
+
+class Simplicity(NamedTuple):
+    """Less is simpler."""
+
+    items: int
+    """Values and letters."""
+    digits: int
+    """After decimal points."""
+    distance: int
+    """From zero, over all values."""
+    order: list[int]
 
 
 class Shrinker:
@@ -63,7 +75,7 @@ class Shrinker:
             at = at + 1 if self.key is before or at == 0 else 0
         return self.data
 
-    def simplicity(self, values: Values) -> tuple[int, int, list[int]]:
+    def simplicity(self, values: Values) -> Simplicity:
         items = 0
         for name, (field, *_) in self.plan.fields.items():
             leaves = flatten(values[name])
@@ -71,7 +83,9 @@ class Shrinker:
                 sum(len(str(leaf)) for leaf in leaves) if field.kind in TEXTUAL else len(leaves)
             )
         units = [unit for channel in self.channels for unit in channel.read(values)]
-        return items, sum(map(abs, units)), [2 * abs(unit) + (unit < 0) for unit in units]
+        digits = sum(c.digits(unit) for c in self.channels if c.places for unit in c.read(values))
+        order = [2 * abs(unit) + (unit < 0) for unit in units]
+        return Simplicity(items, digits, sum(map(abs, units)), order)
 
     def attempt(self, drafts: Iterable[Values | None]) -> bool:
         """Takes the first draft that is simpler and still fails."""
@@ -87,7 +101,7 @@ class Shrinker:
 
     def candidates(
         self, drafts: Iterable[Values | None]
-    ) -> Iterator[tuple[bytes, Values, tuple[int, int, list[int]]]]:
+    ) -> Iterator[tuple[bytes, Values, Simplicity]]:
         for draft in drafts:
             self.tick()
             values = draft and repair(self.plan, draft, MAX_ROOM_VALUES)
@@ -102,7 +116,7 @@ class Shrinker:
             before = self.key
             for axis in list(islice(self.axes.of(self.best), 5 * _THOROUGH)):
                 self.drop_along(axis)
-            if self.key[0] > 10 * _THOROUGH:
+            if self.key.items > 10 * _THOROUGH:
                 return  # plainer values make the remaining deletions likelier to work
 
     def drop_along(self, axis: Axis) -> None:
@@ -116,10 +130,10 @@ class Shrinker:
         best, length = self.best, axis.length
         last = length - chunk
         starts = [*range(0, last, 1 if length <= 12 else chunk), last][::-1]
-        most = _THOROUGH * 2 if self.key[0] < 2000 else 8 if self.key[0] < 20_000 else 2
+        most = _THOROUGH * 2 if self.key.items < 2000 else 8 if self.key.items < 20_000 else 2
         if len(starts) > most:
             starts = [starts[at * (len(starts) - 1) // (most - 1)] for at in range(most)]
-        for follow in (True, False) if self.key[0] < 20_000 else (True,):
+        for follow in (True, False) if self.key.items < 20_000 else (True,):
             for start in starts:
                 keep = [*range(start), *range(start + chunk, length)]
                 yield self.axes.select(best, axis, keep, follow=follow)
@@ -132,13 +146,16 @@ class Shrinker:
 
     def lower_in_bulk(self) -> None:
         """Changes that keep how values relate: their order, their differences, which are equal."""
-        amounts = [channel for channel in self.free if channel.is_quantity]
+        amounts = [c for c in self.free if c.is_quantity and not c.places]
         for group in [amounts] * (len(amounts) > 1) + [[channel] for channel in self.free]:
             if self.attempt([self.mapped(group, lambda _: 0)]):
                 continue
             present = sorted({unit for channel in group for unit in channel.read(self.best)})
+            one = 10 ** group[0].places
             if len(present) > 1:
-                self.attempt(self.mapped(group, ranks.__getitem__) for ranks in _rankings(present))
+                self.attempt(self.mapped(group, r.__getitem__) for r in _rankings(present, one))
+            if one > 1:
+                self.attempt([self.mapped(group, {u: u // one * one for u in present}.__getitem__)])
             if len(group) == 1:
                 self.clear_chunks(group[0])
             self.attempt([self.mapped(group, abs)])
@@ -165,7 +182,7 @@ class Shrinker:
 
     def clear_chunks(self, channel: Channel) -> None:
         units = channel.read(self.best)
-        chunk, budget = len(units) // 2, 60 if self.key[0] < 20_000 else 6
+        chunk, budget = len(units) // 2, 60 if self.key.items < 20_000 else 6
         while chunk > 1:
             for start in range(0, len(units), chunk):
                 if budget > 0 and any(part := units[start : start + chunk]):
@@ -177,7 +194,7 @@ class Shrinker:
 
     def least(self, value: int, draft: Callable[[int], Values], *, quick: bool = False) -> None:
         """Looks for the least number below `value` whose draft still fails."""
-        small = range(min(value, 3 if quick or self.key[0] > _THOROUGH else 9))
+        small = range(min(value, 3 if quick or self.key.items > _THOROUGH else 9))
         if self.attempt(map(draft, small)) or value <= len(small):
             return
         jumps = [value // 2, value - 2, value - 1]
@@ -187,7 +204,9 @@ class Shrinker:
                 value // 10,
                 *[value % p for p in powers if p < value][:: max(len(powers) // 8, 1)],
             ]
-            jumps += [value - step for step in (3, 4, 5, 6, 10) if step < value and self.key[0] < 8]
+            jumps += [
+                value - step for step in (3, 4, 5, 6, 10) if step < value and self.key.items < 8
+            ]
         high = next((jump for jump in jumps if self.attempt([draft(jump)])), None)
         low = len(small) - 1
         while high is not None and high - low > 1:
@@ -219,11 +238,13 @@ class Shrinker:
     def lower_together(self, cells: dict[Cell, int]) -> None:
         """Moves the cells toward zero by the same amount."""
         nearest = min(map(abs, cells.values()))
+        grain = 10 ** min(c.places - c.digits(unit) for (c, _), unit in cells.items())
 
         def draft(new: int) -> Values:
-            return self.changed({c: _toward_zero(u, nearest - new) for c, u in cells.items()})
+            step = nearest - new * grain
+            return self.changed({cell: _toward_zero(unit, step) for cell, unit in cells.items()})
 
-        self.least(nearest, draft, quick=len(cells) > 1)
+        self.least(nearest // grain, draft, quick=len(cells) > 1)
 
     def lower_each(self) -> None:
         equal: dict[int, dict[Cell, int]] = {}
@@ -234,12 +255,16 @@ class Shrinker:
                 self.lower_together(equal[size])
         for channel, at in self.cells(self.channels):
             for unit in channel.read(self.best)[at : at + 1]:
+                grains = [10**zeros for zeros in range(channel.places, 0, -1)]
+                ends = (unit // grain * grain + up for grain in grains for up in (0, grain))
+                self.attempt(self.changed({(channel, at): end}) for end in ends)
+            for unit in channel.read(self.best)[at : at + 1]:
                 if unit < 0 and self.attempt([self.changed({(channel, at): -unit})]):
                     unit = -unit
                 self.lower_together({(channel, at): unit})
 
     def move_pairs(self) -> None:
-        if self.key[0] > _THOROUGH or self.attempt(self.reordered()):
+        if self.key.items > _THOROUGH or self.attempt(self.reordered()):
             return
         cells = self.cells(self.channels)
         pairs = [(a, b) for a, b in combinations(cells, 2) if len(cells) <= _PAIRED or a[0] is b[0]]
@@ -286,7 +311,7 @@ class Shrinker:
 
     def afresh(self) -> None:
         """A way out of a local minimum: the smallest inputs, and mutations that are simpler."""
-        if self.key[0] > _THOROUGH:
+        if self.key.items > _THOROUGH:
             return
         best, mutator, dice = self.best, Mutator(self.plan), Dice("shrink", self.data.decode())
 
@@ -304,7 +329,7 @@ def _toward_zero(unit: int, step: int) -> int:
     return max(unit - step, 0) if unit > 0 else min(unit + step, 0)
 
 
-def _rankings(present: list[int]) -> Iterator[dict[int, int]]:
+def _rankings(present: list[int], step: int) -> Iterator[dict[int, int]]:
     """The values packed together in the same order: around zero, from 0, and from 1."""
     for first in (-sum(unit < 0 for unit in present) + (min(present) > 0), 0, 1):
-        yield {unit: rank for rank, unit in enumerate(present, first)}
+        yield {unit: rank * step for rank, unit in enumerate(present, first)}

@@ -40,7 +40,11 @@ class _Replayer(Builder):
         return self.steps.get(len(self.options) - 1, 0)
 
     def scalar(self, field: Field, low: int, high: int) -> int:
-        return _nth_simplest(low, high, self.choose(high - low + 1))
+        grain = 10**field.places  # decimals go in the largest steps that leave a few values
+        while grain > 1 and high - low < 3 * grain:
+            grain //= 10
+        low, high = -(-low // grain), high // grain
+        return int(grain * _nth_simplest(low, high, self.choose(high - low + 1)))
 
     def kind(self, choice: OneOf) -> int:
         return self.choose(len(choice.kinds))

@@ -18,7 +18,7 @@ GRAPH = "- N: int(1, 10**5)\n  M: int(N - 1, 2 * 10**5)\n- E: graph(N, M, connec
 def test_draws_are_the_same_bytes_everywhere():
     """If a change to the generator is meant, raise GENERATOR_VERSION along with this digest."""
     drawn = b"".join(spec_of(text).draw(1, index) for text in SPECS.values() for index in range(6))
-    assert (GENERATOR_VERSION, hashlib.sha256(drawn).hexdigest()[:16]) == (2, "9549f21c3461cc27")
+    assert (GENERATOR_VERSION, hashlib.sha256(drawn).hexdigest()[:16]) == (3, "cbd6cd96a71c4144")
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ RANGE = "- N: int(1, 300)\n- A: ints(N, 0, 99)\n- L: int(1, N)\n  R: int(L, N)"
         ("- N: int(1, 300)\n- T: tree(N)", "N > 1 and max(degrees(T)) > 2", "4\n1 2\n1 3\n1 4\n"),
         ("- N: int(1, 300)\n- P: permutation(N)", "P[0] > P[-1]", "2\n2 1\n"),
         ('- S: string(1, 300, "a-c")', "'cb' in S", "cb\n"),
-        ("- X: decimal(-9, 9, places=2)", "abs(X) > 0.5", "0.51\n"),
+        ("- X: decimal(-9, 9, places=2)", "0.51 < abs(X) < 0.9", "0.60\n"),
         (
             "- R: int(1, 30)\n  C: int(1, 30)\n- G: grid(R, C, 0, 9)",
             "C > 1 and any(G == 7)",
