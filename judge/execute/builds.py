@@ -42,8 +42,10 @@ class Builder:
         cache: Cache,
         private: Callable[[], frozenset[str]],
         execute: Callable[[Command, Sequence[str]], Run],
+        before_compiling: Callable[[], None],
     ) -> None:
         """`execute` runs a command that may read the given paths."""
+        self._before_compiling = before_compiling
         self._settings, self._cache = settings, cache
         self._private, self._execute = private, execute
         self._toolchains: dict[str, Toolchain | MissingToolchain] = {}
@@ -114,6 +116,7 @@ class Builder:
         return Build(program, language, toolchain, key)
 
     def _compile(self, plan: Build, shelve: Callable[[Path], Path]) -> Build:
+        self._before_compiling()
         # A failure is never stored: the missing header may be installed by the next run.
         language = plan.language
         header = None
@@ -166,7 +169,7 @@ class Builder:
         # A name that starts like a flag must not be taken for one.
         sources = [re.sub(r"^(?=[-@+])", "./", name) for name in plan.program.sources]
         paths = {"source": sources[0], "binary": template.BINARY, "build": "."}
-        own_rules = ("r" + str(header),) if header else ()
+        own_rules: tuple[str, ...] = ("r" + str(header),) if header else ()
         if "{compiler_cache}" in "".join((*language.compile, *language.env.values())):
             paths["compiler_cache"] = str(self._cache.compiler_folder(toolchain.identity))
             own_rules += ("w" + paths["compiler_cache"],)

@@ -45,9 +45,14 @@ class Interaction(NamedTuple):
 
 
 def interact(
-    session: Session, solution: Party, interactor: Party, *, accept_status: int, cached: bool
+    session: Session,
+    solution: Party,
+    interactor: Party,
+    *,
+    goes_on: Callable[[Run], bool],
+    cached: bool,
 ) -> Interaction:
-    """The solution is stopped as soon as the interactor ends with any other status."""
+    """When the interactor ends, the solution is stopped unless `goes_on` holds of that run."""
     memory_bytes = sum(party.invocation.limits.memory_bytes for party in (solution, interactor))
 
     def once() -> list[Run]:
@@ -59,7 +64,7 @@ def interact(
             transcript = session.cache.work.new_path()
             transcript.touch()
             held = session.cache.work.adopt(transcript)
-            solved, judged, first = _converse(launchers, solving, judging, str(held), accept_status)
+            solved, judged, first = _converse(launchers, solving, judging, str(held), goes_on)
             judged = finish_interactor(judged)
             notes = {_TRANSCRIPT: held, _FIRST: b"1" * first}
             return [finish_solution(solved), replace(judged, files=judged.files | notes)]
@@ -72,7 +77,11 @@ def interact(
 
 
 def _converse(
-    launchers: list[Launcher], solving: Command, judging: Command, transcript: str, accept: int
+    launchers: list[Launcher],
+    solving: Command,
+    judging: Command,
+    transcript: str,
+    goes_on: Callable[[Run], bool],
 ) -> tuple[Run, Run, bool]:
     solver, jury = launchers
     # The interactor must outlast a solution that uses all of its time.
@@ -87,7 +96,7 @@ def _converse(
         accepted = False
         try:
             run = jury.finish(judging)
-            accepted = run.status == accept and run.exceeded is None
+            accepted = goes_on(run)
             return run
         finally:
             if not accepted:

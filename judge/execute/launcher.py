@@ -42,7 +42,7 @@ class Launcher:
         with theirs:
             self._process = subprocess.Popen(
                 [*argv, self._scratch, str(highest_abi)],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,

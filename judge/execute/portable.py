@@ -16,6 +16,7 @@ import tempfile
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import psutil
 
@@ -140,9 +141,9 @@ def _watch(judge: socket.socket, deaths: int, tree: _Tree, streams: Streams) -> 
     while True:
         timeout_s = max(due_s - time.monotonic(), 0)
         ready, writable, _ = select.select(
-            [judge, deaths, *streams.readers], streams.writers, [], timeout_s
+            [judge.fileno(), deaths, *streams.readers], streams.writers, [], timeout_s
         )
-        if judge in ready:
+        if judge.fileno() in ready:
             return Stop.CANCELLED
         if ready or writable:
             streams.pump()
@@ -169,6 +170,7 @@ def _serve(judge: socket.socket, deaths: int, scratch: str, opened: ExitStack) -
     streams = opened.enter_context(Streams(request, spill_path, descriptors[1:]))
     try:
         with ExitStack() as given:
+            stdin: BinaryIO
             if descriptors or stdin_path:
                 stdin = given.enter_context(open(stdin_path or descriptors[0], "rb"))
             else:

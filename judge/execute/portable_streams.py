@@ -19,7 +19,8 @@ class Streams(ExitStack):
         super().__init__()
         self._request, self._spill_path = request, spill_path
         ends = [self.enter_context(open(fd, "wb", buffering=0)) for fd in wiring]  # noqa: SIM115
-        self._peer, self._transcript = ends or (None, None)
+        self._peer: BinaryIO | None = ends[0] if ends else None
+        self._transcript: BinaryIO | None = ends[1] if ends else None
         self._spill: BinaryIO | None = None
         self._out: int | None = None
         self._err: int | None = None

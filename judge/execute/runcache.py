@@ -1,4 +1,4 @@
-"""Runs in the cache. Facts are kept, not verdicts, so a changed answer or checker needs no rerun."""
+"""Runs in the cache. They are facts, not verdicts, so a changed answer needs no rerun."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,13 +13,8 @@ from judge.model.program import Limits
 
 
 class _Record(Struct, array_like=True):
-    limits: Limits
-    stop: Stop
-    status: int
-    cpu_s: float
-    wall_s: float
-    waited_s: float
-    memory_bytes: int
+    facts: tuple[Limits, Stop, int, float, float, float, int]
+    """The fields of a Run before `stdout`."""
     stdout: Stored
     stderr: bytes
     out_of_heap: bool
@@ -45,7 +40,7 @@ def recall(cache: Cache, key: str) -> list[Run] | None:
     try:
         return [
             Run(
-                *astuple(record)[:7],
+                *record.facts,
                 stdout=cache.fetch(record.stdout),
                 stderr=record.stderr,
                 out_of_heap=record.out_of_heap,
@@ -69,4 +64,4 @@ def _record(cache: Cache, run: Run) -> _Record:
     # The output of a run that passed a limit is never checked, only shown.
     stdout = run.stdout if run.exceeded is None else data.head(run.stdout, 4096)
     files = {name: cache.store(content) for name, content in run.files.items()}
-    return _Record(*astuple(run)[:7], cache.store(stdout), run.stderr, run.out_of_heap, files)
+    return _Record(astuple(run)[:7], cache.store(stdout), run.stderr, run.out_of_heap, files)

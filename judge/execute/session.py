@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
+from threading import get_ident
 from typing import Self, TypeVar
 
 from msgspec.structs import replace
@@ -30,6 +31,10 @@ DEBUG_ALLOWANCE = 3
 """How many times more time and memory a sanitizer build gets."""
 
 
+class NotCached(Exception):
+    """A run would have had to be made within `Session.cached_only`."""
+
+
 class Session:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -37,6 +42,7 @@ class Session:
         self.notices: list[str] = []
         """What the user should know about how things ran."""
         self._gate = Gate(self.jobs)
+        self._cached_only: set[int] = set()
         self._private: frozenset[str] = frozenset()
         self._commands: dict[tuple[str, Limits], tuple[Command, str]] = {}
         self._readable_rules = lru_cache(maxsize=64)(policy.readable_rules)
@@ -48,7 +54,9 @@ class Session:
             self._check_protection()
             self._opened = opened.pop_all()
         self.hide((*settings.private_paths, self.cache.root, Path.home()))
-        self._builder = Builder(settings, self.cache, lambda: self._private, self._compile)
+        self._builder = Builder(
+            settings, self.cache, lambda: self._private, self._compile, self._refuse_if_cached_only
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -76,6 +84,15 @@ class Session:
     def alone(self) -> AbstractContextManager[None]:
         """Within this, nothing runs but the calling thread's programs."""
         return self._gate.alone()
+
+    @contextmanager
+    def cached_only(self) -> Iterator[None]:
+        """Within this, the calling thread's builds and runs are cached ones or raise NotCached."""
+        self._cached_only.add(get_ident())
+        try:
+            yield
+        finally:
+            self._cached_only.discard(get_ident())
 
     def toolchain(self, language: str) -> Toolchain:
         """Raises MissingToolchain."""
@@ -108,6 +125,7 @@ class Session:
         """Runs from the cache, or made by `once`: a second time, alone, if they were starved."""
         if key and not self.settings.fresh and (runs := runcache.recall(self.cache, key)):
             return runs
+        self._refuse_if_cached_only()
         runs = once()
         if any(run.starved for run in runs):
             with self.alone():
@@ -154,6 +172,10 @@ class Session:
             self._gate.leave(memory_bytes)
             for launcher in borrowed:
                 self.runner.give_back(launcher)
+
+    def _refuse_if_cached_only(self) -> None:
+        if get_ident() in self._cached_only:
+            raise NotCached
 
     def _base_command(self, build: Build, limits: Limits) -> tuple[Command, str]:
         """The command without arguments, and what stands for it in a cache key."""

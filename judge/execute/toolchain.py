@@ -85,7 +85,7 @@ def _locate(name: str, language: Language) -> str:
 
 
 def _default_python() -> str:
-    """The active virtual environment's, else the judge's own, unless that is a tool's private one."""
+    """The active virtual environment's, else the judge's own unless pipx or uv manages that."""
     on_path = shutil.which("python3")
     markers = ("pipx_metadata.json", "uv-receipt.toml")
     private = any(os.path.exists(os.path.join(sys.prefix, marker)) for marker in markers)

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from judge.languages import LANGUAGES, Language
 from judge.model.program import MIB, Limits
@@ -13,7 +13,7 @@ class Settings(Struct, frozen=True):
     cache_folder: Path
     limits: Limits = Limits()
     compile_limits: Limits = Limits(time_s=30, memory_bytes=2048 * MIB)
-    languages: dict[str, Language] = LANGUAGES
+    languages: dict[str, Language] = field(default_factory=LANGUAGES.copy)
     jobs: int | None = None
     """None for the usable cores."""
     sandbox: Literal["auto", "required", "off"] = "auto"

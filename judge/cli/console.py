@@ -1,0 +1,94 @@
+"""The terminal: what it can show, and live progress on it."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from judge.model.progress import OnProgress, Progress, ignore_progress
+from judge.report.layout import Screen
+from judge.text import visible
+
+_QUIET_START_S = 0.25
+"""Quicker work shows no progress, and so never pays for importing rich."""
+
+
+def screen() -> Screen:
+    """Standard output. Piped, it is plain and 80 columns wide."""
+    forced = bool(os.environ.get("FORCE_COLOR")) and not os.environ.get("NO_COLOR")
+    if not sys.stdout.isatty():
+        return Screen(80, forced)
+    width = os.get_terminal_size(sys.stdout.fileno()).columns or 80
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return Screen(max(width, 40), forced or not plain)
+
+
+def show(text: str) -> None:
+    sys.stdout.write(text)
+    sys.stdout.flush()
+
+
+def program_words() -> list[str]:
+    """How this program was started, for commands that the user can paste."""
+    if os.path.basename(sys.argv[0]) != "__main__.py":
+        return [_typed(sys.argv[0]) if os.path.basename(sys.argv[0]) == "judge" else "judge"]
+    started_as = sys.orig_argv[0]
+    return [_typed(started_as) if os.path.isabs(started_as) else started_as, "-m", "judge"]
+
+
+def _typed(program: str) -> str:
+    """The bare name if the search path leads to this program."""
+    import shutil
+
+    name = os.path.basename(program)
+    return name if shutil.which(name) == program else program
+
+
+@contextmanager
+def live_progress() -> Iterator[OnProgress]:
+    """A line on standard error that is gone afterwards. Print nothing while it is there."""
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        yield ignore_progress
+        return
+    latest = [Progress("starting", 0, 0)]
+    finished = threading.Event()
+    painter = threading.Thread(target=_paint, args=(latest, finished), daemon=True)
+    painter.start()
+    try:
+        yield lambda progress: latest.__setitem__(0, progress)
+    finally:
+        finished.set()
+        painter.join()
+
+
+def _paint(latest: list[Progress], finished: threading.Event) -> None:
+    if finished.wait(_QUIET_START_S):
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    with bars.Progress(
+        bars.SpinnerColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(bar_width=20),
+        bars.TextColumn("{task.fields[detail]}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as display:
+        task = display.add_task("", total=None, detail="")
+        while not finished.is_set():
+            stage, done, total, detail = latest[0]
+            counted = f"{done:,}/{total:,} " if total else ""
+            display.update(
+                task,
+                description=visible(stage),
+                completed=done,
+                total=max(total, done + 1),
+                detail=counted + visible(detail),
+                refresh=True,
+            )
+            finished.wait(0.1)

@@ -1,0 +1,64 @@
+"""What `run` and `submit` share: the session, the choice of cases, and the exit code."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from msgspec.structs import replace
+
+from judge.errors import InvalidInput, Place, suggest
+from judge.execute.session import Session
+from judge.formats.workspace import Workspace
+from judge.model.problem import Problem
+from judge.model.results import Report
+from judge.model.verdict import Verdict
+
+
+def open_session(
+    workspace: Workspace, *, jobs: int | None = None, fresh: bool = False, debug: bool = False
+) -> Session:
+    settings = workspace.settings
+    return Session(replace(settings, jobs=jobs or settings.jobs, fresh=fresh, debug=debug))
+
+
+def is_example(problem: Problem, workspace: Workspace) -> bool:
+    return workspace.bundled and problem.folder.parent == workspace.root / "problems"
+
+
+def example_notices(problems: Sequence[Problem], workspace: Workspace) -> list[str]:
+    if not any(is_example(problem, workspace) for problem in problems):
+        return []
+    return [
+        "there is no judge.yaml here or above, so these are the bundled examples; "
+        "`judge init` makes a copy to edit"
+    ]
+
+
+def argument_for(problem: Problem, arguments: Sequence[str], workspace: Workspace) -> str:
+    """A PROBLEM argument that names just this problem."""
+    if problem.folder == workspace.root / "problems" / problem.id and (
+        not arguments or problem.id in arguments
+    ):
+        return problem.id
+    archives = [path for path in problem.private_paths if path.is_file()]
+    return str(Place(archives[-1] if archives else problem.folder))
+
+
+def matches(name: str, globs: Sequence[str]) -> bool:
+    return not globs or name in globs or any(fnmatchcase(name, glob) for glob in globs)
+
+
+def require_matches(globs: Sequence[str], names: Sequence[str], flag: str) -> None:
+    for glob in globs:
+        if not any(matches(name, [glob]) for name in names):
+            raise InvalidInput(
+                f"{flag} '{glob}' matches nothing", suggest(glob, dict.fromkeys(names))
+            )
+
+
+def exit_code(report: Report) -> int:
+    grades = [grade for result in report.problems for grade in result.grades]
+    if any(Verdict.JE in (grade.verdict, *(c.verdict for c in grade.cases)) for grade in grades):
+        return 3
+    if not report.ok:
+        return 1
+    return 3 if grades and all(grade.verdict is Verdict.SKIP for grade in grades) else 0

@@ -1,0 +1,97 @@
+"""The entry point: finds the command, and turns every failure into a message and an exit code."""
+
+import gc
+import importlib
+import io
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from judge import __version__
+from judge.errors import JudgeError
+from judge.text import visible
+
+INTERRUPTED = 130
+_ORDER = ("run", "submit", "stress", "audit", "scale", "grade", "export")
+
+
+class _Commands(click.Group):
+    """Each module of `judge.cli.commands` is a command, imported only when it is used."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        files = os.listdir(os.path.join(os.path.dirname(__file__), "commands"))
+        names = sorted(file[:-3] for file in files if file.endswith(".py") and file[0] != "_")
+        return sorted(names, key=lambda name: (*_ORDER, name).index(name))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in (names := self.list_commands(ctx)):
+            from judge.errors import suggest
+
+            if ctx.resilient_parsing:
+                return None
+            ctx.fail(f"there is no command '{visible(cmd_name)}'; {suggest(cmd_name, names)}")
+        command: click.Command = importlib.import_module(f"judge.cli.commands.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, "--version", prog_name="judge", message="%(prog)s %(version)s")
+def judge() -> None:
+    """Judge solutions to programming problems, in parallel and in a sandbox.
+
+    \b
+    Examples:
+      judge run tenka                 judge a bundled problem's solutions
+      judge init contest              start a workspace from the examples
+      judge submit tenka mine.cpp     judge a file of your own
+      judge stress tenka mine.cpp     find the smallest input that breaks it
+    """
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    # Imports make many objects and no garbage, and collecting during them is a tenth of a run.
+    gc.set_threshold(100_000)
+    sys.exit(_invoke())
+
+
+def _invoke() -> int:
+    try:
+        return int(judge.main(prog_name="judge", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("interrupted", err=True)
+        return INTERRUPTED
+    except JudgeError as error:
+        return _fail(str(error), error.exit_code)
+    except OSError as error:
+        return _fail(_machine_trouble(error), 3)
+    except Exception:
+        import traceback
+
+        # Python's own exit code, 1, would read as a verdict.
+        return _fail(f"this is a bug in judge; please report it\n{traceback.format_exc()}", 3)
+
+
+def _machine_trouble(error: OSError) -> str:
+    import errno
+
+    cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    fix = "free some space, run `judge clean`, or set JUDGE_CACHE_DIR to another disk"
+    return f"{cause}\n  fix: {fix if full else 'check the path and its permissions'}"
+
+
+def _fail(message: str, exit_code: int) -> int:
+    click.echo(f"error: {visible(message, keep_newlines=True)}", err=True)
+    return exit_code

@@ -1,0 +1,84 @@
+"""A PROBLEM argument -> problems, in whatever format they are."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from judge.errors import InvalidInput, Place, suggest
+from judge.formats.foreign import is_package, read_foreign
+from judge.formats.native.problem import is_native, read_native
+from judge.formats.workspace import FOLDERS, MARKER, Workspace, examples_root
+from judge.model.problem import Problem
+from judge.text import natural_key
+
+
+def load_all(arguments: Sequence[str], workspace: Workspace) -> list[Problem]:
+    """Each problem once; with no arguments, all of the workspace."""
+    if not arguments:
+        return _whole(workspace)
+    problems = [problem for word in arguments for problem in load_problems(word, workspace)]
+    return list({problem.folder: problem for problem in problems}.values())
+
+
+def load_problem(argument: str, workspace: Workspace) -> Problem:
+    problems = load_problems(argument, workspace)
+    if len(problems) > 1:
+        fix = f"name one of them, such as {Place(problems[0].folder)}"
+        raise InvalidInput(f"{argument} holds {len(problems)} problems", fix)
+    return problems[0]
+
+
+def load_problems(argument: str, workspace: Workspace) -> list[Problem]:
+    path, ids = workspace.path_of(argument), workspace.problem_ids()
+    if path and (problems := _read_path(path, workspace)):
+        return problems
+    if argument in ids:
+        return _read_folder(workspace.root / "problems" / argument, workspace)
+    if path:
+        fix = "a problem needs a cases.yaml, NAME.in files, or the layout of a package"
+        raise InvalidInput("there is no problem here", fix, Place(path))
+    where = "among the bundled examples (there is no judge.yaml here or above)"
+    if not workspace.bundled:
+        where = f"in {workspace.root}"
+    fix = suggest(argument, ids) if ids else f"`judge new {argument}` starts one"
+    if not workspace.bundled and (examples_root() / "problems" / argument).is_dir():
+        fix = "`judge init` adds the bundled examples"
+    raise InvalidInput(f"there is no problem '{argument}' {where}", fix)
+
+
+def _whole(workspace: Workspace) -> list[Problem]:
+    folders = [workspace.root / "problems" / name for name in workspace.problem_ids()]
+    if not folders:
+        fix = "`judge new ID` starts one, and `judge init` adds the examples"
+        raise InvalidInput("there are no problems", fix, Place(workspace.root / "problems"))
+    return [problem for folder in folders for problem in _read_folder(folder, workspace)]
+
+
+def _read_folder(folder: Path, workspace: Workspace) -> list[Problem]:
+    """One under `problems/`, which is native unless it is plainly something else."""
+    foreign = is_package(folder) or not is_native(folder)
+    return (foreign and _read_foreign(folder, workspace)) or [
+        read_native(folder, workspace.settings)
+    ]
+
+
+def _read_path(path: Path, workspace: Workspace) -> list[Problem] | None:
+    if path.name in ("problem.yaml", "cases.yaml", "problem.xml", "statement.md", MARKER):
+        path = path.parent
+    root = workspace.root
+    if path == root / "problems" or (path == root and (root / "problems").is_dir()):
+        return _whole(workspace)
+    if path.parent in (root / name for name in FOLDERS) and path.name in workspace.problem_ids():
+        return _read_folder(root / "problems" / path.name, workspace)
+    if is_native(path) and not is_package(path):
+        return [read_native(path, workspace.settings)]
+    if problems := _read_foreign(path, workspace):
+        return problems
+    members = sorted(
+        filter(is_native, path.glob("*/")), key=lambda member: natural_key(member.name)
+    )
+    return [read_native(member, workspace.settings) for member in members]
+
+
+def _read_foreign(path: Path, workspace: Workspace) -> list[Problem] | None:
+    settings = workspace.settings
+    return read_foreign(path, settings.languages, settings.limits, settings.cache_folder)

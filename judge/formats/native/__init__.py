@@ -1,0 +1,1 @@
+"""The judge's own format: problem.yaml, cases.yaml, solutions and case files."""

@@ -1,0 +1,185 @@
+"""A problem's cases: those of cases.yaml, then those kept as files."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from judge.errors import InvalidInput, Place, suggest
+from judge.formats import values, yamlfile
+from judge.formats.native.casefiles import read_case_files
+from judge.formats.native.judging import program_in
+from judge.formats.yamlfile import Entries, Node, Scalar
+from judge.languages import Language
+from judge.model.problem import Case, Drawn, Generated
+from judge.model.program import Program
+from judge.model.scoring import Group
+
+if TYPE_CHECKING:
+    from judge.spec import Condition, Spec
+
+MAX_CASES = 100_000
+_SOURCES = ("input", "generate", "random")
+_KEYS = ("name", "sample", "group", "output", *_SOURCES)
+_SWALLOWED_BY_COMMENT = re.compile(r"[ \t]*#|\s*#[^ \n]")
+
+
+def condition(node: Node | None, spec: "Spec | None") -> "Condition | None":
+    if node is None:
+        return None
+    if spec is None:
+        fix = "describe the input under `input:` in problem.yaml, or give cases a `group:`"
+        raise InvalidInput("`where` needs an input spec to know the names in it", fix, node.place)
+    return spec.condition(values.scalar(node, "where"))
+
+
+def read_cases(
+    folder: Path,
+    testcases: Path,
+    groups: tuple[Group, ...],
+    spec: "Spec | None",
+    languages: Mapping[str, Language],
+    warnings: list[str],
+) -> tuple[Case, ...]:
+    path = folder / "cases.yaml"
+    entries = values.sequence(yamlfile.load(path) if os.path.lexists(path) else None, path.name)
+    reader = _Reader(folder, [group.name for group in groups], spec, languages)
+    cases: list[tuple[Case, bool]] = []
+    for position, entry in enumerate(entries, 1):
+        if not (given := values.mapping(entry, "a case", _KEYS)).place:
+            raise InvalidInput("this case is empty", "give it an input, or remove it", entry.place)
+        cases += ((case, "name" in given) for case in reader.cases(given, position))
+        if len(cases) > MAX_CASES:
+            raise InvalidInput(
+                f"there are more than {MAX_CASES:,} cases", "use `judge stress`", entry.place
+            )
+    cases += ((case, True) for case in read_case_files(testcases, reader.groups, warnings))
+    return tuple(_uniquely_named(cases))
+
+
+class _Reader:
+    def __init__(
+        self,
+        folder: Path,
+        groups: list[str],
+        spec: "Spec | None",
+        languages: Mapping[str, Language],
+    ) -> None:
+        self.groups = groups
+        self._folder, self._spec, self._languages = folder, spec, languages
+        self._programs: dict[str, Program] = {}
+        self._samples = 0
+
+    def cases(self, given: Entries, position: int) -> Iterator[Case]:
+        sources = [key for key in _SOURCES if key in given]
+        if len(sources) != 1:
+            cause = (
+                f"this case has both {' and '.join(sources)}"
+                if sources
+                else "this case has no input"
+            )
+            fix = "give each case exactly one of input, generate and random, and one '- '"
+            raise InvalidInput(cause, fix, given.place)
+        sample = "sample" in given and values.flag(given["sample"], "sample")
+        self._samples += sample
+        name = str(values.scalar(given["name"], "name")).strip() if "name" in given else None
+        if name is not None and not 0 < len(name) <= 200:
+            raise InvalidInput(
+                "a name has 1 to 200 characters", "change or remove it", given["name"].place
+            )
+        case = Case(
+            name or (f"sample-{self._samples}" if sample else f"case-{position}"),
+            _typed(given["input"], "input") if "input" in given else b"",
+            _typed(given["output"], "output") if "output" in given else None,
+            tuple(self._group(group) for group in values.scalars(given.get("group"), "group")),
+            sample,
+            given.place,
+        )
+        if "random" in given:
+            yield from self._drawn(case, given, name)
+        else:
+            yield (
+                replace(case, input=self._generated(given["generate"]))
+                if "generate" in given
+                else case
+            )
+
+    def _group(self, name: Scalar) -> str:
+        if name not in self.groups:
+            fix = (
+                suggest(name, self.groups)
+                if self.groups
+                else "declare it under `groups:` in problem.yaml"
+            )
+            raise InvalidInput(f"unknown group '{name}'", fix, name.place)
+        return str(name)
+
+    def _generated(self, node: Node) -> Generated:
+        if not (words := values.command(node, "generate")):
+            raise InvalidInput(
+                "generate names no program", "write generate: gen.py 100", node.place
+            )
+        if words[0] not in self._programs:
+            self._programs[words[0]] = program_in(
+                self._folder, words[0], node.place, self._languages
+            )
+        return Generated(self._programs[words[0]], words[1:])
+
+    def _drawn(self, case: Case, given: Entries, name: str | None) -> Iterator[Case]:
+        if self._spec is None:
+            fix = "describe the input under `input:` in problem.yaml"
+            raise InvalidInput("`random` needs an input spec to draw from", fix, given.place)
+        if "output" in given:
+            fix = "remove it: the reference solutions supply the answers"
+            raise InvalidInput("random cases cannot have an output", fix, given["output"].place)
+        options = values.mapping(given["random"], "random", ("count", "seed", "where"))
+        count = values.integer(options["count"], "count", 1, MAX_CASES) if "count" in options else 1
+        seed = values.integer(options["seed"], "seed", 0, 2**64) if "seed" in options else 0
+        where = condition(options.get("where"), self._spec)
+        for index in range(count):
+            label = f"{name or f'random-{seed}'}-{index + 1}"
+            yield replace(case, name=label, input=Drawn(seed, index, where))
+
+
+def _typed(node: Node, what: str) -> bytes:
+    """The text as it stands in the file. Unquoted text is whole lines, so it ends in a newline."""
+    if not isinstance(node, Scalar):
+        if node.spelling is None:
+            fix = f"write `{what}: |` with the text indented below it"
+            raise InvalidInput(f"YAML reads this {what} as a list or a mapping", fix, node.place)
+        text = str(node.spelling)
+    elif not node.plain:
+        return node.encode()
+    else:
+        start, end = node.span
+        if not node and _SWALLOWED_BY_COMMENT.match(node.source, end):
+            fix = f'put the text in quotes or below a `|`; for none, write {what}: ""'
+            raise InvalidInput(
+                f"this {what} is empty, as YAML takes # for a comment", fix, node.place
+            )
+        # YAML would fold the lines of unquoted text into one.
+        spelt = node.source[start:end]
+        text = re.sub(r"^(?:[&!]\S*\s+)+", "", spelt) if "\n" in spelt else str(node)
+    return "".join(line.strip() + "\n" for line in text.split("\n")).encode() if text else b""
+
+
+def _uniquely_named(cases: list[tuple[Case, bool]]) -> Iterator[Case]:
+    """A name that the user chose must be unique. One that was made up gives way."""
+    chosen: dict[str, Place | None] = {}
+    for case in (case for case, named in cases if named):
+        if case.name in chosen:
+            cause = f"two cases are called '{case.name}'; the other is at {chosen[case.name]}"
+            raise InvalidInput(cause, "rename one of them", case.place)
+        chosen[case.name] = case.place
+    clashes: Counter[str] = Counter()
+    for case, named in cases:
+        name = case.name
+        while not named and name in chosen:
+            clashes[case.name] += 1
+            name = f"{case.name}.{clashes[case.name] + 1}"
+        chosen[name] = case.place
+        yield case if name == case.name else replace(case, name=name)

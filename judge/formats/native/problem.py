@@ -1,0 +1,139 @@
+"""A problem folder -> Problem."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from judge import data
+from judge.errors import InvalidInput, place_of, suggest
+from judge.formats import values, yamlfile
+from judge.formats.native.cases import condition, read_cases
+from judge.formats.native.judging import read_judging
+from judge.formats.native.solutions import read_solutions
+from judge.formats.yamlfile import Node, Scalar
+from judge.model.problem import Problem
+from judge.model.scoring import Group
+from judge.model.settings import Settings
+
+if TYPE_CHECKING:
+    from judge.spec import Spec
+
+MAX_GROUPS = 1000
+_KEYS = (
+    "title",
+    "limits",
+    "input",
+    "groups",
+    "checker",
+    "interactor",
+    "validators",
+    "passes",
+    "solutions",
+)
+
+
+def beside(folder: Path, kind: str) -> Path:
+    """The problem's folder under `testcases` or `solutions`.
+
+    A problem that is not under `problems/` keeps them within itself.
+    """
+    if folder.parent.name == "problems":
+        return folder.parent.parent / kind / folder.name
+    return folder / {"solutions": "submitted"}.get(kind, kind)
+
+
+def is_native(folder: Path) -> bool:
+    described = os.path.isfile(folder / "problem.yaml") and os.path.isdir(folder / "solutions")
+    return (
+        described
+        or os.path.lexists(folder / "cases.yaml")
+        or os.path.isdir(beside(folder, "testcases"))
+    )
+
+
+def read_native(folder: Path, settings: Settings) -> Problem:
+    path = folder / "problem.yaml"
+    given = values.mapping(yamlfile.load(path) if os.path.lexists(path) else None, path.name, _KEYS)
+    spec = None
+    if "input" in given:
+        from judge.spec import parse_spec
+
+        spec = parse_spec(given["input"])
+    groups = _groups(given.get("groups"), spec)
+    warnings = [
+        f"{name}.yml is not read; call it {name}.yaml"
+        for name in ("problem", "cases")
+        if os.path.exists(folder / f"{name}.yml")
+    ]
+    testcases, submitted = beside(folder, "testcases"), beside(folder, "solutions")
+    cases = read_cases(folder, testcases, groups, spec, settings.languages, warnings)
+    groups = groups or (Group("all", 100),)
+    solutions = read_solutions(
+        folder, submitted, given.get("solutions"), groups, settings.languages, warnings
+    )
+    statement = folder / "statement.md" if os.path.isfile(folder / "statement.md") else None
+    return Problem(
+        folder.name,
+        folder,
+        cases,
+        groups,
+        solutions,
+        title=str(values.scalar(given["title"], "title"))
+        if "title" in given
+        else _heading(statement),
+        statement=statement,
+        limits=values.limits(given.get("limits"), settings.limits),
+        judging=read_judging(given, folder, settings.languages),
+        spec=spec,
+        private_paths=(testcases, submitted),
+        warnings=tuple(warnings),
+    )
+
+
+def _heading(statement: Path | None) -> str:
+    start = data.head(statement, 400) if statement and os.access(statement, os.R_OK) else b""
+    heading = re.match(r"\s*# +(.*)", start.decode(data.encoding_of(start), errors="replace"))
+    return heading[1].strip() if heading else ""
+
+
+def _groups(node: Node | None, spec: "Spec | None") -> tuple[Group, ...]:
+    declared = values.mapping(node, "groups")
+    if len(declared) > MAX_GROUPS:
+        raise InvalidInput(f"there are more than {MAX_GROUPS} groups", "merge some", declared.place)
+    groups = []
+    for name, entry in declared.items():
+        given: Mapping[str, Node] = {"points": entry}
+        if not isinstance(entry, Scalar) or values.is_blank(entry):
+            given = values.mapping(entry, f"group {name}", ("points", "where", "includes"))
+        if "points" not in given:
+            fix = f"write {name}: {{points: 40}}; 0 is allowed"
+            raise InvalidInput(f"group {name} has no points", fix, place_of(name))
+        includes = values.scalars(given.get("includes"), "includes")
+        for other in includes:
+            if other not in declared:
+                raise InvalidInput(
+                    f"unknown group '{other}'", suggest(other, declared), other.place
+                )
+        points = values.number(given["points"], "points", 0, 1e12)
+        where = condition(given.get("where"), spec)
+        groups.append(
+            Group(str(name), points, where, tuple(map(str, includes)), place=place_of(name))
+        )
+    _refuse_cycles(groups)
+    return tuple(groups)
+
+
+def _refuse_cycles(groups: list[Group]) -> None:
+    if not any(group.includes for group in groups):
+        return
+    from graphlib import CycleError, TopologicalSorter
+
+    try:
+        TopologicalSorter({group.name: group.includes for group in groups}).prepare()
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        place = next(group.place for group in groups if group.name == cycle[0])
+        fix = "only the larger group includes the smaller"
+        raise InvalidInput(f"groups include each other: {' → '.join(cycle)}", fix, place) from None

@@ -1,0 +1,73 @@
+"""Finding the workspace, and the problems in it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.errors import InvalidInput
+from judge.formats.settings import read_settings
+from judge.model.settings import Settings
+from judge.text import natural_key
+
+MARKER = "judge.yaml"
+FOLDERS = ("problems", "solutions", "testcases")
+
+
+class Workspace(Struct, frozen=True):
+    root: Path
+    settings: Settings
+    bundled: bool = False
+    """There is no workspace here, so ids name the examples. Nothing may be saved to them."""
+
+    def problem_ids(self) -> list[str]:
+        names = {
+            entry.name
+            for folder in (self.root / "problems", self.root / "testcases")
+            if os.path.isdir(folder)
+            for entry in os.scandir(folder)
+            if entry.is_dir() and not entry.name.startswith((".", "__"))
+        }
+        return sorted(names, key=natural_key)
+
+    def path_of(self, argument: str) -> Path | None:
+        """The path that a PROBLEM argument names; None if it is an id, or nothing."""
+        is_id = argument in self.problem_ids() and not self.bundled
+        exists = argument and os.path.exists(argument)
+        return Path(os.path.abspath(argument)) if exists and not is_id else None
+
+
+def examples_root() -> Path:
+    """Inside the package when installed, and beside it in a checkout."""
+    package = Path(__file__).resolve().parent.parent
+    return package / "examples" if (package / "examples").is_dir() else package.parent
+
+
+def find_root(start: Path) -> Path | None:
+    start = Path(os.path.abspath(start))
+    return next((f for f in (start, *start.parents) if os.path.lexists(f / MARKER)), None)
+
+
+def find_workspace(start: Path) -> Workspace:
+    root = find_root(start)
+    settings = read_settings(root and root / MARKER)
+    private = [base / name for base in (root, examples_root()) if base for name in FOLDERS]
+    if root and not any(root in row.libraries for row in settings.languages.values()):
+        private.append(root)
+    settings = replace(settings, private_paths=tuple(private))
+    return Workspace(root or examples_root(), settings, bundled=root is None)
+
+
+def workspace_for(arguments: Sequence[str]) -> Workspace:
+    """The one that the PROBLEM arguments lie in; by default that of the current folder."""
+    here = find_workspace(Path.cwd())
+    own = None if here.bundled else here.root
+    paths = [here.path_of(argument) for argument in arguments]
+    roots = {find_root(path) if path else own for path in paths} - {None}
+    if len(roots) > 1:
+        cause = "these problems lie in different workspaces, each with its own judge.yaml"
+        raise InvalidInput(cause, "judge them in separate commands")
+    root = roots.pop() if roots else None
+    return find_workspace(root) if root and root != own else here

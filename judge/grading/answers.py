@@ -1,0 +1,75 @@
+"""The answer to a case that has none: what the references agree on. There is no vote."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from judge.execute.builds import Build
+from judge.execute.session import Session
+from judge.grading.case import Unchecked, assess, perform
+from judge.grading.difference import opening
+from judge.model.problem import Case, Problem
+from judge.model.program import MIB, Data
+from judge.model.results import CaseResult, Claim, Dispute
+from judge.model.verdict import Verdict
+
+_LARGEST_ANSWER_BYTES = 512 * MIB
+
+
+class Finding(NamedTuple):
+    answer: Data | None
+    """None if the references disagree, or none of them produced one."""
+    results: dict[str, CaseResult]
+    """By reference."""
+    dispute: Dispute | None = None
+
+
+def find_answer(
+    session: Session,
+    problem: Problem,
+    case: Case,
+    references: Mapping[str, Build],
+    *,
+    cached: bool = True,
+) -> Finding:
+    """`references` are the builds, by name, of those that are expected to be AC on the case."""
+    outcomes = {n: perform(session, problem, b, case, cached=cached) for n, b in references.items()}
+    flooded = [isinstance(o, CaseResult) and o.verdict is Verdict.OLE for o in outcomes.values()]
+    if flooded and all(flooded) and problem.limits.output_bytes < _LARGEST_ANSWER_BYTES:
+        roomy = replace(problem, limits=replace(problem.limits, output_bytes=_LARGEST_ANSWER_BYTES))
+        return find_answer(session, roomy, case, references, cached=cached)
+
+    def judged(unchecked: Unchecked, answer: Data) -> CaseResult:
+        return assess(session, problem, case, unchecked, answer, cached=cached)
+
+    results: dict[str, CaseResult] = {}
+    camps: list[tuple[Data, list[str]]] = []
+    for name, outcome in outcomes.items():
+        if isinstance(outcome, CaseResult):
+            results[name] = outcome
+            continue
+        # An output that the checker rejects even as its own answer is simply wrong.
+        for answer, members in [*camps, (outcome.output, [])]:
+            results[name] = judged(outcome, answer)
+            if results[name].verdict is Verdict.AC:
+                camps += [] if members else [(answer, members)]
+                members.append(name)
+                break
+    if len(camps) < 2:
+        return Finding(camps[0][0] if camps else None, results)
+
+    claims = []
+    for index, (_, members) in enumerate(camps):
+        other_answer, others = camps[0 if index else 1]
+        outcome = outcomes[members[0]]
+        assert isinstance(outcome, Unchecked)
+        clash = judged(outcome, other_answer)
+        excerpt = clash.difference.actual if clash.difference else opening(outcome.output)
+        claims.append(Claim(tuple(members), excerpt))
+        for name in members:
+            message = f"the references disagree: {', '.join(others)} printed something else"
+            results[name] = replace(
+                results[name], verdict=Verdict.WA, message=message, output=clash.output
+            )
+    return Finding(None, results, Dispute(case.name, tuple(claims)))

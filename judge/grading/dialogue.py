@@ -1,0 +1,126 @@
+"""Cases in which a jury program has a say before the end: interactive and multi-pass ones."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from judge.execute.builds import Build
+from judge.execute.interaction import Interaction, Party, interact
+from judge.execute.run import Invocation, Run, Stop
+from judge.execute.session import Session
+from judge.grading import jury
+from judge.grading.verdict import failed_result, result_of
+from judge.model.problem import Case, Judging, JuryProgram
+from judge.model.program import Data
+from judge.model.results import CaseResult, Message
+from judge.model.verdict import Verdict
+
+_KEPT_TURNS = 100
+_TURN_BYTES = 2048
+_FLUSH_HINT = (
+    "the interactor was waiting too: flush the output after each line "
+    "(flush=True in Python, endl in C++, fflush(stdout) in C)"
+)
+
+
+class _Pass(NamedTuple):
+    result: CaseResult
+    run: Run
+    left: dict[str, Data]
+    """The files that the jury program wrote."""
+
+
+def converse(
+    session: Session, judging: Judging, build: Build, call: Invocation, case: Case, cached: bool
+) -> tuple[CaseResult, Run, Data]:
+    """The result with the costliest pass's figures, the last run, and testlib's output file."""
+    program = judging.interactor or next(c for c in judging.checkers if isinstance(c, JuryProgram))
+    play = _interactive_pass if judging.interactor else _batch_pass
+    feedback: dict[str, Data] = {}
+    passes: list[CaseResult] = []
+    while True:
+        result, run, left = play(session, program, build, call, case, feedback, cached)
+        passes.append(result)
+        if result.verdict.failed or jury.NEXT_PASS not in left:
+            break
+        if len(passes) == judging.max_passes:
+            message = f"{program.program.name} asks for more than the {len(passes)} passes allowed"
+            result = replace(result, verdict=Verdict.JE, message=message)
+            break
+        call = replace(call, stdin=left[jury.NEXT_PASS])
+        feedback = {name: content for name, content in left.items() if name != jury.NEXT_PASS}
+    if judging.max_passes > 1 and result.verdict.failed:
+        result = replace(result, message=f"pass {len(passes)}: {result.message}")
+    result = replace(
+        result,
+        cpu_s=max(each.cpu_s for each in passes),
+        wall_s=max(each.wall_s for each in passes),
+        memory_bytes=max(each.memory_bytes for each in passes),
+        cached=all(each.cached for each in passes),
+    )
+    return result, run, left.get(jury.TESTLIB_OUTPUT, b"")
+
+
+def _batch_pass(
+    session: Session,
+    checker: JuryProgram,
+    build: Build,
+    call: Invocation,
+    case: Case,
+    feedback: dict[str, Data],
+    cached: bool,
+) -> _Pass:
+    run = session.run(build, call, cached=cached)
+    if failed := failed_result(case.name, run):
+        return _Pass(failed, run, {})
+    checking = jury.invocation(checker, call.stdin, case.answer or b"", run.stdout, feedback)
+    checked = session.run(
+        jury.build_trusted(session, checker.program, "checker"), checking, cached=cached
+    )
+    ruling = jury.ruling(checker, checked, "checker")
+    return _Pass(jury.ruled(result_of(case.name, run, ruling.verdict), ruling), run, checked.files)
+
+
+def _interactive_pass(
+    session: Session,
+    interactor: JuryProgram,
+    build: Build,
+    call: Invocation,
+    case: Case,
+    feedback: dict[str, Data],
+    cached: bool,
+) -> _Pass:
+    talk = interact(
+        session,
+        Party(build, replace(call, stdin=b"")),
+        Party(
+            jury.build_trusted(session, interactor.program, "interactor"),
+            jury.invocation(interactor, call.stdin, case.answer or b"", None, feedback),
+        ),
+        goes_on=lambda run: jury.ruling(interactor, run, "interactor").verdict is Verdict.AC,
+        cached=cached,
+    )
+    result = replace(_decide(case.name, interactor, talk), transcript=_transcript(talk), output=b"")
+    return _Pass(result, talk.solution, talk.interactor.files)
+
+
+def _decide(name: str, interactor: JuryProgram, talk: Interaction) -> CaseResult:
+    """The first fault in the conversation counts."""
+    ruling = jury.ruling(interactor, talk.interactor, "interactor")
+    failed = failed_result(name, talk.solution)
+    jury_decides = talk.interactor.exceeded or (talk.interactor_first and ruling.verdict.failed)
+    if failed is None or jury_decides:
+        return jury.ruled(result_of(name, talk.solution, ruling.verdict), ruling)
+    if talk.solution.stop is Stop.CLOCK and not talk.interactor_first:
+        return replace(failed, message=f"{failed.message}; {_FLUSH_HINT}")
+    return failed
+
+
+def _transcript(talk: Interaction) -> tuple[Message, ...]:
+    """The last turns. What one side said without interruption is one turn."""
+    turns = [
+        Message(from_solution, b"".join(content for _, content in said)[-_TURN_BYTES:])
+        for from_solution, said in groupby(talk.turns, key=lambda turn: turn[0])
+    ]
+    return tuple(turns[-_KEPT_TURNS:])

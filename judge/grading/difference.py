@@ -1,0 +1,130 @@
+"""Where two outputs first differ, in words and in excerpts of the outputs as they were printed."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from judge import data
+from judge.grading.canonical import WHITESPACE, canonical
+from judge.model.problem import Comparison
+from judge.model.program import Data
+from judge.model.results import Difference, Excerpt
+from judge.text import visible
+
+_WINDOW_BYTES = 4096
+_LINE_BYTES = 200
+_TOKEN_BYTES = 30
+_CUT = "…".encode()
+_SPACE_NAMES = {b"\n": "the end of the line", b" ": "a space", b"\t": "a tab"}
+
+
+class _Spot(NamedTuple):
+    line: int
+    token: int
+    before: bytes
+    after: bytes
+    """The bytes on either side, as far as they could be shown."""
+
+
+def explain(
+    expected: Data, actual: Data, offsets: tuple[int, int], comparison: Comparison
+) -> tuple[str, Difference]:
+    """`offsets` are those of the difference in the two canonical forms."""
+    wanted = _spot(expected, _raw_offset(expected, offsets[0], comparison))
+    given = _spot(actual, _raw_offset(actual, offsets[1], comparison))
+    if comparison.mode == "tokens":
+        # Where one token only stops short of the other, both sides stay on that token.
+        inside = any(
+            spot.after[:1].strip() and spot.before[-1:].strip() for spot in (wanted, given)
+        )
+        if not inside:
+            wanted = _spot(expected, _raw_offset(expected, offsets[0], comparison, to_token=True))
+            given = _spot(actual, _raw_offset(actual, offsets[1], comparison, to_token=True))
+    else:
+        inside = any(spot.after[:1].strip() for spot in (wanted, given))
+    place = given if given.after else wanted
+    got = _name(given, inside, comparison) if data.size(actual) else "no output"
+    message = (
+        f"line {place.line}, token {place.token}: "
+        f"expected {_name(wanted, inside, comparison)}, got {got}"
+    )
+    return message, Difference(_excerpt(wanted), _excerpt(given))
+
+
+def opening(content: Data) -> Excerpt:
+    return _excerpt(_spot(content, 0))
+
+
+def _first_bytes(chunks: Iterator[bytes], length: int) -> Iterator[bytes]:
+    while length > 0 and (chunk := next(chunks, b"")):
+        yield chunk[:length]
+        length -= len(chunk)
+
+
+def _raw_offset(content: Data, offset: int, comparison: Comparison, to_token: bool = False) -> int:
+    """Both forms have the same visible bytes and, but for `tokens`, the same lines."""
+    before = _first_bytes(canonical(content, comparison), offset)
+    if comparison.mode == "tokens":
+        seen = sum(len(chunk) - chunk.count(b" ") for chunk in before)
+        after = _after_nth(content, seen + to_token, _TOKEN_BYTE)
+        return data.size(content) if after is None else after - to_token
+    lines = column = 0
+    for chunk in before:
+        lines += chunk.count(b"\n")
+        column = len(chunk) - chunk.rfind(b"\n") - 1 + (0 if b"\n" in chunk else column)
+    return (_after_nth(content, lines, _NEWLINE) or 0) + column
+
+
+_TOKEN_BYTE = bytes(byte not in WHITESPACE for byte in range(256))
+_NEWLINE = bytes(byte == ord("\n") for byte in range(256))
+
+
+def _after_nth(content: Data, count: int, kind: bytes) -> int | None:
+    """The offset after `count` bytes that the table `kind` maps to 1, if there are that many."""
+    offset = 0
+    for chunk in data.chunks(content):
+        marks = chunk.translate(kind)
+        if (here := marks.count(1)) >= count:
+            return offset + len(marks) - len(marks.split(b"\1", count)[-1])
+        count, offset = count - here, offset + len(chunk)
+    return None if count else 0
+
+
+def _spot(content: Data, offset: int) -> _Spot:
+    line, tokens, previous = 1, 0, b"\0"
+    for chunk in _first_bytes(data.chunks(content), offset):
+        if b"\n" in chunk:
+            line, tokens, previous = line + chunk.count(b"\n"), 0, b"\0"
+        marks = previous + chunk.rpartition(b"\n")[2].translate(_TOKEN_BYTE)
+        tokens, previous = tokens + marks.count(b"\0\1"), marks[-1:]
+    with data.stream(content) as source:
+        start = source.seek(max(offset - _WINDOW_BYTES, 0))
+        before, after = source.read(offset - start), source.read(_WINDOW_BYTES)
+    return _Spot(line, tokens + (previous == b"\0"), before, after)
+
+
+def _name(spot: _Spot, inside_token: bool, comparison: Comparison) -> str:
+    start = re.split(rb"\s", spot.before[-_TOKEN_BYTES - 1 :])[-1] if inside_token else b""
+    rest = re.split(rb"\s", spot.after[: _TOKEN_BYTES + 1])[0]
+    if start or rest:
+        start = _CUT + start[-10:] if len(start) > _TOKEN_BYTES else start
+        rest = rest[:_TOKEN_BYTES] + _CUT if len(rest) > _TOKEN_BYTES else rest
+        return f"'{visible(start + rest)}'"
+    if not spot.after or (comparison.mode == "lines" and not spot.after.strip()):
+        return "the end of the output"
+    return _SPACE_NAMES.get(spot.after[:1]) or f"'{visible(spot.after[:1])}'"
+
+
+def _excerpt(spot: _Spot) -> Excerpt:
+    *above, start = spot.before.split(b"\n")
+    rest, *below = spot.after.split(b"\n")
+    if len(spot.before) == _WINDOW_BYTES:
+        above = above[1:]  # it has lost its beginning
+    if len(start) > _LINE_BYTES // 2:
+        start = _CUT + start[-_LINE_BYTES // 2 :]
+    if below and not below[-1]:
+        below.pop()
+    above = above[-2:]
+    lines = [*above, start + rest, *below[:2]] if start or spot.after else above
+    cut = tuple(line[:_LINE_BYTES] + _CUT * (len(line) > _LINE_BYTES) for line in lines)
+    return Excerpt(spot.line - len(above), cut, len(above), len(start))

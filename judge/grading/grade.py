@@ -1,0 +1,138 @@
+"""Solutions -> grades."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from judge.errors import MachineError
+from judge.execute.builds import Build
+from judge.execute.session import Session
+from judge.execute.toolchain import MissingToolchain
+from judge.grading.building import build_all
+from judge.grading.case import judge_case, needs_answer
+from judge.grading.expect import needs_every_case, surprises
+from judge.grading.schedule import Lane, drive
+from judge.grading.score import max_score, score
+from judge.grading.settle import Settled, settle
+from judge.model.problem import Case, Problem, Solution
+from judge.model.progress import OnProgress, ignore_progress
+from judge.model.results import CaseResult, Grade, ProblemResult, Surprise
+from judge.model.verdict import Verdict
+
+
+def grade_problem(
+    session: Session,
+    problem: Problem,
+    solutions: Sequence[Solution] | None = None,
+    *,
+    wanted: Callable[[Case], bool] = lambda _: True,
+    run_all: bool = False,
+    cached: bool = True,
+    progress: OnProgress = ignore_progress,
+) -> ProblemResult:
+    """Judges `solutions`, by default the problem's own. Its references supply missing answers.
+
+    `cached` is about the runs of `solutions` only.
+    """
+    settled = settle(session, problem, wanted, progress)
+    chosen = problem.solutions if solutions is None else solutions
+    return grade_settled(
+        session, settled, chosen, run_all=run_all, cached=cached, progress=progress
+    )
+
+
+def grade_settled(
+    session: Session,
+    settled: Settled,
+    solutions: Sequence[Solution],
+    *,
+    run_all: bool = False,
+    cached: bool = True,
+    keep_builds: bool = True,
+    progress: OnProgress = ignore_progress,
+) -> ProblemResult:
+    problem = settled.problem
+    cases = tuple(case for case in problem.cases if case.name in settled.wanted)
+    builds = build_all(session, f"{problem.id}: compiling", solutions, progress, keep_builds)
+    decisive = frozenset(group.name for group in problem.groups if group.all_or_nothing)
+    lanes = {
+        index: Lane(
+            solution.name,
+            cases,
+            _judging(session, settled, solution, build, cached),
+            frozenset() if run_all or needs_every_case(solution) else decisive,
+        )
+        for index, (solution, build) in enumerate(zip(solutions, builds, strict=True))
+        if isinstance(build, Build) and not build.error
+    }
+    drive(session, f"{problem.id}: judging", list(lanes.values()), len(cases), progress)
+    grades = tuple(
+        _grade(
+            session,
+            settled,
+            solution,
+            build,
+            lanes[index].results() if index in lanes else None,
+            cases,
+        )
+        for index, (solution, build) in enumerate(zip(solutions, builds, strict=True))
+    )
+    return ProblemResult(
+        replace(problem, cases=cases), max_score(problem), grades, settled.disputes
+    )
+
+
+def _judging(
+    session: Session, settled: Settled, solution: Solution, build: Build, cached: bool
+) -> Callable[[Case], CaseResult]:
+    problem = settled.problem
+    own = cached and any(solution is reference for reference in problem.solutions)
+
+    def judge(case: Case) -> CaseResult:
+        if own and (known := settled.known.get((solution.name, case.name))):
+            return known
+        if case.answer is None and needs_answer(problem.judging_of(case)):
+            return CaseResult(case.name, Verdict.SKIP, "the references disagree on the answer")
+        return judge_case(session, problem, build, case, cached=cached)
+
+    return judge
+
+
+def _unbuilt(build: Build | MachineError) -> tuple[Verdict, str]:
+    if isinstance(build, Build):
+        return Verdict.CE, build.error
+    return Verdict.SKIP if isinstance(build, MissingToolchain) else Verdict.JE, str(build)
+
+
+def _grade(
+    session: Session,
+    settled: Settled,
+    solution: Solution,
+    build: Build | MachineError,
+    results: list[CaseResult] | None,
+    cases: Sequence[Case],
+) -> Grade:
+    problem, message = settled.problem, ""
+    if results is None:
+        verdict, message = _unbuilt(build)
+        results = [
+            CaseResult(c.name, verdict, message[: 200 if at else None])
+            for at, c in enumerate(cases)
+        ]
+    by_name = {result.name: result for result in results}
+    everything = [by_name.get(c.name) or CaseResult(c.name, Verdict.SKIP) for c in problem.cases]
+    scored = score(session, problem, everything)
+    complete = (
+        len(cases) == len(problem.cases) and not settled.disputes and isinstance(build, Build)
+    )
+    found = surprises(problem, solution, everything, scored, complete=complete)
+    broken = next((result for result in results if result.verdict is Verdict.JE), None)
+    if broken and all(surprise.case != broken.name for surprise in found):
+        found = (Surprise("it could not be judged", broken.name), *found)
+    verdict = scored.verdict
+    if verdict is Verdict.SKIP and results and all(r.verdict is Verdict.AC for r in results):
+        verdict = Verdict.AC  # on the cases that were asked for
+    toolchain = build.toolchain.version if isinstance(build, Build) else ""
+    return Grade(
+        solution, verdict, scored.total, scored.groups, tuple(results), found, message, toolchain
+    )

@@ -1,0 +1,169 @@
+"""Making a problem's cases concrete: generated, validated and placed in their groups."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge import data
+from judge.errors import InvalidInput, MachineError, Place
+from judge.execute.cache import Stored
+from judge.execute.describe import ending
+from judge.execute.run import Invocation, Run
+from judge.execute.session import Session
+from judge.grading import jury
+from judge.grading.casetext import clean
+from judge.grading.stages import run_stage
+from judge.model.problem import Case, Drawn, Generated, JuryProgram, Problem
+from judge.model.program import MIB, Data, Limits, Program
+from judge.model.progress import OnProgress, ignore_progress
+
+GENERATOR_LIMITS = Limits(time_s=30, memory_bytes=2048 * MIB, output_bytes=512 * MIB)
+_WORTH_REMEMBERING_BYTES = 2048
+
+
+def prepare(session: Session, problem: Problem, progress: OnProgress = ignore_progress) -> Problem:
+    """Also hides the problem's files from programs. Cases with no answer still have none."""
+    session.hide((problem.folder, *problem.private_paths))
+    needed = _jury_programs(problem)
+    if len(needed) > 1:
+        session.map(lambda item: jury.build_trusted(session, *item), needed)
+    stage = f"{problem.id}: preparing cases"
+    cases = run_stage(
+        session, stage, lambda c: prepare_case(session, problem, c), problem.cases, progress
+    )
+    return replace(problem, cases=tuple(cases))
+
+
+def prepare_case(session: Session, problem: Problem, case: Case, *, cached: bool = True) -> Case:
+    """Raises InvalidInput if the input breaks the spec or a validator rejects it."""
+    given, answer = case.input, case.answer
+    if isinstance(given, Generated):
+        given = generate(session, given, case.place, cached=cached)
+    elif isinstance(given, Drawn):
+        given = _draw(session, problem, given)
+    try:
+        if problem.normalize_text:
+            given = clean(given, session.cache.work, end_line=True)
+            answer = None if answer is None else clean(answer, session.cache.work, end_line=False)
+        satisfied = _satisfied_groups(session, problem, case, given, cached)
+    except OSError as error:
+        cause = f"cannot read {error.filename or case.name}: {error.strerror}"
+        raise InvalidInput(
+            cause, "check that it is a file that you may read", case.place
+        ) from error
+    for validator in problem.judging_of(case).validators:
+        _validate(session, validator, case, given, cached)
+    groups = _close_groups(problem, {*case.groups, *satisfied})
+    return replace(case, input=given, answer=answer, groups=groups)
+
+
+def generate(
+    session: Session, source: Generated, place: Place | None, *, cached: bool = True
+) -> Data:
+    build = jury.build_trusted(session, source.program, "generator")
+    collect = (source.output_file,) if source.output_file else ()
+    run = session.run(
+        build, Invocation(b"", GENERATOR_LIMITS, source.args, {}, collect), cached=cached
+    )
+    call = " ".join((source.program.name, *source.args))
+    if not run.succeeded:
+        raise MachineError(f"the generator `{call}` {ending(run)}{_last_words(run)}", place=place)
+    if source.output_file and not run.files:
+        raise MachineError(
+            f"the generator `{call}` did not write {source.output_file}", place=place
+        )
+    return next(iter(run.files.values()), run.stdout)
+
+
+def _jury_programs(problem: Problem) -> list[tuple[Program, str]]:
+    """Each once, with its role, so that they can be compiled side by side."""
+    found: dict[int, tuple[Program, str]] = {}
+    for judging in {id(j): j for j in map(problem.judging_of, problem.cases)}.values():
+        for role, members in (
+            ("checker", judging.checkers),
+            ("interactor", [judging.interactor]),
+            ("validator", judging.validators),
+        ):
+            found |= {
+                id(m.program): (m.program, role) for m in members if isinstance(m, JuryProgram)
+            }
+    return list(found.values())
+
+
+def _draw(session: Session, problem: Problem, drawn: Drawn) -> Data:
+    assert problem.spec
+    where = drawn.where and drawn.where.text
+    key = data.fingerprint("drawn", problem.spec.fingerprint, where, drawn.seed, drawn.index)
+    with suppress(OSError):
+        if known := session.cache.get(key, list[Stored]):
+            return session.cache.fetch(known[0])
+    content = problem.spec.draw(drawn.seed, drawn.index, drawn.where)
+    with suppress(OSError):
+        session.cache.put(key, [session.cache.store(content)])
+    return content
+
+
+def _satisfied_groups(
+    session: Session, problem: Problem, case: Case, given: Data, cached: bool
+) -> list[str]:
+    """Validates the input against the spec, and against the groups that the case names."""
+    if problem.spec is None:
+        return []
+    from judge.spec import Violation
+
+    conditions = {group.name: group.where for group in problem.groups if group.where}
+    key = satisfied = None
+    if cached and data.size(given) > _WORTH_REMEMBERING_BYTES:
+        texts = {name: where.text for name, where in conditions.items()}
+        key = data.fingerprint("valid", problem.spec.fingerprint, texts, data.digest(given))
+        satisfied = session.cache.get(key, list[str])
+    if satisfied is None:
+        try:
+            instance = problem.spec.read(data.read(given))
+        except Violation as violation:
+            place = (
+                Place(case.input, violation.line) if isinstance(case.input, Path) else case.place
+            )
+            fix = f"correct the case, or the rule at {violation.place or 'input:'}"
+            raise InvalidInput(
+                f"case {case.name} is not valid input: {violation}", fix, place
+            ) from None
+        satisfied = [name for name, where in conditions.items() if where.holds(instance)]
+        if key:
+            session.cache.put(key, satisfied)
+    for name in case.groups:
+        if name in conditions and name not in satisfied:
+            cause = f"case {case.name} is put in group {name}, but breaks `{conditions[name].text}`"
+            raise InvalidInput(cause, "move it to another group, or name none", case.place)
+    return satisfied
+
+
+def _close_groups(problem: Problem, held: set[str]) -> tuple[str, ...]:
+    if not held and problem.groups and not problem.tally:
+        held = {problem.groups[-1].name}
+    while wider := {g.name for g in problem.groups if held.intersection(g.includes)} - held:
+        held |= wider
+    return tuple(group.name for group in problem.groups if group.name in held)
+
+
+def _validate(
+    session: Session, validator: JuryProgram, case: Case, given: Data, cached: bool
+) -> None:
+    build = jury.build_trusted(session, validator.program, "validator")
+    run = session.run(build, Invocation(given, validator.limits, validator.args), cached=cached)
+    name = validator.program.name
+    if run.exceeded:
+        cause = f"the validator {name} {ending(run)} on case {case.name}{_last_words(run)}"
+        raise MachineError(cause, place=case.place)
+    if run.status != (accept := jury.ACCEPT_STATUS[validator.protocol]):
+        cause = f"case {case.name} is not valid input: the validator {name} {ending(run)}"
+        fix = f"correct the case; a validator ({validator.protocol}) exits with {accept} to accept"
+        raise InvalidInput(cause + _last_words(run), fix, case.place)
+
+
+def _last_words(run: Run) -> str:
+    said = run.stderr.strip() or data.head(run.stdout, 300).strip()
+    return "".join(
+        f"\n    {line}" for line in said[-1000:].decode(errors="replace").splitlines()[-6:]
+    )

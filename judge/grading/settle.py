@@ -1,0 +1,161 @@
+"""All that must be known before a solution can be judged: inputs, answers and the time limit."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.errors import InvalidInput, JudgeError, MachineError, Place
+from judge.execute.builds import Build
+from judge.execute.session import Session
+from judge.grading.answers import Finding, find_answer
+from judge.grading.building import build_all
+from judge.grading.case import judge_case, needs_answer
+from judge.grading.expect import must_pass
+from judge.grading.prepare import prepare
+from judge.grading.stages import run_stage
+from judge.grading.time_limit import bounds_time, bounds_time_on, derived_limit_s
+from judge.model.problem import Case, Problem, Solution
+from judge.model.progress import OnProgress, ignore_progress
+from judge.model.results import CaseResult, Dispute
+from judge.model.verdict import Verdict
+
+
+class Settled(Struct, frozen=True):
+    problem: Problem
+    """Prepared, with every case. The wanted ones have their answers, unless disputed."""
+    wanted: frozenset[str]
+    """The names of the cases to judge."""
+    disputes: tuple[Dispute, ...] = ()
+    known: dict[tuple[str, str], CaseResult] = {}
+    """What the references got on the way, by their name and the case's."""
+
+
+def settle(
+    session: Session,
+    problem: Problem,
+    wanted: Callable[[Case], bool] = lambda _: True,
+    progress: OnProgress = ignore_progress,
+) -> Settled:
+    problem = prepare(session, problem, progress)
+    _check_cases(problem)
+    names = frozenset(case.name for case in problem.cases if wanted(case))
+    # A derived limit rests on all cases, so that it does not depend on a filter.
+    needed = [c for c in problem.cases if c.name in names or problem.time_rule]
+    open_cases = [c for c in needed if c.answer is None and needs_answer(problem.judging_of(c))]
+    references = [
+        solution
+        for solution in problem.solutions
+        if (solution.reference and any(must_pass(solution, case) for case in open_cases))
+        or (problem.time_rule and bounds_time(solution, problem.time_rule))
+    ]
+    built = build_all(session, f"{problem.id}: compiling", references, progress)
+    builds = list(zip(references, built, strict=True))
+
+    def answer(case: Case) -> Finding:
+        asked = {s.name: build for s, build in builds if must_pass(s, case)}
+        ready = {name: b for name, b in asked.items() if isinstance(b, Build) and not b.error}
+        finding = find_answer(session, problem, case, ready)
+        if finding.answer is None and finding.dispute is None:
+            raise _unanswerable(case, asked, finding)
+        return finding
+
+    findings = run_stage(session, f"{problem.id}: finding answers", answer, open_cases, progress)
+    found = dict(zip((case.name for case in open_cases), findings, strict=True))
+    cases = tuple(
+        replace(c, answer=found[c.name].answer) if c.name in found else c for c in problem.cases
+    )
+    settled = Settled(
+        replace(problem, cases=cases),
+        names,
+        tuple(f.dispute for name, f in found.items() if f.dispute and name in names),
+        {(who, name): result for name, f in found.items() for who, result in f.results.items()},
+    )
+    return _with_time_limit(session, settled, builds, progress) if problem.time_rule else settled
+
+
+def _check_cases(problem: Problem) -> None:
+    if not problem.cases:
+        fix = f"add some to cases.yaml, or as NAME.in and NAME.ans under testcases/{problem.id}/"
+        raise InvalidInput(f"{problem.id} has no cases", fix, Place(problem.folder / "cases.yaml"))
+    used = {name for case in problem.cases for name in case.groups}
+    for group in () if problem.tally else problem.groups:
+        if group.name not in used:
+            fix = f"give a case `group: {group.name}`, or remove the group"
+            if group.where:
+                fix = f"add a case with {group.where.text}, or remove the group"
+            raise InvalidInput(f"group {group.name} has no cases", fix, group.place)
+
+
+def _unanswerable(
+    case: Case, asked: dict[str, Build | MachineError], finding: Finding
+) -> JudgeError:
+    cause = f"case {case.name} has no output, and no reference solution "
+    cause += "can answer it:" if asked else "is expected to be AC on it"
+    for name, build in asked.items():
+        if result := finding.results.get(name):
+            said = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            why = f"{result.verdict}: {result.message}" + (said and f" ({said})")
+        else:
+            why = build.cause if isinstance(build, MachineError) else f"CE: {build.error[:1000]}"
+        cause += f"\n    {name}: {why}"
+    broken = [build for build in asked.values() if isinstance(build, MachineError)]
+    if broken or any(result.verdict is Verdict.JE for result in finding.results.values()):
+        return MachineError(cause, broken[0].fix if broken else "", case.place)
+    return InvalidInput(
+        cause, "give the case an output, or add a solution that solves it", case.place
+    )
+
+
+def _with_time_limit(
+    session: Session,
+    settled: Settled,
+    builds: list[tuple[Solution, Build | MachineError]],
+    progress: OnProgress,
+) -> Settled:
+    problem = settled.problem
+    assert problem.time_rule
+    ready = [(s, build) for s, build in builds if isinstance(build, Build) and not build.error]
+    timed = [
+        (solution, build, case)
+        for case in problem.cases
+        for solution, build in ready
+        if bounds_time_on(solution, case)
+        and (case.answer is not None or not needs_answer(problem.judging_of(case)))
+    ]
+    if not timed:
+        fix = "add an accepted solution that builds here, or state the time limit"
+        raise InvalidInput(
+            f"{problem.id} has no solution to derive its time limit from",
+            fix,
+            Place(problem.folder),
+        )
+    hopeless: set[str] = set()
+
+    def time(item: tuple[Solution, Build, Case]) -> CaseResult | None:
+        solution, build, case = item
+        if solution.name in hopeless:
+            return None
+        result = settled.known.get((solution.name, case.name)) or judge_case(
+            session, problem, build, case
+        )
+        if result.verdict is Verdict.TLE:
+            hopeless.add(solution.name)
+        return result
+
+    results = run_stage(session, f"{problem.id}: deriving the time limit", time, timed, progress)
+    usable = [
+        (s, b, c, r)
+        for (s, b, c), r in zip(timed, results, strict=True)
+        if r and s.name not in hopeless
+    ]
+    slowest_s = max((r.cpu_s / b.language.time_multiplier for _, b, _, r in usable), default=0)
+    limits = replace(problem.limits, time_s=derived_limit_s(problem.time_rule, slowest_s))
+    # Runs made under the ceiling stand only if the real limit would have let them finish.
+    known = settled.known | {(s.name, c.name): r for s, _, c, r in usable}
+    known = {
+        key: r
+        for key, r in known.items()
+        if r.cpu_s <= limits.time_s and r.wall_s <= limits.clock_s
+    }
+    return replace(settled, problem=replace(problem, limits=limits, time_rule=None), known=known)

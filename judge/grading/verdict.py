@@ -1,0 +1,63 @@
+"""The verdict of a run, before anyone has looked at its output."""
+
+from judge import data
+from judge.execute.describe import ending
+from judge.execute.run import Run, Stop
+from judge.model.results import CaseResult
+from judge.model.verdict import Verdict
+
+SHOWN_BYTES = 4096
+
+_LIMIT_VERDICTS = {
+    Stop.CPU: Verdict.TLE,
+    Stop.CLOCK: Verdict.TLE,
+    Stop.MEMORY: Verdict.MLE,
+    Stop.OUTPUT: Verdict.OLE,
+    Stop.DISK: Verdict.OLE,
+    Stop.TASKS: Verdict.RE,
+}
+_SANITIZER_MARKS = (b"==ERROR: AddressSanitizer", b": runtime error: ")
+
+
+def failure_of(run: Run) -> Verdict | None:
+    """None if the run ended well, or was stopped by the judge for no fault of its own."""
+    if limit := run.exceeded:
+        return _LIMIT_VERDICTS.get(limit)
+    return Verdict.RE if run.status else None
+
+
+def result_of(name: str, run: Run, verdict: Verdict, message: str = "") -> CaseResult:
+    """With the run's figures and, for a failure, what it printed."""
+    if verdict is Verdict.AC:
+        return CaseResult(
+            name, verdict, message, run.cpu_s, run.wall_s, run.memory_bytes, run.cached
+        )
+    finding = _sanitizer_finding(run.stderr) if verdict is Verdict.RE else b""
+    if finding:
+        message += ": " + finding.partition(b"\n")[0].decode(errors="surrogateescape")
+    return CaseResult(
+        name,
+        verdict,
+        message or ending(run),
+        run.cpu_s,
+        run.wall_s,
+        run.memory_bytes,
+        run.cached,
+        output=data.head(run.stdout, SHOWN_BYTES),
+        stderr=finding or run.stderr[-SHOWN_BYTES:],
+    )
+
+
+def failed_result(name: str, run: Run) -> CaseResult | None:
+    verdict = failure_of(run)
+    return None if verdict is None else result_of(name, run, verdict, ending(run))
+
+
+def _sanitizer_finding(stderr: bytes) -> bytes:
+    """The top of a sanitizer's report. Its end, which would be shown otherwise, is a legend."""
+    lines = stderr.split(b"\n")
+    for index, line in enumerate(lines):
+        if any(mark in line for mark in _SANITIZER_MARKS):
+            headline = line.rpartition(b"==ERROR: ")[2].partition(b" on address")[0]
+            return b"\n".join([headline, *lines[index + 1 : index + 8]])[:SHOWN_BYTES]
+    return b""

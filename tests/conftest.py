@@ -1,0 +1,83 @@
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from judge.execute.session import Session
+from judge.model.settings import Settings
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def cache_folder(tmp_path_factory):
+    """One for the whole suite, shared by xdist's workers, and never the user's."""
+    base = tmp_path_factory.getbasetemp()
+    return (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(cache_folder, monkeypatch):
+    monkeypatch.setenv("JUDGE_CACHE_DIR", str(cache_folder))
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    for name in ("JUDGE_RUNNER", "JUDGE_LANDLOCK_ABI", "FORCE_COLOR", "NO_COLOR", "PYTEST_ADDOPTS"):
+        monkeypatch.delenv(name, raising=False)
+
+
+class Finished(subprocess.CompletedProcess):
+    @property
+    def json(self):
+        assert self.stdout, self.stderr
+        return json.loads(self.stdout)
+
+    @property
+    def solutions(self):
+        """Of the first problem of a JSON report, by name."""
+        return {each["name"]: each for each in self.json["problems"][0]["solutions"]}
+
+
+@pytest.fixture
+def judge(tmp_path):
+    """Runs the real command, by default in the folder that `workspace` fills."""
+
+    def run(*arguments, cwd=None, env=None, timeout=600, **options):
+        done = subprocess.run(
+            [sys.executable, "-m", "judge", *map(str, arguments)],
+            cwd=cwd or tmp_path,
+            env=os.environ | {name: str(value) for name, value in (env or {}).items()},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=timeout,
+            **options,
+        )
+        assert "this is a bug" not in done.stderr, done.stderr
+        return Finished(done.args, done.returncode, done.stdout, done.stderr)
+
+    return run
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """Writes files, by relative path, beside a judge.yaml. Text is dedented."""
+
+    def write(files, root=tmp_path):
+        root.mkdir(parents=True, exist_ok=True)
+        (root / "judge.yaml").touch()
+        for name, content in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, str):
+                content = textwrap.dedent(content).lstrip("\n").encode()
+            (root / name).write_bytes(content)
+        return root
+
+    return write
+
+
+@pytest.fixture
+def session(cache_folder):
+    with Session(Settings(cache_folder, jobs=2)) as opened:
+        yield opened
