@@ -3,8 +3,10 @@
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+import msgspec
 
 from judge.model.progress import OnProgress, Progress, ignore_progress
 from judge.report.layout import Screen
@@ -27,6 +29,14 @@ def screen() -> Screen:
 def show(text: str) -> None:
     sys.stdout.write(text)
     sys.stdout.flush()
+
+
+def show_lines(lines: Iterable[str]) -> None:
+    show("".join(f"{line}\n" for line in lines))
+
+
+def show_json(document: object) -> None:
+    show(msgspec.json.format(msgspec.json.encode(document)).decode() + "\n")
 
 
 def program_words() -> list[str]:

@@ -20,9 +20,9 @@ from judge.model.program import MIB, Data
 T = TypeVar("T")
 
 MAX_BYTES = 2048 * MIB
-_LAYOUT = "judge-cache-1"
+LAYOUT = "judge-cache-1"
 """The cache folder may be one that holds other things, so only this part of it is ours."""
-_SHELVES = ("builds", "files", "compilers")
+_SHELVES = ("builds", "files", "compilers", "packages")
 _MANIFEST = "manifest.json"
 _IN_USE_S = 3600
 _PRUNE_EVERY_S = 24 * 3600
@@ -34,7 +34,7 @@ Stored = bytes | tuple[str]
 
 class Cache:
     def __init__(self, folder: Path) -> None:
-        self.root = folder.resolve() / _LAYOUT
+        self.root = folder.resolve() / LAYOUT
         self.root.mkdir(parents=True, exist_ok=True, mode=0o700)
         for shelf in _SHELVES:
             if not (self.root / shelf).is_dir():
@@ -142,12 +142,12 @@ class Cache:
 
 
 def cache_bytes(folder: Path) -> int:
-    return _size(folder / _LAYOUT) if (folder / _LAYOUT).exists() else 0
+    return _size(folder / LAYOUT) if (folder / LAYOUT).exists() else 0
 
 
 def empty_cache(folder: Path) -> None:
     """Everything but the work of judges that are running."""
-    root = folder / _LAYOUT
+    root = folder / LAYOUT
     if root.exists():
         WorkFolder(root / "work").close()
         for path in root.iterdir():

@@ -1,0 +1,39 @@
+import click
+from msgspec.structs import replace
+
+from judge.cli import console, judging
+from judge.formats.load import load_problem
+from judge.formats.textfile import read_text
+from judge.formats.workspace import workspace_for
+from judge.grading.settle import settle
+from judge.model.program import MIB, Data
+from judge.report.overview import render_overview
+from judge.report.terminal import notice
+
+
+@click.command("show")
+@click.argument("argument", metavar="PROBLEM")
+def command(argument: str) -> None:
+    """Print a problem's statement, limits, constraints and samples.
+
+    \b
+    Example:
+      judge show tenka
+    """
+    workspace = workspace_for([argument])
+    problem = load_problem(argument, workspace)
+    statement = None
+    if problem.statement and problem.statement.suffix in (".md", ".tex", ".txt"):
+        statement = read_text(problem.statement, 4 * MIB)
+    samples = tuple(case for case in problem.cases if case.sample)
+    screen = console.screen()
+    if all(isinstance(case.input, Data) and case.answer is not None for case in samples):
+        lines = render_overview(problem, statement, samples, screen)
+    else:
+        with judging.open_session(workspace) as session:
+            settled = settle(session, replace(problem, time_rule=None), lambda case: case.sample)
+            samples = tuple(case for case in settled.problem.cases if case.sample)
+            lines = render_overview(problem, statement, samples, screen)
+    for text in judging.example_notices([problem], workspace):
+        lines += ["", *notice("note", text, screen)]
+    console.show_lines(lines)
