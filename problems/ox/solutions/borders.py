@@ -1,16 +1,19 @@
 """Build the picture from the last letter to the first, keeping only its four sides. O(3^n).
 
-A block is its top, bottom, left and right sides: lists that give each cell's region, numbered from
-0, or None where the cell is black.
+A block is its top, bottom, left and right sides: arrays that give each cell's region, numbered
+from 0, or BLACK.
 """
+
+from array import array
 
 PATTERNS = {
     "O": ("#.#", ".#.", "#.#"),
     "X": (".#.", "#.#", ".#."),
 }
 TOP, BOTTOM, LEFT, RIGHT = range(4)
+BLACK = -1
 
-Block = list[list[int | None]]
+Block = list[array]
 
 
 class UnionFind:
@@ -30,10 +33,10 @@ class UnionFind:
             item = self.parent[item]
         return item
 
-    def join(self, side: list[int | None], facing: list[int | None]) -> None:
+    def join(self, side: array, facing: array) -> None:
         """Merge the regions that meet where two sides touch."""
         for a, b in set(zip(side, facing, strict=True)):
-            if a is not None and b is not None and self.find(a) != self.find(b):
+            if BLACK not in (a, b) and self.find(a) != self.find(b):
                 self.parent[self.find(a)] = self.find(b)
                 self.merges += 1
 
@@ -41,17 +44,17 @@ class UnionFind:
 def lay_out(letter: str, block: Block, regions: int) -> tuple[Block, int]:
     """The letter's pattern with the block in place of black, and the regions in all of it."""
     sets = UnionFind()
-    labels = 1 + max((label for side in block for label in side if label is not None), default=-1)
+    labels = 1 + max(map(max, block))
     total = 0
 
     def tile(cell: str) -> Block:
         nonlocal total
         if cell == ".":
             total += 1
-            return [[sets.add(1)] * len(block[TOP])] * 4
+            return [array("i", [sets.add(1)]) * len(block[TOP])] * 4
         total += regions
         first = sets.add(labels)
-        return [[None if label is None else first + label for label in side] for side in block]
+        return [array("i", (x if x == BLACK else first + x for x in side)) for side in block]
 
     tiles = [[tile(cell) for cell in row] for row in PATTERNS[letter]]
     for i in range(3):
@@ -60,21 +63,21 @@ def lay_out(letter: str, block: Block, regions: int) -> tuple[Block, int]:
             sets.join(tiles[j][i][BOTTOM], tiles[j + 1][i][TOP])
 
     sides = [
-        [label for piece in tiles[0] for label in piece[TOP]],
-        [label for piece in tiles[2] for label in piece[BOTTOM]],
-        [label for row in tiles for label in row[0][LEFT]],
-        [label for row in tiles for label in row[2][RIGHT]],
+        tiles[0][0][TOP] + tiles[0][1][TOP] + tiles[0][2][TOP],
+        tiles[2][0][BOTTOM] + tiles[2][1][BOTTOM] + tiles[2][2][BOTTOM],
+        tiles[0][0][LEFT] + tiles[1][0][LEFT] + tiles[2][0][LEFT],
+        tiles[0][2][RIGHT] + tiles[1][2][RIGHT] + tiles[2][2][RIGHT],
     ]
     # Regions that no longer reach a side are enclosed: they stay in the total and lose their label.
     numbers: dict[int, int] = {}
-    renamed: dict[int | None, int | None] = {None: None}
-    for label in set().union(*sides) - {None}:
+    renamed = {BLACK: BLACK}
+    for label in set().union(*sides) - {BLACK}:
         renamed[label] = numbers.setdefault(sets.find(label), len(numbers))
-    return [[renamed[label] for label in side] for side in sides], total - sets.merges
+    return [array("i", map(renamed.get, side)) for side in sides], total - sets.merges
 
 
 def count_regions(letters: str) -> int:
-    block: Block = [[None]] * 4
+    block = [array("i", [BLACK])] * 4
     regions = 0
     for letter in reversed(letters):
         block, regions = lay_out(letter, block, regions)
