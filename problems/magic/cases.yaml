@@ -54,10 +54,10 @@
 # Near misses: each breaks one part of the definition.
 - name: repeated-numbers
   input: |
-    3 3
-    5 5 5
-    5 5 5
-    5 5 5
+    3 6
+    5 5 5 4 6 5
+    5 5 5 6 5 4
+    5 5 5 5 4 6
   output: 0
 - name: zero-and-ten
   input: |
@@ -73,12 +73,12 @@
     9 11 13
     14 7 12
   output: 0
-- name: only-middle-lines
+- name: wrong-sides
   input: |
-    3 3
-    1 2 3
-    4 5 6
-    7 8 9
+    3 9
+    4 9 2 4 7 8 1 6 3
+    7 5 3 9 5 1 2 5 8
+    8 1 6 2 3 6 7 4 9
   output: 0
 
 - {name: planted-10x10, generate: plant.py 10 10 1}
