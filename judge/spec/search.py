@@ -51,16 +51,18 @@ def trials(
     examples: Sequence[Instance] = (),
     wheres: Sequence[Condition] = (),
     *,
+    where: Condition | None = None,
     start_cost_bytes: int = 5000,
     largest: int = MAX_ROOM_VALUES,
 ) -> Iterator[Trial]:
     """Ends only when no new input turns up. No input comes twice.
 
-    `examples` are mutated, and each of `wheres` gets a share of the random inputs. Starting the
-    programs is taken to cost as much as `start_cost_bytes` of input. Sizes stay within `largest`.
+    `examples` are mutated, each of `wheres` gets a share of the random inputs, and all inputs
+    meet `where`. Starting the programs is taken to cost as much as `start_cost_bytes` of input.
+    Sizes stay within `largest`.
     """
-    search = _Search(spec, seed, wheres)
-    generate(spec.plan(), Dice(seed), Style(size=4))  # raises if the spec cannot be met
+    search = _Search(spec, seed, wheres, where)
+    generate(search.plan, Dice(seed), Style(size=4))  # raises if the spec cannot be met
     # A lane's source, its share, and how many runs pass before its first turn.
     lanes = [(search.smallest(), 20, -400)]
     for size, share, delay in ((4, 12, 0), (10, 16, 0), (40, 10, 20), (300, 6, 40), (5000, 4, 60)):
@@ -91,8 +93,10 @@ def trials(
 
 
 class _Search:
-    def __init__(self, spec: Spec, seed: int, wheres: Sequence[Condition]) -> None:
-        self.spec, self.seed, self.plan = spec, seed, spec.plan()
+    def __init__(
+        self, spec: Spec, seed: int, wheres: Sequence[Condition], where: Condition | None
+    ) -> None:
+        self.spec, self.seed, self.plan = spec, seed, spec.plan(where)
         self.plans = [spec.plan(where) for where in wheres]
 
     def trial(self, values: Values | None, origin: str) -> Trial | None:
@@ -131,7 +135,7 @@ class _Search:
     def mutations(self, examples: Sequence[Instance]) -> Iterator[Trial | None]:
         mutator, dice = Mutator(self.plan), Dice(self.seed, "mutations")
         for example in examples:
-            yield self.trial(example.values, "one of the cases")
+            yield self.trial(repair(self.plan, example.values, ROOM_VALUES), "one of the cases")
         while examples:
             yield self.trial(mutator.mutate(dice.pick(examples).values, dice), "a mutated case")
 

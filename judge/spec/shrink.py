@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from judge.spec import Instance, Spec
+from judge.spec import Condition, Instance, Spec
 from judge.spec.axes import Axes, Axis
 from judge.spec.cells import Channel, channels
 from judge.spec.dice import Dice
@@ -50,8 +50,9 @@ class Shrinker:
         fails: Callable[[list[bytes]], list[bool]],
         width: int = 1,
         tick: Callable[[], None] = lambda: None,
+        where: Condition | None = None,
     ) -> None:
-        self.spec, self.plan, self.fails, self.width = spec, spec.plan(), fails, width
+        self.spec, self.plan, self.fails, self.width = spec, spec.plan(where), fails, width
         self.tick = tick
         """Called before each draft, and may raise too: many drafts never get as far as a run."""
         self.axes, self.channels = Axes(self.plan), channels(self.plan)

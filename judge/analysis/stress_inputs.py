@@ -1,0 +1,86 @@
+"""Where a stress test's inputs come from: the spec and the cases, or a generator program."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import count
+
+from msgspec.structs import replace
+
+from judge import data
+from judge.execute.builds import Build
+from judge.execute.session import Session
+from judge.grading.casetext import clean
+from judge.grading.prepare import generate
+from judge.model.problem import Drawn, Generated, Problem
+from judge.spec import Condition, Instance, Violation
+from judge.spec.generate import MAX_ROOM_VALUES
+from judge.spec.search import Trial, trials
+
+Source = Trial | Callable[[], Trial]
+"""An input, or the work of making one, which a worker then does."""
+
+_LARGEST_EXAMPLE_BYTES = 20_000
+_MOST_EXAMPLES = 200
+_NATIVE = frozenset({"c", "cpp", "rust", "go", "d", "haskell"})
+
+
+def examples_of(problem: Problem) -> tuple[list[Instance], list[str]]:
+    """The small cases that are written out, to mutate, and a notice if any breaks the spec."""
+    assert problem.spec
+    examples, broken = [], []
+    for case in problem.cases:
+        if (
+            isinstance(case.input, Generated | Drawn)
+            or data.size(case.input) > _LARGEST_EXAMPLE_BYTES
+        ):
+            continue
+        content = data.read(case.input)
+        try:
+            text = content.decode(data.encoding_of(content), errors="replace")
+            examples.append(problem.spec.read(text.encode()))
+        except Violation as violation:
+            broken.append(f"case {case.name} breaks the spec, at {violation}")
+        if len(examples) == _MOST_EXAMPLES:
+            break
+    return examples, broken[:1]
+
+
+def inputs_for(
+    problem: Problem,
+    seed: int,
+    builds: Sequence[Build] = (),
+    *,
+    where: Condition | None = None,
+    largest: int = MAX_ROOM_VALUES,
+) -> Iterator[Trial]:
+    """The same arguments give the same stream. The slower `builds` are to start, the more often
+    a large input is worth its cost. Lengths and counts stay within `largest`."""
+    assert problem.spec
+    native = all(build.program.language in _NATIVE for build in builds)
+    return trials(
+        problem.spec,
+        seed,
+        examples_of(problem)[0],
+        [] if where else [group.where for group in problem.groups if group.where],
+        where=where,
+        start_cost_bytes=5000 if native else 60_000,
+        largest=largest,
+    )
+
+
+def generated_inputs(session: Session, generator: Generated, seed: int) -> Iterator[Source]:
+    """Each call gets a new number, in place of `{seed}` or else as its last argument."""
+
+    def make(number: int) -> Trial:
+        given = (
+            generator.args
+            if any("{seed}" in a for a in generator.args)
+            else (*generator.args, "{seed}")
+        )
+        args = tuple(argument.replace("{seed}", str(number)) for argument in given)
+        made = generate(session, replace(generator, args=args), None, cached=False)
+        content = data.read(clean(made, session.cache.work, end_line=True))
+        return Trial(content, None, f"`{' '.join((generator.program.name, *args))}`")
+
+    # The numbers fit in a C int.
+    return (partial(make, (seed * 1_000_003 + index) % (2**31 - 1)) for index in count())

@@ -1,0 +1,226 @@
+"""Judging a program on an input that is not a case: the references supply the answer."""
+
+import threading
+from collections import Counter
+
+from msgspec.structs import replace
+
+from judge import data
+from judge.errors import InvalidInput, MachineError
+from judge.execute.builds import Build
+from judge.execute.session import Session
+from judge.grading.answers import Finding, find_answer
+from judge.grading.building import build_all
+from judge.grading.case import Unchecked, assess, needs_answer, perform
+from judge.grading.expect import must_pass
+from judge.grading.prepare import prepare, prepare_case
+from judge.model.problem import Case, Problem
+from judge.model.program import MIB, Program
+from judge.model.progress import OnProgress, ignore_progress
+from judge.model.results import CaseResult
+from judge.model.stress import Failure
+from judge.model.verdict import Verdict
+from judge.spec import Instance
+from judge.text import clip, count
+
+_REMEMBERED_BYTES = 128 * MIB
+_CASE_OVERHEAD_BYTES = 400
+
+
+class Oracle:
+    """Thread-safe. `without` is a program under test, which must not vouch for itself. Every
+    input is taken to be in `group`, as well as in those whose `where` it meets."""
+
+    def __init__(
+        self,
+        session: Session,
+        problem: Problem,
+        without: Program | None = None,
+        *,
+        group: str | None = None,
+        progress: OnProgress = ignore_progress,
+    ) -> None:
+        # A package may give its checker flags case by case. The last case has the widest bounds.
+        judging = problem.judging_of(problem.cases[-1]) if problem.cases else problem.judging
+        self.session = session
+        self.problem = prepare(session, replace(problem, cases=(), judging=judging))
+        self._trusting = replace(self.problem, spec=None, judging=replace(judging, validators=()))
+        self._groups = (group,) if group else ()
+        own = without and without.origin and without.origin.resolve()
+        solutions = [
+            solution
+            for solution in problem.solutions
+            if solution.reference
+            and any(rule.permitted == {Verdict.AC} for rule in solution.expectation.rules)
+            and not (solution.program.origin and solution.program.origin.resolve() == own)
+        ]
+        builds = build_all(session, f"{problem.id}: compiling", solutions, progress)
+        pairs = list(zip(solutions, builds, strict=True))
+        self.references = [(s, b) for s, b in pairs if isinstance(b, Build) and not b.error]
+        self._left_out = [
+            f"{s.name} is left out: {'it does not compile' if isinstance(b, Build) else b.cause}"
+            for s, b in pairs
+            if not isinstance(b, Build) or b.error
+        ]
+        self.counts: Counter[str] = Counter()
+        """Of the inputs that were `invalid`, `disputed`, `unanswered` or `unsolved`."""
+        self.rejection = ""
+        self.dispute: Failure | None = None
+        """The shortest input on which the references disagreed while a program was tested."""
+        self._troubles: dict[str, str] = {}
+        self._costs: dict[tuple[str, int], tuple[float, int]] = {}
+        self._cases: dict[bytes, Case] = {}
+        self._room_bytes = _REMEMBERED_BYTES
+        self._lock = threading.Lock()
+
+    def place(self, given: bytes, instance: Instance | None = None) -> Case | None:
+        """In its groups, with no answer yet; None if the spec rejects it."""
+        if instance is None and self.problem.spec:
+            return self._validated(Case("stress", given, groups=self._groups), self.problem)
+        met = [
+            g.name for g in self.problem.groups if instance and g.where and g.where.holds(instance)
+        ]
+        return self._validated(Case("stress", given, groups=(*self._groups, *met)), self._trusting)
+
+    def case(self, given: bytes, instance: Instance | None = None) -> Case | None:
+        """With the answer of the fastest reference that is expected to pass on it, if any is.
+        None if the input is invalid, or all those references fail on it."""
+        if known := self._cases.get(given):
+            return known
+        case = self.place(given, instance)
+        if case is None or not needs_answer(self.problem.judging):
+            return case
+        scale = (len(given) > 1000) + (len(given) > 50_000)
+        asked = self._asked(case)
+        for name in sorted(asked, key=lambda name: self._mean_cost_s(name, scale)):
+            outcome = perform(self.session, self.problem, asked[name], case, cached=False)
+            spent_s, runs = self._costs.get((name, scale), (0.0, 0))
+            cost_s = (
+                outcome.run.cpu_s if isinstance(outcome, Unchecked) else self.problem.limits.time_s
+            )
+            self._costs[name, scale] = spent_s + cost_s, runs + 1
+            if isinstance(outcome, Unchecked):
+                return self._remembered(given, replace(case, answer=outcome.output))
+            self._note_trouble(name, case, outcome)
+        self._count("unsolved" if asked else "unanswered")
+        return None if asked else case
+
+    def test(
+        self,
+        build: Build | None,
+        given: bytes,
+        instance: Instance | None = None,
+        *,
+        confirm: bool = True,
+        time_factor: float = 1.0,
+    ) -> Failure | None:
+        """How `build` fails on a valid input; with None, how the references do.
+
+        Unless `confirm`, the word of one reference is taken, without asking the others.
+        """
+        problem = self.problem
+        if time_factor != 1:
+            limits = replace(problem.limits, time_s=problem.limits.time_s * time_factor)
+            problem = replace(problem, limits=limits)
+        if build is None:
+            case = self.place(given, instance)
+            failure = case and self._cross_check(problem, case)
+        else:
+            case = self.case(given, instance)
+            failure = case and self._run(problem, build, case)
+        # Validators are slow next to a small run, and matter only for what will be reported.
+        if not failure or not self._validated(failure.case, self.problem):
+            return None
+        if failure.verdict is Verdict.JE:
+            cause = f"{failure.result.message}\n    on the input {_glimpse(failure.case)}"
+            raise MachineError(cause, "mend the checker or the interactor")
+        return self.confirmed(failure) if confirm and build else failure
+
+    def confirmed(self, failure: Failure) -> Failure | None:
+        """None if the references disagree on its input, or none of them can solve it."""
+        case, asked = failure.case, self._asked(failure.case)
+        if len(asked) <= (case.answer is not None):
+            return failure
+        finding = find_answer(self.session, self.problem, case, asked, cached=False)
+        if finding.dispute:
+            self._count("disputed")
+            with self._lock:
+                if not self.dispute or data.size(case.data) < data.size(self.dispute.case.data):
+                    self.dispute = _failure_in(case, finding)
+            return None
+        for name, result in finding.results.items():
+            if result.verdict.failed:
+                self._note_trouble(name, case, result)
+        if all(result.verdict.failed for result in finding.results.values()):
+            self._count("unsolved")
+            return None
+        return failure
+
+    def notices(self) -> list[str]:
+        """What the user should know about the references and the inputs that were passed over."""
+        remarks = {
+            "invalid": f"passed over as invalid, such as {self.rejection}",
+            "disputed": "passed over, as the references disagree; stress with no FILE shows where",
+            "unsolved": "passed over, as no reference could solve them",
+            "unanswered": "not checked for wrong answers, as no reference is expected to pass them",
+        }
+        counted = [f"{count(n, 'input')} {remarks[key]}" for key, n in sorted(self.counts.items())]
+        return [*self._left_out, *self._troubles.values(), *counted]
+
+    def _run(self, problem: Problem, build: Build, case: Case) -> Failure | None:
+        result = perform(self.session, problem, build, case, cached=False)
+        if isinstance(result, Unchecked):
+            if case.answer is None:
+                return None
+            result = assess(self.session, problem, case, result, case.answer, cached=False)
+        return Failure(case, build.program.name, result) if result.verdict.failed else None
+
+    def _cross_check(self, problem: Problem, case: Case) -> Failure | None:
+        if not (asked := self._asked(case)):
+            self._count("unanswered")
+            return None
+        return _failure_in(case, find_answer(self.session, problem, case, asked, cached=False))
+
+    def _asked(self, case: Case) -> dict[str, Build]:
+        return {s.name: build for s, build in self.references if must_pass(s, case)}
+
+    def _mean_cost_s(self, name: str, scale: int) -> float:
+        spent_s, runs = self._costs.get((name, scale), (0.0, 1))
+        return spent_s / runs
+
+    def _validated(self, case: Case, problem: Problem) -> Case | None:
+        try:
+            return prepare_case(self.session, problem, case, cached=False)
+        except InvalidInput as error:
+            self._count("invalid")
+            reason = error.cause.removeprefix(f"case {case.name} is not valid input: ")
+            self.rejection = self.rejection or f"{_glimpse(case)} ({' '.join(reason.split())})"
+            return None
+
+    def _remembered(self, given: bytes, case: Case) -> Case:
+        with self._lock:
+            size = len(given) + data.size(case.answer or b"") + _CASE_OVERHEAD_BYTES
+            if size <= self._room_bytes:
+                self._cases[given], self._room_bytes = case, self._room_bytes - size
+        return case
+
+    def _count(self, what: str) -> None:
+        with self._lock:
+            self.counts[what] += 1
+
+    def _note_trouble(self, name: str, case: Case, result: CaseResult) -> None:
+        trouble = f"the reference {name} got {result.verdict} on {_glimpse(case)}"
+        self._troubles.setdefault(name, trouble)
+
+
+def _failure_in(case: Case, finding: Finding) -> Failure | None:
+    for name, result in finding.results.items():
+        disputed = finding.dispute and name in finding.dispute.claims[-1].solutions
+        if disputed or (result.verdict.failed and not finding.dispute):
+            return Failure(replace(case, answer=finding.answer), name, result, finding.dispute)
+    return None
+
+
+def _glimpse(case: Case) -> str:
+    start = data.head(case.data, 100).decode(errors="replace").strip().replace("\n", " / ")
+    return f"'{clip(start, 40)}'"

@@ -1,0 +1,32 @@
+"""Adding a case to a problem's folder under `testcases/`."""
+
+import os
+from pathlib import Path
+
+from judge import data
+from judge.model.program import Data
+
+
+def save_case(folder: Path, stem: str, given: Data, answer: Data | None) -> Path:
+    """The path of the input. Its name ends in a digest of it, so saving an input again finds the
+    first copy, and no other case is overwritten. With no answer, it is a diff of the references."""
+    path = folder / f"{stem}-{data.digest(given)[:8]}.in"
+    while os.path.lexists(path) and not (
+        path.is_file() and data.digest(path) == data.digest(given)
+    ):
+        path = path.with_stem(path.stem + "x")
+    has_answer = any(os.path.lexists(path.with_suffix(suffix)) for suffix in (".ans", ".out"))
+    _write(given, path)
+    if answer is not None and not has_answer:
+        _write(answer, path.with_suffix(".ans"))
+    return path
+
+
+def _write(content: Data, path: Path) -> None:
+    """Whole or not at all. The loader passes over names that start with a dot."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        data.write(content, partial)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

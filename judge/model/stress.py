@@ -1,0 +1,49 @@
+"""What a stress test found."""
+
+from msgspec import Struct
+
+from judge.model.problem import Case
+from judge.model.results import CaseResult, Dispute
+from judge.model.verdict import Verdict
+
+
+class Failure(Struct, frozen=True):
+    """An input on which a solution fails or, with `dispute`, on which the references disagree."""
+
+    case: Case
+    """With its answer, where the references give one."""
+    solution: str
+    result: CaseResult
+    dispute: Dispute | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.result.verdict
+
+    @property
+    def kind(self) -> tuple[str, ...]:
+        """What shrinking must keep. For a crash, that includes its signal or exit code."""
+        if self.dispute:
+            return ("dispute",)
+        ending = self.result.message.partition(":")[0] if self.verdict is Verdict.RE else ""
+        return self.solution, self.verdict, ending
+
+
+class StressReport(Struct, frozen=True, kw_only=True):
+    problem_id: str
+    subject: str | None
+    """The file under test; None if the references were tested against each other."""
+    seed: int
+    tried: int = 0
+    search_s: float = 0.0
+    exhausted: bool = False
+    """The inputs ran out before the time did."""
+    failure: Failure | None = None
+    origin: str = ""
+    """How the input that first failed was made."""
+    found_bytes: int = 0
+    shrink_tried: int = 0
+    shrink_s: float = 0.0
+    shrink_finished: bool = False
+    interrupted: bool = False
+    notices: tuple[str, ...] = ()
