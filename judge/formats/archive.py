@@ -5,14 +5,13 @@ import re
 import shutil
 import stat
 import tempfile
-import time
 import zipfile
 import zlib
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from judge.data import digest
 from judge.errors import InvalidInput, MachineError, Place
+from judge.execute.cache import LAYOUT
 from judge.formats.package import MAX_DEPTH, MAX_ENTRIES
 from judge.model.program import MIB
 from judge.text import byte_size, clip
@@ -22,7 +21,6 @@ MAX_RATIO = 200
 ANY_RATIO_BYTES = 512 * MIB
 """Test data can be very repetitive, so up to this size the ratio is not looked at."""
 
-_KEEP_S = 7 * 24 * 3600
 _MAX_LINK_BYTES = 4096
 _UNPACK_YOURSELF = "if you trust it, unpack it yourself and judge the folder"
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
@@ -40,7 +38,7 @@ def holds_package(archive: Path) -> bool:
 
 def unpack(archive: Path, cache_folder: Path) -> Path:
     """The folder with the archive's content, or with that of its only folder."""
-    store = cache_folder / "packages"
+    store = cache_folder / LAYOUT / "packages"
     try:
         home = store / digest(archive)[:32]
     except OSError as error:
@@ -50,12 +48,12 @@ def unpack(archive: Path, cache_folder: Path) -> Path:
     folder = home / (archive.stem.strip(".") or "package")
     try:
         if not folder.is_dir():
+            store.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             home.mkdir(parents=True, exist_ok=True)
-            _drop_unused(store, home)
             with tempfile.TemporaryDirectory(dir=home, prefix=".") as scratch:
                 _extract(archive, Path(scratch, "content"))
                 _publish(Path(scratch, "content"), folder)
-        os.utime(home)
+        os.utime(home)  # the cache drops what was used longest ago
     except OSError as error:
         cause = f"cannot unpack {archive.name} into {store}: {error.strerror}"
         raise MachineError(cause, "make room, or set JUDGE_CACHE_DIR to another folder") from error
@@ -70,13 +68,6 @@ def _publish(content: Path, folder: Path) -> None:
     except OSError:
         if not folder.is_dir():  # otherwise another process was quicker
             raise
-
-
-def _drop_unused(store: Path, kept: Path) -> None:
-    for home in store.iterdir():
-        with suppress(OSError):
-            if home != kept and time.time() - home.stat().st_mtime > _KEEP_S:
-                shutil.rmtree(home)
 
 
 def _extract(archive: Path, target: Path) -> None:

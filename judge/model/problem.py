@@ -112,6 +112,8 @@ class Problem(Struct, frozen=True):
     """Case files lose a BOM and CRLF, and UTF-16 becomes UTF-8. Off where bytes are bytes."""
     shared_files: dict[str, dict[str, Data]] = {}
     """By language, or `default`: files laid over a submitted program before it is built."""
+    stage_program_files: bool = False
+    """A solution's files other than its sources are put in its working folder."""
     python: str = "python"
     """The language that runs a Python solution: packages set their limits for `pypy`."""
     private_paths: tuple[Path, ...] = ()

@@ -15,12 +15,17 @@ import shutil
 import signal
 import subprocess
 import sys
+from decimal import Context, Decimal, localcontext
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
 ACCEPTED, REJECTED, BROKEN = 42, 43, 1
+WRONG = (1, 2, 4, 8)
 HERE = Path(__file__).resolve().parent
 NUMBER = re.compile(rb"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+EXACT = Context(prec=100_000, Emax=400, Emin=-400, traps=[])
+# Python and Java exit with 1 on an uncaught error, which is not a wrong answer.
+CRASH = re.compile(rb'^(Traceback \(most recent call last\)|Exception in thread ")', re.MULTILINE)
 INTEGER = re.compile(rb"[-+]?[0-9]+")
 
 
@@ -33,29 +38,29 @@ def same_token(actual: bytes, expected: bytes, step: dict[str, Any]) -> bool:
     absolute, relative = step["absolute_tolerance"], step["relative_tolerance"]
     if actual == expected or (absolute is None and relative is None):
         return actual == expected
-    if step["exact_integers"] and INTEGER.fullmatch(expected):
-        return False
     if not (NUMBER.fullmatch(actual) and NUMBER.fullmatch(expected)):
         return False
-    allowed = max(absolute or 0, (relative or 0) * abs(float(expected)))
-    return bool(abs(float(actual) - float(expected)) <= allowed * (1 + 1e-9))
+    if step["exact_integers"] and INTEGER.fullmatch(expected):
+        absolute = relative = 0
+    with localcontext(EXACT):
+        given, wanted = +Decimal(actual.decode()), +Decimal(expected.decode())
+        allowed = max(Decimal(repr(absolute or 0)), Decimal(repr(relative or 0)) * abs(wanted))
+        return given.is_finite() and wanted.is_finite() and abs(given - wanted) <= allowed
 
 
-def pieces(text: bytes, step: dict[str, Any]) -> list[list[bytes]]:
+def pieces(text: bytes, step: dict[str, Any]) -> list[bytes]:
     text = text.lower() if step["ignore_case"] else text
+    if step["mode"] == "tokens":
+        return text.split()
     if step["mode"] == "lines":
-        return [line.split() for line in text.rstrip().split(b"\n")]
-    if step["mode"] == "spaces":
-        return [re.split(rb"(\s+)", text)]
-    return [[text] if step["mode"] == "exact" else text.split()]
+        text = b"\n".join(line.rstrip() for line in text.rstrip().split(b"\n"))
+    return re.split(rb"(\s+)", text)
 
 
 def same_text(actual: bytes, expected: bytes, step: dict[str, Any]) -> bool:
-    ours, theirs = pieces(actual, step), pieces(expected, step)
-    return [len(line) for line in ours] == [len(line) for line in theirs] and all(
-        same_token(one[index], token, step)
-        for one, other in zip(ours, theirs)  # noqa: B905 (Python 3.9 has no `strict`)
-        for index, token in enumerate(other)
+    given, wanted = pieces(actual, step), pieces(expected, step)
+    return len(given) == len(wanted) and all(
+        same_token(given[index], token, step) for index, token in enumerate(wanted)
     )
 
 
@@ -91,12 +96,18 @@ class Case:
         run = subprocess.run(command(step, *paths), stderr=subprocess.PIPE, restore_signals=False)
         with (self.feedback / "judgemessage.txt").open("ab") as message:
             message.write(run.stderr)
-        if partly := re.search(rb"^partially correct \((\d+)\)", run.stderr, re.MULTILINE):
-            self.award((self.worth or 0) * int(partly[1]) / 100)
+        if partly := re.match(rb"partially correct \((\d+)\)", run.stderr):
+            earned = float(partly[1])
+            self.award((self.worth or 0) * earned / 100)
         elif run.returncode == 7 and (points := NUMBER.search(run.stderr)):
-            self.award(float(points[0]))
-        elif run.returncode != 0:
-            self.end(REJECTED if run.returncode in (1, 2, 4, 8) else BROKEN)
+            earned = float(points[0])
+            self.award(earned)
+        elif run.returncode == 0 or (run.returncode in WRONG and not CRASH.search(run.stderr)):
+            earned = run.returncode == 0
+        else:
+            self.end(BROKEN)
+        if not earned:
+            self.end(REJECTED)
 
     def judge(self, plan: dict[str, Any]) -> NoReturn:
         interactor = plan["interactor"]

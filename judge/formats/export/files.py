@@ -37,8 +37,10 @@ def safe_name(name: str, taken: Collection[str] = ()) -> str:
     return safe
 
 
-def check_destination(folder: Path, *, replace: bool) -> None:
+def check_destination(folder: Path, *, replace: bool, source: Path) -> None:
     """Only an earlier export is ever replaced."""
+    if source.resolve().is_relative_to(folder.resolve()):
+        raise InvalidInput("the problem itself is here", "give --to a new folder", Place(folder))
     if not os.path.lexists(folder) or (folder.is_dir() and not os.listdir(folder)):
         return
     settings = folder / "problem.yaml"

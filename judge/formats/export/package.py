@@ -21,6 +21,7 @@ _USUAL_MULTIPLIER = 5
 
 class Export(NamedTuple):
     files: Files
+    solutions: int
     notes: list[str]
 
 
@@ -59,7 +60,8 @@ def export(result: ProblemResult, *, legacy: bool) -> Export:
     files = testdata.case_files(problem, secret)
     files |= statement_files(problem, title, legacy=legacy)
     files |= programs.input_validators(problem, legacy=legacy)
-    files |= submission_files(result, secret, notes, legacy=legacy, scored=scored)
+    submissions, solutions = submission_files(result, secret, notes, legacy=legacy, scored=scored)
+    files |= submissions
     if flags is None:
         path = "output_validators/validator" if legacy else "output_validator"
         files |= programs.output_validator(judging, path, legacy=legacy, partial=partial)
@@ -102,7 +104,7 @@ def export(result: ProblemResult, *, legacy: bool) -> Export:
             secret, flags or [], samples=samples, scored=scored, partial=partial
         )
     files["problem.yaml"] = MARK.encode() + yaml_bytes(settings | {"limits": limits})
-    return Export(files, notes)
+    return Export(files, solutions, notes)
 
 
 def _multiplier(result: ProblemResult) -> float:

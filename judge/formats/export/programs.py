@@ -13,6 +13,8 @@ from judge.formats.export.files import Files
 from judge.formats.package import unsupported
 from judge.model.problem import Comparison, Judging, JuryProgram, Problem
 from judge.model.program import Program
+from judge.spec import validator_source
+from judge.spec.validator import is_exactly_spaced
 
 # With the commands that the format promises to build scripts, and the other compilers by name.
 _BUILD = {
@@ -95,11 +97,9 @@ def output_validator(judging: Judging, path: str, *, legacy: bool, partial: bool
 def input_validators(problem: Problem, *, legacy: bool) -> Files:
     files: Files = {}
     if problem.spec:
-        from judge.spec import validator_source
-
-        files |= {
-            f"input_validators/{n}": text for n, text in validator_source(problem.spec).items()
-        }
+        exact = all(is_exactly_spaced(read(case.data)) for case in problem.cases)
+        for name, source in validator_source(problem.spec, exact_spacing=exact).items():
+            files[f"input_validators/{name}"] = source
     for number, each in enumerate(problem.judging.validators, 1):
         path = f"input_validators/validator{number}"
         if _stands_alone(each):

@@ -19,7 +19,8 @@ _FOLDERS = {
 
 def submission_files(
     result: ProblemResult, secret: list[Subtask], notes: list[str], *, legacy: bool, scored: bool
-) -> Files:
+) -> tuple[Files, int]:
+    """The files, and how many solutions they are. Those left out are added to `notes`."""
     files: Files = {}
     expectations: dict[str, object] = {}
     taken: set[str] = set()
@@ -52,7 +53,7 @@ def submission_files(
         files["submissions/submissions.yaml"] = yaml_bytes(expectations)
     if not any(path.startswith("accepted/") for path in taken):
         notes.append("no solution is accepted, and other judges need one")
-    return files
+    return files, len(taken)
 
 
 def _folder(
