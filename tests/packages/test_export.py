@@ -1,0 +1,154 @@
+"""An export, judged as a package, gives what the problem gave."""
+
+import random
+
+import pytest
+from msgspec.structs import asdict
+
+from judge.formats.export import adapter
+from judge.formats.export.statement import statement_files
+from judge.grading.compare import compare
+from judge.model.problem import Comparison, Problem
+
+FORMATS = ["legacy", "2025-09"]
+DOUBLE = {
+    "problem.yaml": """
+        title: Twice & more
+        limits: {time: 2.5s}
+        input: [{N: "int(1, 99)"}]
+        groups:
+          small: {points: 30, where: N <= 4}
+          full: {points: 70, includes: [small]}
+        solutions: {digit.sh: {full: WA}, never.sh: WA, crash.sh: RE}
+    """,
+    "cases.yaml": "[{input: 1, output: 2, sample: true}, {input: 3, name: a b/c}, {input: 50}]",
+    "solutions/right.py": "import lib\nprint(lib.twice(int(input())))",
+    "solutions/lib.py": "def twice(n):\n    return 2 * n\n",
+    "solutions/digit.sh": "read n; echo $((2 * n % 10))",
+    "solutions/never.sh": "echo 7",
+    "solutions/crash.sh": "exit 1",
+}
+
+
+@pytest.fixture
+def exported(tmp_path, tree, judge):
+    def export(files, *flags, code=0):
+        root = tree(
+            {f"problems/p/{name}": text for name, text in files.items()} | {"judge.yaml": ""}
+        )
+        done = judge("export", "p", "--to", str(tmp_path / "out"), *flags, cwd=root)
+        assert done.returncode == code, done.stdout + done.stderr
+        return done.stderr if code else tmp_path / "out"
+
+    return export
+
+
+@pytest.mark.parametrize(
+    ("version", "partial"), [("legacy", "partially_accepted"), ("2025-09", "wrong_answer")]
+)
+def test_groups_and_scores_survive(exported, outcomes, read_all, version, partial):
+    folder = exported(DOUBLE, "--format", version)
+    assert outcomes("run", folder) == {
+        "accepted/right": ("AC", 100),
+        f"{partial}/digit.sh": ("WA", 30),
+        "wrong_answer/never.sh": ("WA", 0),
+        "run_time_error/crash.sh": ("RE", 0),
+    }
+    (problem,) = read_all(folder)
+    assert (problem.title, problem.limits.time_s, problem.warnings) == ("Twice & more", 2.5, ())
+    assert len(problem.cases) == 3 and len(problem.judging.validators) == 1
+    assert not problem.judging.checkers[0].ignore_case
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_a_testlib_checker_keeps_its_partial_scores(exported, outcomes, version):
+    files = {
+        "problem.yaml": "checker: {program: check.c, protocol: testlib}\nsolutions: {no.sh: WA}",
+        "cases.yaml": "[{input: 1, output: y}]",
+        "check.c": """
+            #include <stdio.h>
+            int main(int argc, char **argv) {
+                int first = fgetc(fopen(argv[2], "r"));
+                if (first == 'm') { fputs("points 25 maybe", stderr); return 7; }
+                return first != 'y';
+            }
+        """,
+        "solutions/yes.sh": "echo y",
+        "solutions/maybe.sh": "echo m",
+        "solutions/no.sh": "echo n",
+    }
+    assert outcomes("run", exported(files, "--format", version)) == {
+        "accepted/yes.sh": ("AC", 100),
+        "partially_accepted/maybe.sh": ("AC", 25),
+        "wrong_answer/no.sh": ("WA", 0),
+    }
+
+
+def test_a_testlib_interactor_and_the_checker_after_it(exported, outcomes):
+    files = {
+        "problem.yaml": "interactor: {program: i.sh, protocol: testlib}\n"
+        "checker: tokens\nsolutions: {no.sh: WA}",
+        "cases.yaml": "[{input: 4, output: 8}]",
+        "i.sh": "cat $1; read reply; echo $reply > $2",
+        "solutions/yes.sh": "read n; echo $((2 * n))",
+        "solutions/no.sh": "read n; echo $n",
+    }
+    assert outcomes("run", exported(files)) == {
+        "accepted/yes.sh": ("AC", 100),
+        "wrong_answer/no.sh": ("WA", 0),
+    }
+
+
+def test_only_an_earlier_export_is_replaced_and_only_when_told(tmp_path, tree, exported):
+    files = {"cases.yaml": "[{input: 1, output: 1}]", "solutions/a.sh": "cat"}
+    mine = tree({"notes.txt": "mine"}, "out") / "notes.txt"
+    assert "not an empty folder" in exported(files, "--force", code=2)
+    mine.rename(tmp_path / "kept")
+    (stale := exported(files) / "data/secret/stale.in").touch()
+    assert "--force" in exported(files, code=2) and stale.exists()
+    assert (exported(files, "--force") / "problem.yaml").exists() and not stale.exists()
+
+
+def test_nothing_is_written_when_references_disagree(tmp_path, exported):
+    files = {"cases.yaml": "[{input: 1}]", "solutions/a.sh": "echo 1", "solutions/b.sh": "echo 2"}
+    assert "disagree" in exported(files, code=1)
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_adapter_compares_as_the_judge_does():
+    rng = random.Random(5)
+    pieces = [b"1", b"1.0", b"1.05", b"1.1", b"01", b"a", b"A", b"nan", b" ", b" ", b"\n", b"\r\n"]
+    for _ in range(3000):
+        tolerance = rng.choice([None, 0.1])
+        mode = rng.choice(["tokens", "lines", "exact", "spaces"])
+        how = Comparison(mode, rng.random() < 0.5, tolerance, tolerance, rng.random() < 0.5)
+        expected = rng.choices(pieces, k=rng.randrange(5))
+        actual = [rng.choice(pieces) if rng.random() < 0.3 else piece for piece in expected]
+        texts = b"".join(expected), b"".join(actual + rng.choices(pieces, k=rng.randrange(2)))
+        assert adapter.same_text(*texts[::-1], asdict(how)) == (compare(*texts, how) is None), (
+            texts,
+            how,
+        )
+
+
+def test_a_markdown_statement_becomes_latex(tree):
+    root = tree(
+        {
+            "statement.md": """
+                # Title
+
+                Pay 5% of $a_i * b_i * c$, *not* `x_y`. ![plot](img/plot.png)
+
+                | A | B |
+                |---|---|
+                | $|x|$ | 2 |
+            """,
+            "img/plot.png": b"png",
+        }
+    )
+    problem = Problem("p", root, (), (), statement=root / "statement.md")
+    files = statement_files(problem, "A & B", legacy=True)
+    latex = files["problem_statement/problem.en.tex"].decode()
+    assert latex.startswith("\\problemname{A \\& B}\n\nPay 5\\% of $a_i * b_i * c$, \\emph{not} ")
+    assert "\\texttt{x\\_y}" in latex and "$|x|$ & 2 \\\\" in latex and "{img-plot.png}" in latex
+    assert files["problem_statement/img-plot.png"].read_bytes() == b"png"
