@@ -1,7 +1,6 @@
 """What `run` and `submit` share: the session, the choice of cases, and the exit code."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
@@ -10,7 +9,7 @@ from judge.execute.session import Session
 from judge.formats.workspace import Workspace
 from judge.model.problem import Problem
 from judge.model.results import Report
-from judge.model.verdict import Verdict
+from judge.model.scope import matches
 
 
 def open_session(
@@ -43,8 +42,12 @@ def argument_for(problem: Problem, arguments: Sequence[str], workspace: Workspac
     return str(Place(archives[-1] if archives else problem.folder))
 
 
-def matches(name: str, globs: Sequence[str]) -> bool:
-    return not globs or name in globs or any(fnmatchcase(name, glob) for glob in globs)
+def require_solutions(problems: Sequence[Problem]) -> None:
+    for problem in problems:
+        if not problem.solutions:
+            fix = "add one there, or judge a file with `judge submit`"
+            place = Place(problem.folder / "solutions")
+            raise InvalidInput(f"{problem.id} has no solutions", fix, place)
 
 
 def require_matches(globs: Sequence[str], names: Sequence[str], flag: str) -> None:
@@ -57,8 +60,8 @@ def require_matches(globs: Sequence[str], names: Sequence[str], flag: str) -> No
 
 def exit_code(report: Report) -> int:
     grades = [grade for result in report.problems for grade in result.grades]
-    if any(Verdict.JE in (grade.verdict, *(c.verdict for c in grade.cases)) for grade in grades):
+    if any(grade.judge_failed for grade in grades):
         return 3
     if not report.ok:
         return 1
-    return 3 if grades and all(grade.verdict is Verdict.SKIP for grade in grades) else 0
+    return 3 if grades and all(grade.skipped for grade in grades) else 0

@@ -81,6 +81,10 @@ class Grade(Struct, frozen=True):
         return not self.surprises
 
     @property
+    def judge_failed(self) -> bool:
+        return Verdict.JE in (self.verdict, *(case.verdict for case in self.cases))
+
+    @property
     def skipped(self) -> bool:
         return all(case.verdict is Verdict.SKIP for case in self.cases)
 
@@ -115,6 +119,8 @@ class ProblemResult(Struct, frozen=True):
     max_score: float
     grades: tuple[Grade, ...]
     disputes: tuple[Dispute, ...] = ()
+    references: tuple[Grade, ...] = ()
+    """Judged only so that submitted files have something to be compared with."""
 
     @property
     def ok(self) -> bool:

@@ -1,10 +1,16 @@
 """The part of a workspace that a run was asked to judge."""
 
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
+from judge.model.problem import Case
 from judge.text import visible
+
+
+def matches(name: str, globs: Sequence[str]) -> bool:
+    return not globs or name in globs or any(fnmatchcase(name, glob) for glob in globs)
 
 
 class Shard(Struct, frozen=True):
@@ -40,9 +46,12 @@ class Scope(Struct, frozen=True):
     def every_case(self) -> bool:
         return not self.cases and not self.samples_only
 
+    def wants(self, case: Case) -> bool:
+        return (case.sample or not self.samples_only) and matches(case.name, self.cases)
+
     def holds(self, problem_id: str, solution_name: str) -> bool:
         return (
             (not self.problems or problem_id in self.problems)
-            and (not self.solutions or any(fnmatchcase(solution_name, g) for g in self.solutions))
+            and matches(solution_name, self.solutions)
             and (not self.shard or self.shard.holds(problem_id, solution_name))
         )

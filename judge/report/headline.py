@@ -1,4 +1,4 @@
-"""A whole run in one sentence, for the top of a page."""
+"""A whole run in one sentence, for the top of a page or the end of a terminal."""
 
 from judge.model.results import Report
 from judge.text import count
@@ -11,7 +11,7 @@ def headline(report: Report) -> str:
     if surprising := sum(not grade.as_expected for grade in grades):
         parts.append(f"{surprising} of {count(len(grades), 'solution')} not as expected")
     if disputes := sum(len(result.disputes) for result in report.problems):
-        parts.append(f"references disagree on {count(disputes, 'case')}")
+        parts.append(f"the references disagree on {count(disputes, 'case')}")
     if report.changes and report.changes.regressions:
         parts.append(count(len(report.changes.regressions), "regression"))
     if not parts:
@@ -19,5 +19,4 @@ def headline(report: Report) -> str:
         parts.append(f"{count(judged, 'solution')} as expected" if judged else "nothing was judged")
     if skipped:
         parts.append(f"{skipped} skipped")
-    sentence = ", ".join(parts)
-    return sentence[0].upper() + sentence[1:]
+    return "; ".join(parts)

@@ -84,6 +84,7 @@ class ProblemEntry(Struct, frozen=True, kw_only=True):
     inputs: dict[str, str] = {}
     """A hash of each case's input, by which a baseline knows a case that was renamed or edited."""
     solutions: tuple[SolutionEntry, ...]
+    references: tuple[SolutionEntry, ...] = ()
 
 
 class Document(Struct, frozen=True, kw_only=True):
@@ -145,6 +146,7 @@ def _problem(result: ProblemResult) -> ProblemEntry:
         disputes=tuple(map(_dispute, result.disputes)),
         inputs={visible(case.name): _input_hash(case) for case in problem.cases},
         solutions=tuple(map(_solution, result.grades)),
+        references=tuple(map(_solution, result.references)),
     )
 
 

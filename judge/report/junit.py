@@ -8,7 +8,6 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from judge.model.changes import Change
 from judge.model.results import Grade, ProblemResult, Report
-from judge.model.verdict import Verdict
 from judge.report.plain import change_line, explain_dispute, explain_grade, surprise_lines
 from judge.text import count, points, visible
 
@@ -85,7 +84,7 @@ def _solution(result: ProblemResult, grade: Grade, regressions: list[Change]) ->
     test = _test(result.problem.id, grade.solution.name, sum(case.wall_s for case in grade.cases))
     changed = [f"regression: {change_line(change)}" for change in regressions]
     if grade.surprises:
-        tag = "error" if any(case.verdict is Verdict.JE for case in grade.cases) else "failure"
+        tag = "error" if grade.judge_failed else "failure"
         message = f"{surprise_lines(grade)[0]}; score {points(grade.score)}"
         details = "\n".join([*changed, explain_grade(result.problem, grade)])
         _fail(test, tag, str(grade.verdict), message, details)

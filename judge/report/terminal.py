@@ -2,16 +2,24 @@
 
 import re
 import shlex
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from judge.model.results import ProblemResult, Report
 from judge.model.verdict import Verdict
 from judge.report import terminal_failure, terminal_table
+from judge.report.headline import headline
 from judge.report.layout import Screen
 from judge.report.terminal_failure import Rerun
 from judge.text import count, duration, visible
 
 _SHOWN_DISPUTES = 3
 _SHOWN_WARNINGS = 8
+
+
+class Outcome(NamedTuple):
+    good: bool
+    text: str
 
 
 def rerun_command(prefix: list[str], solution: str | None, case: str | None) -> str:
@@ -55,7 +63,8 @@ def render_problem(
     return "".join("\n".join(lines) + "\n\n" for lines in sections if lines)
 
 
-def render_summary(report: Report, screen: Screen) -> str:
+def render_summary(report: Report, screen: Screen, outcomes: Sequence[Outcome] = ()) -> str:
+    """`outcomes` replace the last line."""
     grades = [grade for result in report.problems for grade in result.grades]
     judged = [grade for grade in grades if not (grade.verdict is Verdict.SKIP and grade.message)]
     runs = [
@@ -65,25 +74,17 @@ def render_summary(report: Report, screen: Screen) -> str:
         for c in grade.cases
         if c.verdict is not Verdict.SKIP
     ]
-    unexpected = sum(not grade.as_expected for grade in grades)
-    disputes = sum(len(result.disputes) for result in report.problems)
-    outcome = f"{count(len(judged), 'solution')} as expected"
-    if unexpected:
-        outcome = f"{unexpected} of {count(len(judged), 'solution')} not as expected"
-    if disputes:
-        outcome += f"; the references disagree on {count(disputes, 'case')}"
-    if len(judged) < len(grades):
-        outcome += f"; {len(grades) - len(judged)} skipped"
     cached = sum(run.cached for run in runs)
     facts = count(len(runs), "run") + (f" ({cached:,} cached)" if cached else "")
     facts += f" in {duration(report.elapsed_s)}; sandbox: {report.sandbox}"
     facts += "; portable runner" * (report.runner == "portable")
-    good = bool(judged) and not unexpected and not disputes
     lines = terminal_table.legend(report.problems, screen)
     lines += [line for text in report.notices for line in notice("note", text, screen)]
     lines += [screen.paint(line, "dim") for line in screen.wrap(facts)]
-    for line in screen.wrap(outcome, "✓ " if good else "✗ ", "  "):
-        lines.append(screen.paint(line, "bold", "green" if good else "red"))
+    passed = report.ok and (bool(judged) or not grades)
+    for good, text in outcomes or [Outcome(passed, headline(report))]:
+        for line in screen.wrap(text, "✓ " if good else "✗ ", "  "):
+            lines.append(screen.paint(line, "bold", "green" if good else "red"))
     return "\n".join(lines) + "\n"
 
 

@@ -1,4 +1,4 @@
-"""What counts as a change. Real reruns are in tests/test_regression_grading.py."""
+"""What counts as a change. Real reruns are in tests/ci/test_regression_grading.py."""
 
 import msgspec
 import pytest

@@ -1,37 +1,38 @@
+import re
 import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from judge.cli import console, judging
-from judge.errors import InvalidInput, Place
+from judge.cli.reporting import Flags, Reporter, shared_flags
+from judge.errors import InvalidInput
 from judge.formats.load import load_all
-from judge.formats.settings import MAX_JOBS
 from judge.formats.workspace import workspace_for
 from judge.grading.grade import grade_problem
-from judge.model.results import Grade, ProblemResult, Report
-from judge.report.terminal import render_problem, render_summary, rerun_command
+from judge.model.problem import Problem
+from judge.model.results import Grade, ProblemResult
+from judge.model.scope import Scope, Shard, matches
+from judge.report.terminal import render_problem, rerun_command
 
 
 @click.command("run")
 @click.argument("arguments", metavar="[PROBLEM]...", nargs=-1)
-@click.option("-j", "--jobs", type=click.IntRange(1, MAX_JOBS), help="Programs to run at once.")
 @click.option(
     "--solution", "solutions", metavar="GLOB", multiple=True, help="Only these solutions."
 )
-@click.option("--case", "cases", metavar="GLOB", multiple=True, help="Only these cases.")
-@click.option("--all", "run_all", is_flag=True, help="Skip no case after a time-out.")
+@click.option("--shard", metavar="K/N", help="Only part K of N of the solutions.")
 @click.option("--fresh", is_flag=True, help="Ignore cached runs; builds are kept.")
-@click.option("--debug", is_flag=True, help="Build C and C++ with sanitizers.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON document instead.")
+@shared_flags
 def command(
     arguments: tuple[str, ...],
-    jobs: int | None,
     solutions: tuple[str, ...],
-    cases: tuple[str, ...],
-    run_all: bool,
+    shard: str | None,
     fresh: bool,
-    debug: bool,
-    as_json: bool,
+    **shared: Any,
 ) -> int:
     """Judge solutions against what is expected of them.
 
@@ -41,59 +42,89 @@ def command(
     Examples:
       judge run tenka
       judge run tenka --solution 'dfs*' --case 'sample-*'
-      judge run path/to/icpc-package
+      judge run path/to/icpc-package --html report.html
+      judge run --baseline main.json --junit junit.xml
     """
+    flags = Flags(**shared)
+    asked = Scope(solutions=solutions, cases=flags.cases, shard=_shard(shard))
+    judge = partial(_judge, arguments, asked, flags, Reporter(flags))
+    if not flags.watch:
+        return judge(fresh, lambda _: True)
+    from judge.cli.watch import keep_judging
+
+    return keep_judging(
+        arguments, flags.files, lambda first, touched: judge(fresh and first, touched)
+    )
+
+
+def _shard(text: str | None) -> Shard | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        fix = "write K/N with K from 1 to N, such as 1/4"
+        raise InvalidInput(f"--shard '{text}' is not a shard", fix)
+    return Shard(int(found[1]), int(found[2]))
+
+
+def _judge(
+    arguments: Sequence[str],
+    asked: Scope,
+    flags: Flags,
+    reporter: Reporter,
+    fresh: bool,
+    touched: Callable[[Problem], bool],
+) -> int:
+    """A problem that passes is shown only if it was `touched`."""
     started_s = time.monotonic()
     workspace = workspace_for(arguments)
-    problems = load_all(arguments, workspace)
-    for problem in problems:
-        if not problem.solutions:
-            fix = "add one there, or judge a file with `judge submit`"
-            raise InvalidInput(
-                f"{problem.id} has no solutions", fix, Place(problem.folder / "solutions")
-            )
-    judging.require_matches(
-        solutions, [s.name for p in problems for s in p.solutions], "--solution"
-    )
-    problems = [p for p in problems if any(judging.matches(s.name, solutions) for s in p.solutions)]
-    judging.require_matches(cases, [case.name for p in problems for case in p.cases], "--case")
-    problems = [
-        p for p in problems if not cases or any(judging.matches(c.name, cases) for c in p.cases)
-    ]
+    loaded = load_all(arguments, workspace)
+    problems = _selected(loaded, asked)
+    # Only a run of the whole workspace misses, against a baseline, the problems that are gone.
+    roots = (workspace.root, workspace.root / "problems")
+    whole = not arguments or any(workspace.path_of(argument) in roots for argument in arguments)
+    scope = asked if whole else replace(asked, problems=tuple(problem.id for problem in loaded))
+    notices = judging.example_notices(loaded, workspace)
+    if not problems:
+        notices.append(f"no solution falls in shard {scope.shard}; the other shards have them all")
 
     def rerun(result: ProblemResult, grade: Grade | None, case: str | None) -> str:
-        prefix = [
-            *console.program_words(),
-            "run",
-            judging.argument_for(result.problem, arguments, workspace),
-        ]
-        return rerun_command(
-            prefix + ["--debug"] * debug, grade.solution.name if grade else None, case
-        )
+        argument = judging.argument_for(result.problem, arguments, workspace)
+        prefix = [*console.program_words(), "run", argument, *["--debug"] * flags.debug]
+        return rerun_command(prefix, grade.solution.name if grade else None, case)
 
     results = []
-    with judging.open_session(workspace, jobs=jobs, fresh=fresh, debug=debug) as session:
+    with judging.open_session(
+        workspace, jobs=flags.jobs, fresh=fresh, debug=flags.debug
+    ) as session:
         for problem in problems:
             with console.live_progress() as progress:
                 result = grade_problem(
                     session,
                     problem,
-                    [s for s in problem.solutions if judging.matches(s.name, solutions)],
-                    wanted=lambda case: judging.matches(case.name, cases),
-                    run_all=run_all,
+                    [each for each in problem.solutions if scope.holds(problem.id, each.name)],
+                    wanted=scope.wants,
+                    run_all=flags.run_all,
                     progress=progress,
                 )
             results.append(result)
-            if not as_json:
-                console.show(render_problem(result, console.screen(), rerun, scored=not cases))
-        notices = (*judging.example_notices(problems, workspace), *session.notices)
-        elapsed_s = time.monotonic() - started_s
-        report = Report(tuple(results), session.sandbox, session.runner.kind, elapsed_s, notices)
-        # Reports read case files of the session's, so they are written before it closes.
-        if as_json:
-            from judge.report.json_report import render_json
-
-            console.show(render_json(report))
-        else:
-            console.show(render_summary(report, console.screen()))
+            if touched(problem) or not result.ok:
+                screen, scored = console.screen(), scope.every_case
+                reporter.show(partial(render_problem, result, screen, rerun, scored=scored))
+        report = reporter.finish(session, results, scope, started_s, notices)
     return judging.exit_code(report)
+
+
+def _selected(problems: list[Problem], scope: Scope) -> list[Problem]:
+    """Those with something to judge. A filter must match in some shard, not in each."""
+    judging.require_solutions(problems)
+    names = [solution.name for problem in problems for solution in problem.solutions]
+    judging.require_matches(scope.solutions, names, "--solution")
+    problems = [p for p in problems if any(matches(s.name, scope.solutions) for s in p.solutions)]
+    judging.require_matches(scope.cases, [c.name for p in problems for c in p.cases], "--case")
+    return [
+        problem
+        for problem in problems
+        if any(scope.holds(problem.id, solution.name) for solution in problem.solutions)
+        and (scope.every_case or any(map(scope.wants, problem.cases)))
+    ]

@@ -81,11 +81,13 @@ def _plot(
     axis_over: Callable[[list[float]], LogAxis],
 ) -> Plot:
     rows = []
-    for grade in result.grades:
+    named = [(grade.solution.name, grade) for grade in result.grades]
+    named += [(f"{grade.solution.name} (reference)", grade) for grade in result.references]
+    for name, grade in named:
         ran = [case for case in grade.cases if case.verdict not in (Verdict.SKIP, Verdict.CE)]
         ran.sort(key=lambda case: case.verdict.failed)
         if ran:
-            rows.append((grade.solution.name, [(measure(c), str(c.verdict)) for c in ran]))
+            rows.append((name, [(measure(c), str(c.verdict)) for c in ran]))
     axis = axis_over([limit, *(value for _, points in rows for value, _ in points)])
     strips = [Strip(name, dots(axis, points), max(points)[0]) for name, points in rows]
     return Plot(title, axis, limit, strips)

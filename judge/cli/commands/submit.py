@@ -1,0 +1,191 @@
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.cli import console, judging
+from judge.cli.reporting import Flags, Reporter, shared_flags
+from judge.errors import InvalidInput, JudgeError, Place
+from judge.execute.session import Session
+from judge.formats.included import solution_for
+from judge.formats.load import load_problem
+from judge.formats.sources import read_program
+from judge.formats.workspace import Workspace, workspace_for
+from judge.grading.expect import must_pass
+from judge.grading.grade import grade_settled
+from judge.grading.settle import Settled, settle
+from judge.model.problem import Problem, Solution
+from judge.model.program import Program
+from judge.model.progress import OnProgress
+from judge.model.results import Grade, ProblemResult
+from judge.model.scope import Scope
+from judge.report.terminal import render_problem, rerun_command
+from judge.report.terminal_submission import render_submission, submission_outcome
+
+MOST_REFERENCES = 3
+
+
+class _Request(Struct, frozen=True):
+    argument: str
+    files: tuple[Path, ...]
+    language: str | None
+    samples: bool
+    save: bool
+    name: str | None
+    force: bool
+    flags: Flags
+
+
+@click.command("submit")
+@click.argument("argument", metavar="PROBLEM")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--language", metavar="NAME", help="Instead of the one that the extension implies.")
+@click.option("--samples", is_flag=True, help="Only the samples.")
+@click.option("--save", is_flag=True, help="Keep it in solutions/<id>/, with what it earned.")
+@click.option("--name", metavar="NAME", help="With --save: the file name to keep it under.")
+@click.option("--force", is_flag=True, help="With --save: replace a different file of that name.")
+@shared_flags
+def command(
+    argument: str,
+    files: tuple[str, ...],
+    language: str | None,
+    samples: bool,
+    save: bool,
+    name: str | None,
+    force: bool,
+    **shared: Any,
+) -> int:
+    """Judge files from anywhere, always afresh.
+
+    PROBLEM is an id or a path. The exit code is 0 only if every file is AC.
+
+    \b
+    Examples:
+      judge submit tenka mine.cpp
+      judge submit tenka mine.cpp --samples --watch
+      judge submit tenka mine.cpp --save
+    """
+    paths = tuple(dict.fromkeys(map(Path, files)))
+    request = _Request(argument, paths, language, samples, save, name, force, Flags(**shared))
+    _check(request)
+    reporter = Reporter(request.flags)
+    if not request.flags.watch:
+        return _judge(request, reporter)
+    from judge.cli.watch import keep_judging
+
+    return keep_judging(
+        [argument],
+        request.flags.files,
+        lambda *_: _judge(request, reporter),
+        lambda workspace: _sources(request, workspace),
+    )
+
+
+def _check(request: _Request) -> None:
+    if not request.save and (request.name is not None or request.force):
+        raise InvalidInput("--name and --force are about saving", "add --save")
+    if request.save and (request.samples or request.flags.cases or request.flags.debug):
+        cause = "--save records what a file earns in a normal run of every case"
+        raise InvalidInput(cause, "leave out --samples, --case and --debug")
+    if request.save and request.flags.watch:
+        raise InvalidInput("--save cannot go with --watch", "save it once it is as you want it")
+    if request.name is not None and len(request.files) > 1:
+        raise InvalidInput("--name is for one file", "save them one at a time")
+
+
+def _sources(request: _Request, workspace: Workspace) -> list[Path]:
+    """The submitted files, and the local files that they use."""
+    found = list(request.files)
+    for path in request.files:
+        try:
+            used = _read(path, request, workspace).files
+        except JudgeError:
+            continue  # judging will say why
+        found += [path.resolve().parent / name for name in used]
+    return found
+
+
+def _read(path: Path, request: _Request, workspace: Workspace) -> Program:
+    return read_program(path, workspace.settings.languages, language=request.language)
+
+
+def _judge(request: _Request, reporter: Reporter) -> int:
+    started_s, flags = time.monotonic(), request.flags
+    workspace = workspace_for([request.argument])
+    problem = load_problem(request.argument, workspace)
+    programs = [_read(path, request, workspace) for path in request.files]
+    solutions = _solutions(problem, programs)
+    names = tuple(solution.name for solution in solutions)
+    scope = Scope((problem.id,), names, flags.cases, request.samples)
+    _require_cases(problem, scope)
+    if request.save:
+        from judge.cli import saving
+
+        copies = saving.plan_saving(problem, workspace, programs, request.name, request.force)
+
+    def rerun(_: ProblemResult, grade: Grade | None, case: str | None) -> str:
+        words = [*console.program_words(), "submit" if grade else "run", request.argument]
+        if grade:
+            path = str(grade.solution.program.origin)
+            words += [f"./{path}" if path.startswith("-") else path]
+            words += ["--language", request.language] if request.language else []
+        return rerun_command(words + ["--debug"] * flags.debug, None, case)
+
+    with judging.open_session(workspace, jobs=flags.jobs, debug=flags.debug) as session:
+        for solution in solutions:
+            session.toolchain(solution.program.language)  # a missing one is an error, not a SKIP
+        with console.live_progress() as progress:
+            settled = settle(session, problem, scope.wants, progress)
+            # While watching, only a file or a case that changed is run again.
+            result = grade_settled(
+                session,
+                settled,
+                solutions,
+                run_all=flags.run_all,
+                cached=flags.watch,
+                progress=progress,
+            )
+            if not all(grade.message for grade in result.grades):
+                result = replace(result, references=_references(session, settled, progress))
+        screen, scored = console.screen(), scope.every_case
+        reporter.show(lambda: render_problem(result, screen, rerun, scored=scored))
+        reporter.show(lambda: render_submission(result, screen, scored=scored))
+        notices = judging.example_notices([problem], workspace)
+        if request.save:
+            notices += saving.save(copies, result, request.force)
+        report = reporter.finish(session, [result], scope, started_s, notices, submission_outcome)
+    return judging.exit_code(report)
+
+
+def _solutions(problem: Problem, programs: Sequence[Program]) -> list[Solution]:
+    """Files of one name are told apart by their paths."""
+    uses = Counter(program.name for program in programs)
+    return [
+        solution_for(problem, program, str(program.origin) if uses[program.name] > 1 else None)
+        for program in programs
+    ]
+
+
+def _require_cases(problem: Problem, scope: Scope) -> None:
+    cases = [case for case in problem.cases if case.sample or not scope.samples_only]
+    if scope.samples_only and not cases:
+        fix = "mark a case with `sample: true`, or leave out --samples"
+        raise InvalidInput(f"{problem.id} has no samples", fix, Place(problem.folder))
+    judging.require_matches(scope.cases, [case.name for case in cases], "--case")
+
+
+def _references(session: Session, settled: Settled, progress: OnProgress) -> tuple[Grade, ...]:
+    """Some that solve the whole problem. Waiting for the others to time out would tell nothing."""
+    problem = settled.problem
+    complete = [
+        solution
+        for solution in problem.solutions
+        if solution.reference and all(must_pass(solution, case) for case in problem.cases)
+    ]
+    result = grade_settled(session, settled, complete[:MOST_REFERENCES], progress=progress)
+    return tuple(grade for grade in result.grades if not grade.message)

@@ -1,0 +1,144 @@
+"""`submit --save`: keeping files under solutions/<id>/, with what they earned."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from judge import data
+from judge.cli.judging import is_example
+from judge.errors import InvalidInput, Place
+from judge.formats import expected_file
+from judge.formats.foreign import is_package
+from judge.formats.native.problem import beside, is_native
+from judge.formats.native.solutions import EXPECTED
+from judge.formats.sources import is_module, read_source
+from judge.formats.workspace import Workspace
+from judge.languages import Language, language_of
+from judge.model.problem import Problem
+from judge.model.program import Program
+from judge.model.results import ProblemResult
+
+
+class Copy(NamedTuple):
+    """A submitted program as it will be saved."""
+
+    path: Path
+    files: dict[Path, bytes]
+    """The program, and the local files that it uses, each as it was typed."""
+
+
+def plan_saving(
+    problem: Problem,
+    workspace: Workspace,
+    programs: Sequence[Program],
+    name: str | None,
+    overwrite: bool,
+) -> list[Copy]:
+    """Raises if these cannot be saved, before any time is spent on judging them."""
+    if is_example(problem, workspace):
+        fix = "`judge init DIR` starts a workspace with a copy of it; submit from there"
+        raise InvalidInput(f"{problem.id} is a bundled example, so nothing can be saved to it", fix)
+    if is_package(problem.folder) or not is_native(problem.folder):
+        fix = (
+            "copy the file to where that format keeps its solutions, such as submissions/accepted/"
+        )
+        raise InvalidInput("--save writes nothing into a problem of another format", fix)
+    home, languages = beside(problem.folder, "solutions"), workspace.settings.languages
+    copies = [_copy_of(program, home, name, languages) for program in programs]
+    claimed: dict[Path, bytes] = {}
+    for path, content in (item for copy in copies for item in copy.files.items()):
+        if claimed.setdefault(path, content) != content:
+            fix = "save them one at a time, with --name"
+            raise InvalidInput("two different files would be saved here", fix, Place(path))
+    for path in () if overwrite else _clashes(copies):
+        fix = "choose another with --name, or replace it with --force"
+        if all(path != copy.path for copy in copies):
+            fix = "rename yours, or replace it for every solution that uses it with --force"
+        raise InvalidInput("a different file has this name already", fix, Place(path))
+    return copies
+
+
+def save(copies: Sequence[Copy], result: ProblemResult, overwrite: bool) -> list[str]:
+    """Returns what to tell the user."""
+    notices = []
+    for copy, grade in zip(copies, result.grades, strict=True):
+        if result.disputes or grade.judge_failed:
+            notices.append(f"{grade.solution.name} was not saved, as it could not be fully judged")
+            continue
+        for path in () if overwrite else _clashes([copy]):
+            cause = "a different file was put here while yours was being judged"
+            raise InvalidInput(cause, "choose another name with --name", Place(path))
+        listing = copy.path.with_name(EXPECTED)
+        earned = expected_file.earned(result.problem, grade)
+        before = listing.read_bytes() if listing.exists() else None
+        after = expected_file.with_entry(before, copy.path.name, earned, listing)
+        for path, content in (*copy.files.items(), (listing, after)):
+            _put(path, content)
+        notices.append(f"saved {Place(copy.path)}, expecting {expected_file.spelling(earned)}")
+    return notices
+
+
+def _copy_of(
+    program: Program, home: Path, name: str | None, languages: Mapping[str, Language]
+) -> Copy:
+    assert program.origin
+    language = languages[program.language]
+    entry, *used = program.files
+    # A saved file has only its extension to say what language it is in.
+    name = name or program.name
+    if language_of(name, languages) != program.language:
+        own = [
+            end for end in language.extensions if language_of("a" + end, languages) == language.name
+        ]
+        if not own:
+            fix = f"give it one under languages.{language.name}.extensions in judge.yaml"
+            raise InvalidInput(f"{language.name} has no extension of its own to save under", fix)
+        name = Path(name).stem + own[0]
+    if "/" in name or name.startswith((".", "__", "#")) or not name.isprintable():
+        fix = "choose a plain file name with --name"
+        raise InvalidInput(f"a solution cannot be called '{name}'", fix)
+    files = {home / name: _as_typed(program.origin, data.read(program.files[entry]))}
+    for other in used:
+        content = data.read(program.files[other])
+        row = languages.get(language_of(other, languages) or "")
+        alone = Program(other, program.language, {other: content}, (other,))
+        if other == name or (row and "/" not in other and not is_module(alone, row)):
+            cause = f"{program.name} uses {other}, which would be taken for a solution once saved"
+            raise InvalidInput(cause, "make it a module that only defines things, or merge the two")
+        files[home / other] = _as_typed(program.origin.resolve().parent / other, content)
+    return Copy(home / name, files)
+
+
+def _as_typed(path: Path, judged: bytes) -> bytes:
+    """With its own line ends and encoding, unless it has been edited since it was read."""
+    return path.read_bytes() if read_source(path) == judged else judged
+
+
+def _clashes(copies: Sequence[Copy]) -> list[Path]:
+    return [
+        path
+        for copy in copies
+        for path, content in copy.files.items()
+        if os.path.lexists(path) and not (path.is_file() and _same(path.read_bytes(), content))
+    ]
+
+
+def _same(first: bytes, second: bytes) -> bool:
+    """Git may have changed the line ends."""
+    return first.replace(b"\r\n", b"\n") == second.replace(b"\r\n", b"\n")
+
+
+def _put(path: Path, content: bytes) -> None:
+    """By rename, so that a full disk or Ctrl-C leaves the old file whole."""
+    if path.is_file() and _same(path.read_bytes(), content):
+        return
+    if path.name == EXPECTED:
+        path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    arriving = path.with_name(f".saving-{os.getpid()}")
+    try:
+        arriving.write_bytes(content)
+        arriving.replace(path)
+    finally:
+        arriving.unlink(missing_ok=True)

@@ -1,0 +1,135 @@
+"""`--watch`: judging again whenever a file is saved."""
+
+import os
+import sys
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NoReturn
+
+import watchfiles
+
+from judge.cli import console
+from judge.errors import JudgeError, MachineError, Place
+from judge.formats.native.problem import beside
+from judge.formats.workspace import FOLDERS, MARKER, Workspace, workspace_for
+from judge.model.problem import Problem
+from judge.text import clip, visible
+
+_SETTLE_MS = 50
+"""An editor's save is several events; they count as one until this long passes with none."""
+
+
+Round = Callable[[bool, Callable[[Problem], bool]], object]
+"""Judges once. It is told whether this is the first time, and which problems were edited."""
+
+
+def keep_judging(
+    arguments: Sequence[str],
+    reports: Collection[Path],
+    judge: Round,
+    sources: Callable[[Workspace], list[Path]] = lambda _: [],
+) -> NoReturn:
+    """Until interrupted. A mistake in a file is shown and waits for the save that mends it."""
+    workspace = workspace_for(arguments)
+    changed: set[Path] = set()
+
+    def touched(problem: Problem) -> bool:
+        homes = [Path(os.path.realpath(path)) for path in (problem.folder, *problem.private_paths)]
+        shared = [Path(os.path.realpath(path)) for path in _shared(workspace)]
+        return not changed or any(p.is_relative_to(h) for p in changed for h in homes + shared)
+
+    while True:
+        paths = [*_shared(workspace), *_problem_paths(arguments, workspace), *sources(workspace)]
+        with _watching(paths, reports) as saves:
+            try:
+                judge(not changed, touched)
+            except JudgeError as error:
+                if not changed and error.place is None:  # the command is wrong, not a file
+                    raise
+                console.show(f"error: {visible(str(error), keep_newlines=True)}\n")
+            except OSError as error:  # a file was moved while it was being read
+                console.show(f"error: {visible(str(error))}\n")
+            screen = console.screen()
+            console.show(screen.paint("watching for changes; Ctrl-C stops", "dim") + "\n")
+            changed = next(saves)
+        with suppress(JudgeError):
+            workspace = workspace_for(arguments)
+        names = visible(", ".join(sorted(str(Place(path)) for path in changed)))
+        clear = "\x1b[H\x1b[2J" if screen.colour and sys.stdout.isatty() else "\n"
+        console.show(clear + screen.paint(clip(f"changed: {names}", screen.width), "dim") + "\n\n")
+
+
+def _shared(workspace: Workspace) -> list[Path]:
+    """What every problem depends on."""
+    libraries = (path for row in workspace.settings.languages.values() for path in row.libraries)
+    return [workspace.root / MARKER, *set(libraries)]
+
+
+def _problem_paths(arguments: Sequence[str], workspace: Workspace) -> Iterator[Path]:
+    """Found without reading the problems, which may be invalid just now."""
+    if not arguments:
+        yield from (workspace.root / name for name in FOLDERS)
+    for argument in arguments:
+        path = workspace.path_of(argument) or workspace.root / "problems" / argument
+        if path.suffix in (".yaml", ".xml", ".md"):
+            path = path.parent
+        if path in (workspace.root, workspace.root / "problems"):
+            yield from (workspace.root / name for name in FOLDERS)
+        elif path.parent in (workspace.root / name for name in FOLDERS):
+            yield from (workspace.root / name / path.name for name in FOLDERS)
+        else:
+            yield from (path, beside(path, "solutions"), beside(path, "testcases"))
+
+
+@contextmanager
+def _watching(paths: Collection[Path], ignored: Collection[Path]) -> Iterator[Iterator[set[Path]]]:
+    """Gives the files that changed at or under `paths` since entry, so no save is ever missed.
+
+    Folders are watched, never files: editors save by putting a new file in the old one's place.
+    `paths` need not exist yet.
+    """
+    wanted = {Path(spell(path)) for path in paths for spell in (os.path.abspath, os.path.realpath)}
+    wanted |= {Path(os.path.realpath(path.parent), path.name) for path in wanted}
+    unwanted = {os.path.realpath(path) for path in ignored}
+    is_source = watchfiles.DefaultFilter()
+
+    def matters(change: watchfiles.Change, name: str) -> bool:
+        path = Path(name)
+        near = any(path.is_relative_to(each) or each.is_relative_to(path) for each in wanted)
+        if change is watchfiles.Change.modified and path.is_dir():
+            return False
+        own = os.path.realpath(name) in unwanted or _is_own_output(name)
+        return near and not own and not path.name.startswith(".") and is_source(change, path.name)
+
+    batches = watchfiles.watch(
+        *{folder for path in wanted for folder in _folders(path)},
+        watch_filter=matters,
+        recursive=False,
+        step=_SETTLE_MS,
+        rust_timeout=_SETTLE_MS,
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+    )
+    with closing(batches):
+        try:
+            next(batches)  # the generator starts to watch only now
+        except OSError as error:
+            fix = "set WATCHFILES_FORCE_POLLING=1 to look for changes by polling"
+            raise MachineError(f"cannot watch the files: {error}", fix) from error
+        yield ({Path(name) for _, name in batch} for batch in batches if batch)
+
+
+def _folders(path: Path) -> Iterator[str]:
+    """The nearest folder above `path`, where it may appear or vanish, and all folders in it."""
+    yield os.path.realpath(next((above for above in path.parents if above.is_dir()), path))
+    for folder, subfolders, _ in os.walk(path):
+        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__pycache__"))]
+        yield os.path.realpath(folder)
+
+
+def _is_own_output(name: str) -> bool:
+    """Output that is redirected into a watched folder must not start another round."""
+    with suppress(OSError):
+        return any(os.path.samestat(os.stat(name), os.fstat(stream)) for stream in (1, 2))
+    return False

@@ -1,0 +1,77 @@
+"""What `submit` adds to the terminal report: points by group, and figures beside the references."""
+
+import math
+
+from judge.model.results import Grade, ProblemResult, Report
+from judge.model.verdict import Verdict
+from judge.report.layout import VERDICT_COLOURS, Screen, cells, pad
+from judge.report.terminal import Outcome
+from judge.text import byte_size, count, duration, points, visible
+
+
+def render_submission(result: ProblemResult, screen: Screen, *, scored: bool) -> str:
+    ran = [grade for grade in result.grades if not grade.message]
+    sections = [_groups(result, grade, screen) for grade in ran if scored and len(grade.groups) > 1]
+    if ran and result.references:
+        sections.append(_beside(ran, result.references, screen))
+    return "".join("\n".join(lines) + "\n\n" for lines in sections)
+
+
+def submission_outcome(report: Report) -> list[Outcome]:
+    """A line for each file."""
+    (result,) = report.problems
+    lines = []
+    for grade in result.grades:
+        line = f"{grade.solution.name}: {grade.verdict}"
+        if (failure := grade.first_failure) and not grade.message:
+            line += f" on {failure.name}"
+        if report.scope.every_case:
+            line += f", {_out_of(grade.score, result.max_score)} points"
+        elif grade.verdict is Verdict.AC:
+            line += (
+                f" on {count(len(grade.cases), 'sample' if report.scope.samples_only else 'case')}"
+            )
+        lines.append(Outcome(grade.as_expected and grade.verdict is Verdict.AC, visible(line)))
+    if result.disputes:
+        disputes = count(len(result.disputes), "case")
+        lines.append(Outcome(False, f"the references disagree on {disputes}"))
+    if report.changes and report.changes.regressions:
+        lines.append(Outcome(False, count(len(report.changes.regressions), "regression")))
+    return lines
+
+
+def _out_of(score: float, most: float) -> str:
+    return points(score) + (f"/{points(most)}" if math.isfinite(most) else "")
+
+
+def _groups(result: ProblemResult, grade: Grade, screen: Screen) -> list[str]:
+    worth = {group.name: group.points for group in result.problem.groups}
+    rows = [[grade.solution.name, "", "points", "passed"]]
+    for group in grade.groups:
+        pairs = zip(result.problem.cases, grade.cases, strict=True)
+        held = [each.verdict for case, each in pairs if group.name in case.groups]
+        score = _out_of(group.score, worth.get(group.name, math.inf))
+        rows.append([group.name, group.verdict, score, f"{held.count(Verdict.AC)}/{len(held)}"])
+    return _table(rows, screen)
+
+
+def _beside(grades: list[Grade], references: tuple[Grade, ...], screen: Screen) -> list[str]:
+    def row(name: str, grade: Grade) -> list[str]:
+        return [name, grade.verdict, duration(grade.slowest_s), byte_size(grade.peak_memory_bytes)]
+
+    rows = [["beside the references", "", "slowest", "memory"]]
+    rows += [row(grade.solution.name, grade) for grade in grades]
+    rows += [row(f"{grade.solution.name} (reference)", grade) for grade in references]
+    return _table(rows, screen)
+
+
+def _table(rows: list[list[str]], screen: Screen) -> list[str]:
+    """A header, then rows of a name, a verdict and figures."""
+    widths = [max(cells(visible(text)) for text in column) for column in zip(*rows, strict=True)]
+    room = min(widths[0], screen.width - sum(widths[1:]) - 2 * len(widths))
+    lines = []
+    for name, verdict, *figures in rows:
+        colours = [VERDICT_COLOURS[Verdict(verdict)]] if verdict else []
+        columns = [pad(visible(name), room), screen.paint(verdict.ljust(widths[1]), *colours)]
+        lines.append("  " + "  ".join([*columns, *map(str.rjust, figures, widths[2:])]))
+    return [screen.paint(lines[0], "dim"), *lines[1:]]
