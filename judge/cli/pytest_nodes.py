@@ -1,0 +1,124 @@
+"""What the pytest plugin collects: problems, and a test for each of their solutions."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from judge.cli import judging
+from judge.cli.pytest_worker import worker_for
+from judge.errors import JudgeError
+from judge.formats.foreign import read_foreign
+from judge.formats.load import load_problems
+from judge.formats.workspace import Workspace, find_workspace
+from judge.model.problem import Problem, Solution
+from judge.report.plain import explain_dispute, explain_grade
+from judge.report.terminal import rerun_command
+from judge.text import points, visible
+
+_NOTICE = "judge_notice"  # the plugin prints the properties of this name
+_DESCRIPTIONS = ("problem.yaml", "problem.xml", "cases.yaml")
+_SHOWN_DISPUTES = 3
+
+
+def package_at(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """A collector for a package, a contest, an archive or a folder of cases, if it is one."""
+    try:
+        settings = find_workspace(path).settings
+        found = read_foreign(path, settings.languages, settings.limits, settings.cache_folder)
+        if not any(problem.solutions for problem in found or ()):
+            return None
+    except JudgeError:
+        pass  # collecting it will say what is wrong
+    if path.is_dir():
+        return ProblemFolder.from_parent(parent, path=path)
+    return ProblemFile.from_parent(parent, path=path, target=path)
+
+
+def problems_without_folder(problems: pytest.Collector) -> Iterator[pytest.Collector]:
+    """Those that are only files under `testcases` and `solutions`."""
+    for cases in sorted(problems.path.with_name("testcases").glob("[!._]*/")):
+        if not os.path.lexists(problems.path / cases.name):
+            yield ProblemFolder.from_parent(problems, path=cases)
+
+
+class ProblemFolder(pytest.Directory):
+    """Keeps pytest from importing anything inside."""
+
+    def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
+        # pytest accepts an id back on its command line only if the id starts with a file.
+        for name in _DESCRIPTIONS:
+            if (self.path / name).is_file():
+                yield ProblemFile.from_parent(self, path=self.path / name, target=self.path)
+                return
+        yield from _tests(self, self.path)
+
+
+class ProblemFile(pytest.File):
+    def __init__(self, *, target: Path, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._target = target
+
+    def collect(self) -> Iterator[pytest.Item]:
+        return _tests(self, self._target)
+
+
+def _tests(parent: pytest.Collector, target: Path) -> Iterator["SolutionTest"]:
+    try:
+        workspace = find_workspace(target)
+        problems = load_problems(str(target), workspace)
+        judging.require_solutions(problems)
+    except JudgeError as error:
+        raise parent.CollectError(visible(str(error), keep_newlines=True)) from error
+    for problem in problems:
+        prefix = f"{problem.id}/" if len(problems) > 1 else ""
+        for solution in problem.solutions:
+            yield SolutionTest.from_parent(
+                parent,
+                name=visible(prefix + solution.name),
+                workspace=workspace,
+                problem=problem,
+                solution=solution,
+            )
+
+
+class SolutionTest(pytest.Item):
+    def __init__(
+        self, *, workspace: Workspace, problem: Problem, solution: Solution, **arguments: Any
+    ) -> None:
+        super().__init__(**arguments)
+        self._workspace, self._problem, self._solution = workspace, problem, solution
+        self.add_marker("judge")
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        name = visible(f"{self._problem.id}/{self._solution.name}")
+        return self.path, 0, name
+
+    def runtest(self) -> None:
+        if failure := self._judge():
+            pytest.fail(failure, pytrace=False)
+
+    def _judge(self) -> str | None:
+        try:
+            worker = worker_for(self.config, self._workspace)
+            result = worker.grade(self._problem, self._solution)
+        except JudgeError as error:
+            return visible(str(error), keep_newlines=True)
+        (grade,) = result.grades
+        self.user_properties += [("verdict", str(grade.verdict)), ("score", points(grade.score))]
+        notices = (*worker.notices, *result.problem.warnings)
+        self.user_properties += [(_NOTICE, visible(text)) for text in notices]
+        # With no answer to judge by, no solution passes, whichever of them `-k` picks.
+        parts = [explain_dispute(result.problem, d) for d in result.disputes[:_SHOWN_DISPUTES]]
+        if grade.surprises:
+            parts.insert(0, explain_grade(result.problem, grade))
+        if not parts:
+            if grade.skipped:
+                pytest.skip(visible(grade.message))
+            return None
+        case = next((surprise.case for surprise in grade.surprises if surprise.case), None)
+        prefix = ["judge", "run", judging.argument_for(self._problem, (), self._workspace)]
+        rerun = rerun_command(prefix, self._solution.name, case)
+        return "\n\n".join([*parts, f"rerun: {visible(rerun)}"])
