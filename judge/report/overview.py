@@ -14,9 +14,27 @@ from judge.text import byte_size, duration, points, visible
 
 _SAMPLE_BYTES = 1 << 14
 _SYMBOLS = {
-    "le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠", "lt": "<", "gt": ">",
-    "times": "×", "cdot": "·", "ldots": "…", "dots": "…", "cdots": "…", "to": "→", "sum": "Σ",
-    "lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉", "bmod": "mod", "infty": "∞",
+    "le": "≤",
+    "leq": "≤",
+    "ge": "≥",
+    "geq": "≥",
+    "ne": "≠",
+    "neq": "≠",
+    "lt": "<",
+    "gt": ">",
+    "times": "×",
+    "cdot": "·",
+    "ldots": "…",
+    "dots": "…",
+    "cdots": "…",
+    "to": "→",
+    "sum": "Σ",
+    "lfloor": "⌊",
+    "rfloor": "⌋",
+    "lceil": "⌈",
+    "rceil": "⌉",
+    "bmod": "mod",
+    "infty": "∞",
     **dict.fromkeys(("left", "right", "text", "texttt", "mathrm", "mathtt", "operatorname"), ""),
 }
 _CODE_OR_MATH = re.compile(r"(```.*?```|`[^`\n]*`)|\$\$(.+?)\$\$|\$([^$\n]+)\$", re.DOTALL)

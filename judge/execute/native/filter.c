@@ -143,7 +143,9 @@ static void write_program(struct program *p, int abi, bool can_ask) {
     if_any_of(p, SIGNALLING, LENGTH(SIGNALLING), ask_or_deny);
     if_any_of(p, CHANGING_METADATA, LENGTH(CHANGING_METADATA), ask_or_deny);
     if_any_of(p, FORBIDDEN, LENGTH(FORBIDDEN), DENY(EPERM));
-    if_equal(p, SYS_sched_setaffinity, PRETEND);
+    if_any_of(p, IGNORED, LENGTH(IGNORED), PRETEND);
+    /* On an older kernel the process group is what tells a run's processes from others. */
+    if_any_of(p, LEAVING_GROUP, LENGTH(LEAVING_GROUP), abi >= 6 && can_ask ? ALLOW : PRETEND);
     if_equal(p, SYS_fallocate, DENY(EOPNOTSUPP));
     /* Libraries fall back to an older call when a newer one, such as clone3, is missing. */
     decide(p, DENY(ENOSYS));

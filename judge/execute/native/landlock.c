@@ -20,7 +20,7 @@ static struct { char **spelling; struct rule *rules; size_t count; } shared;
 
 int landlock_abi(void) {
     long abi = syscall(CREATE_RULESET, NULL, 0, ASK_VERSION);
-    return MAX(abi, 0);
+    return max(abi, 0);
 }
 
 static uint64_t known_rights(int abi) {

@@ -61,7 +61,7 @@ static bool receive(void *bytes, size_t length) {
 static void set_limit(int resource, rlim_t value, bool for_good) {
     struct rlimit limit;
     getrlimit(resource, &limit);
-    limit.rlim_cur = MIN(value, limit.rlim_max);
+    limit.rlim_cur = value < limit.rlim_max ? value : limit.rlim_max;
     if (for_good) limit.rlim_max = limit.rlim_cur;
     setrlimit(resource, &limit);
 }
@@ -124,7 +124,7 @@ static bool reap(struct run *run) {
     while ((pid = wait4(-1, &status, WNOHANG | __WALL, &usage)) > 0) {
         run->reaped_us += (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000LL +
                           usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
-        run->reply.memory_bytes = MAX(run->reply.memory_bytes, usage.ru_maxrss * 1024LL);
+        run->reply.memory_bytes = max(run->reply.memory_bytes, usage.ru_maxrss * 1024LL);
         if (pid == run->pid && !run->ended) {
             run->ended = true;
             run->reply.wall_us = now_us() - run->started_us;
@@ -140,11 +140,11 @@ static enum stop measure(struct run *run, int64_t tick, int64_t since_tick_us, b
     tree_scan(run->tree);
     run->allowance.new_tasks = 0;
     /* Each of the two sums can miss something, and neither counts anything twice. */
-    int64_t cpu_us = MAX(run->reaped_us + run->tree->unreaped_us, tree_sampled_cpu_us(run->tree));
-    used->cpu_us = MAX(used->cpu_us, cpu_us);
+    int64_t cpu_us = max(run->reaped_us + run->tree->unreaped_us, tree_sampled_cpu_us(run->tree));
+    used->cpu_us = max(used->cpu_us, cpu_us);
     used->memory_bytes = tree_memory_bytes(run->tree, used->memory_bytes);
     if (run->tree->runnable || held_up) run->runnable_us += since_tick_us;
-    used->waited_us = MAX(run->runnable_us - used->cpu_us, 0);
+    used->waited_us = max(run->runnable_us - used->cpu_us, 0);
     int64_t wall_us = now_us() - run->started_us;
 
     if (used->memory_bytes > limit->memory_bytes) return MEMORY;
@@ -170,7 +170,7 @@ static bool told_to_quit(int signals) {
 /* Serves the program until it ends or must be stopped. */
 static enum stop watch(struct launcher *launcher, struct run *run) {
     struct streams *streams = run->streams;
-    int64_t tick = 0, ticked_us = run->started_us;
+    int64_t tick = 0, ticked_us = run->started_us, due_us = ticked_us + TICK_US;
     bool held_up = false, trickling = false;
     for (;;) {
         bool unsent = streams->unsent_from < streams->unsent_to;
@@ -181,7 +181,7 @@ static enum stop watch(struct launcher *launcher, struct run *run) {
             {unsent ? streams->peer : trickling ? -1 : streams->out, unsent ? POLLOUT : POLLIN, 0},
             {trickling ? -1 : streams->err, POLLIN, 0},
         };
-        int64_t wait_us = trickling ? 1000 : MAX(ticked_us + TICK_US - now_us(), 0);
+        int64_t wait_us = trickling ? 1000 : max(due_us - now_us(), 0);
         poll(events, LENGTH(events), (wait_us + 999) / 1000);
         if (events[0].revents) return CANCELLED;
         if (events[2].revents & POLLIN) filter_answer(launcher->listener, &run->allowance, run->tree);
@@ -199,10 +199,12 @@ static enum stop watch(struct launcher *launcher, struct run *run) {
             if (run->ended) return FINISHED;
         }
         int64_t now = now_us();
-        if (now - ticked_us >= TICK_US) {
+        if (now >= due_us) {
             enum stop stop = measure(run, ++tick, now - ticked_us, held_up);
             if (stop != FINISHED) return stop;
             ticked_us = now, held_up = false;
+            /* Measuring hundreds of processes takes longer than a tick. */
+            due_us = now_us() + (run->tree->process_count > 16 ? 4 * TICK_US : TICK_US);
         }
     }
 }
@@ -242,10 +244,10 @@ static bool send_reply(struct run *run) {
                  strerror(run->failure));
         streams->stderr_bytes = strlen(streams->stderr_text);
     }
-    reply->cpu_us = MAX(reply->cpu_us, run->reaped_us);
+    reply->cpu_us = max(reply->cpu_us, run->reaped_us);
     reply->output_bytes = streams->output_bytes;
-    reply->inline_bytes = MIN(streams->output_bytes, INLINE_BYTES);
-    reply->stderr_bytes = MIN(streams->stderr_bytes, 2 * STDERR_END_BYTES);
+    reply->inline_bytes = min(streams->output_bytes, INLINE_BYTES);
+    reply->stderr_bytes = min(streams->stderr_bytes, 2 * STDERR_END_BYTES);
     struct iovec parts[] = {{reply, sizeof *reply},
                             {streams->output, reply->inline_bytes},
                             {streams->stderr_text, reply->stderr_bytes}};
@@ -258,7 +260,7 @@ static bool receive_input(struct run *run) {
     int file = run->stdio[0] = PRIVILEGED(memfd_create, "input", 3 /* CLOEXEC, sealable */, 0);
     check(run, file, "memfd_create");
     for (int64_t left = run->request.stdin_bytes; left > 0;) {
-        size_t length = MIN(left, (int64_t)sizeof run->streams->chunk);
+        size_t length = min(left, (int64_t)sizeof run->streams->chunk);
         if (!receive(run->streams->chunk, length)) return false;
         check(run, write_all(file, run->streams->chunk, length) - 1, "storing the input");
         left -= length;
@@ -360,7 +362,7 @@ int main(int argc, char **argv) {
         access("/proc/thread-self/children", R_OK))
         return 1;
 
-    launcher.abi = MIN(landlock_abi(), atoi(argv[2]));
+    launcher.abi = min(landlock_abi(), atoi(argv[2]));
     if (launcher.abi && !filter_install(launcher.abi, &launcher.listener)) launcher.abi = 0;
     int64_t hello[] = {launcher.abi, launcher.listener >= 0};
     if (write_all(JUDGE, hello, sizeof hello))

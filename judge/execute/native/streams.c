@@ -20,7 +20,7 @@ static ssize_t read_or_close(int *fd, char *bytes, size_t room) {
         close(*fd);
         *fd = -1;
     }
-    return MAX(length, 0);
+    return max(length, 0);
 }
 
 void streams_forward(struct streams *streams) {
@@ -34,9 +34,9 @@ void streams_forward(struct streams *streams) {
 /* Written before the peer sees the bytes, so that the two sides' records are in causal order. */
 static void record_turn(struct streams *streams, size_t length) {
     if (streams->transcript_bytes > TRANSCRIPT_BYTES) return;
-    int32_t header[] = {streams->is_solution, length, MIN(length, TURN_BYTES)};
+    int32_t header[] = {streams->is_solution, length, min(length, TURN_BYTES)};
     struct iovec parts[] = {{header, sizeof header}, {streams->chunk, header[2]}};
-    streams->transcript_bytes += MAX(writev(streams->transcript, parts, 2), 0);
+    streams->transcript_bytes += max(writev(streams->transcript, parts, 2), 0);
 }
 
 static void spill(struct streams *streams, size_t length) {
@@ -65,7 +65,7 @@ ssize_t streams_read_output(struct streams *streams) {
     }
     if (streams->output_bytes < INLINE_BYTES)
         memcpy(streams->output + streams->output_bytes, streams->chunk,
-               MIN(length, INLINE_BYTES - streams->output_bytes));
+               min(length, INLINE_BYTES - streams->output_bytes));
     streams->output_bytes += length;
     return length;
 }
@@ -74,8 +74,8 @@ ssize_t streams_read_output(struct streams *streams) {
 ssize_t streams_read_error(struct streams *streams) {
     char bytes[STDERR_END_BYTES];
     ssize_t length = read_or_close(&streams->err, bytes, sizeof bytes);
-    ssize_t kept = MIN(streams->stderr_bytes, 2 * STDERR_END_BYTES);
-    ssize_t dropped = MAX(kept + length - 2 * STDERR_END_BYTES, 0);
+    ssize_t kept = min(streams->stderr_bytes, 2 * STDERR_END_BYTES);
+    ssize_t dropped = max(kept + length - 2 * STDERR_END_BYTES, 0);
     char *end = streams->stderr_text + STDERR_END_BYTES;
     if (dropped) memmove(end, end + dropped, kept - STDERR_END_BYTES - dropped);
     memcpy(streams->stderr_text + kept - dropped, bytes, length);

@@ -62,8 +62,15 @@ static const uint32_t CHANGING_METADATA[] = {
 #endif
 };
 
+/* Runtimes complain, some on standard output, when these fail. They succeed and do nothing. */
+static const uint32_t IGNORED[] = {
+    SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam, SYS_setpriority,
+};
+
+static const uint32_t LEAVING_GROUP[] = {SYS_setsid, SYS_setpgid};
+
 /* Programs expect these to exist, so they get an error that they understand. */
 static const uint32_t FORBIDDEN[] = {
-    SYS_socket, SYS_connect, SYS_bind, SYS_setsid, SYS_setpgid, SYS_ptrace, SYS_truncate,
-    SYS_setpriority, SYS_sched_setscheduler, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr,
+    SYS_socket, SYS_connect, SYS_bind, SYS_ptrace, SYS_truncate, SYS_setxattr, SYS_lsetxattr,
+    SYS_fsetxattr,
 };

@@ -12,7 +12,7 @@ static bool read_text(const char *path, char *text, size_t room) {
     if (fd < 0) return false;
     ssize_t length = read(fd, text, room - 1);
     close(fd);
-    text[MAX(length, 0)] = 0;
+    text[max(length, 0)] = 0;
     return length > 0;
 }
 
@@ -55,7 +55,7 @@ static void visit_thread(struct tree *tree, struct process *process, pid_t threa
                          const struct task_facts *facts) {
     tree->task_count++;
     tree->runnable |= facts->state == 'R' || facts->state == 'D';
-    process->rss_bytes = MAX(process->rss_bytes, facts->rss_pages * sysconf(_SC_PAGESIZE));
+    process->rss_bytes = max(process->rss_bytes, facts->rss_pages * sysconf(_SC_PAGESIZE));
     add_children(tree, process->pid, thread, facts->state == 'D');
 }
 
@@ -95,7 +95,7 @@ void tree_scan(struct tree *tree) {
         if (holds(tree, before[i].pid)) {
             for (int j = 0; j < tree->process_count; j++)
                 if (tree->alive[j].pid == before[i].pid)
-                    tree->alive[j].cpu_us = MAX(tree->alive[j].cpu_us, before[i].cpu_us);
+                    tree->alive[j].cpu_us = max(tree->alive[j].cpu_us, before[i].cpu_us);
         } else if (getpgid(before[i].pid) < 0) {
             tree->departed_us += before[i].cpu_us;
         }
@@ -132,7 +132,7 @@ static int64_t proportional_total(const struct tree *tree) {
 int64_t tree_memory_bytes(const struct tree *tree, int64_t known_peak_bytes) {
     int64_t peak = known_peak_bytes, sum = 0;
     for (int i = 0; i < tree->process_count; i++) {
-        peak = MAX(peak, tree->alive[i].rss_bytes);
+        peak = max(peak, tree->alive[i].rss_bytes);
         if (!tree->alive[i].borrows_memory) sum += tree->alive[i].rss_bytes;
     }
     if (sum <= peak) return peak;
@@ -140,7 +140,7 @@ int64_t tree_memory_bytes(const struct tree *tree, int64_t known_peak_bytes) {
     int64_t first = proportional_total(tree);
     if (first <= peak) return peak;
     int64_t second = proportional_total(tree);
-    return MAX(peak, MIN(first, second));
+    return max(peak, min(first, second));
 }
 
 /* Only the launcher's own children are named by number: nobody else can reap those, so their

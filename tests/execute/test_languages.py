@@ -1,0 +1,162 @@
+import os
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from judge.execute.toolchain import MissingToolchain
+from judge.languages import LANGUAGES, language_of
+from judge.model.program import Limits
+from tests.helpers import PROGRAMS, grade, problem
+
+SOURCES = yaml.safe_load((PROGRAMS / "languages.yaml").read_text())
+ONE_CASE = {"problems/p/cases.yaml": "- {input: 1, output: 42}"}
+
+
+def test_every_language_has_a_program():
+    covered = {language_of(name, LANGUAGES) for name in SOURCES}
+    assert covered == {name for name, row in LANGUAGES.items() if row.extensions}
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_language_in_the_sandbox(session, name):
+    try:
+        session.toolchain(language_of(name, LANGUAGES))
+    except MissingToolchain as missing:
+        if os.environ.get("JUDGE_TEST_EVERY_LANGUAGE"):
+            raise
+        pytest.skip(missing.cause)
+
+    def verdicts(*words, time_s):
+        cases = [(word + b"\n", b"42") for word in words]
+        result = grade(session, problem(*cases, limits=Limits(time_s)), name, SOURCES[name])
+        return [case.verdict for case in result.cases], result
+
+    found, result = verdicts(b"sum", b"crash", b"hog", time_s=20)
+    assert found == ["AC", "RE", "MLE"], result.cases
+    assert verdicts(b"spin", time_s=0.7)[0] == ["TLE"]
+    broken = grade(session, problem((b"", b"42")), name, "(( not a program")
+    assert broken.verdict == "CE", broken.message
+
+
+def test_new_language_and_time_multiplier(judge, workspace):
+    workspace(
+        ONE_CASE
+        | {
+            "judge.yaml": """
+            limits: {time: 100ms}
+            languages:
+              awk: {extensions: [.awk], run: [awk, -f, {source}]}
+              python: {time_multiplier: 20}
+        """,
+            "problems/p/solutions/a.awk": "{ print $1 + 41 }",
+            "problems/p/solutions/slow.py": "import time\nwhile time.process_time() < 0.3: pass\nprint(42)",
+        }
+    )
+    done = judge("run", "--json")
+    assert [(s["language"], s["verdict"]) for s in done.solutions.values()] == [
+        ("awk", "AC"),
+        ("python", "AC"),
+    ]
+
+
+def test_missing_toolchain_is_a_visible_skip(judge, workspace):
+    workspace(
+        ONE_CASE
+        | {
+            "judge.yaml": "languages: {ruby: {run: [no-such-ruby, '{source}']}}",
+            "problems/p/solutions/a.rb": "puts 42",
+            "problems/p/solutions/b.py": "print(42)",
+        }
+    )
+    done = judge("run")
+    assert done.returncode == 0
+    assert "a.rb was skipped: no-such-ruby was not found" in done.stdout
+    assert judge("run", "--solution", "a.rb").returncode == 3
+
+
+def test_library_folders(judge, workspace):
+    root = workspace(
+        ONE_CASE
+        | {
+            "judge.yaml": "libraries: [lib]",
+            "lib/atcoder/all": "const int answer = 42;",
+            "lib/shared.py": "answer = 42",
+            "problems/p/solutions/a.c": '#include <atcoder/all>\n#include <stdio.h>\nint main() { printf("%d", answer); }',
+            "problems/p/solutions/b.py": "import shared; print(shared.answer)",
+        }
+    )
+    assert judge("run").returncode == 0
+    for file in (root / "lib/atcoder/all", root / "lib/shared.py"):
+        file.write_text(file.read_text().replace("42", "43"))
+    assert [s["verdict"] for s in judge("run", "--json").solutions.values()] == ["WA", "WA"]
+
+
+def test_virtual_environment_inside_the_workspace(judge, workspace):
+    root = workspace(
+        ONE_CASE
+        | {
+            "judge.yaml": "languages: {python: {run: [.venv/bin/python, '{source}']}}",
+            "problems/p/solutions/a.py": "import installed; print(installed.answer)",
+        }
+    )
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", root / ".venv"], check=True)
+    (next(root.glob(".venv/lib/*/site-packages")) / "installed.py").write_text("answer = 42")
+    assert judge("run").returncode == 0
+
+
+def test_numpy(judge, workspace):
+    workspace(
+        ONE_CASE
+        | {
+            "judge.yaml": f"languages: {{python: {{run: ['{sys.executable}', '{{source}}']}}}}",
+            "problems/p/solutions/a.py": "import numpy; print(numpy.full(6, 7).sum())",
+        }
+    )
+    assert judge("run").returncode == 0
+
+
+def test_shim_is_resolved(judge, workspace, tmp_path_factory):
+    manager = tmp_path_factory.mktemp("home") / ".asdf"
+    for name, script in {"shims/shell": "exit 9", "bin/asdf": "command -v bash"}.items():
+        (manager / name).parent.mkdir(parents=True)
+        (manager / name).write_text(f"#!/bin/sh\n{script}\n")
+        (manager / name).chmod(0o755)
+    workspace(
+        ONE_CASE
+        | {
+            "judge.yaml": "languages: {bash: {run: [shell, '{source}']}}",
+            "problems/p/solutions/a.sh": "echo 42",
+        }
+    )
+    assert judge("run", env={"PATH": f"{manager}/shims:{os.environ['PATH']}"}).returncode == 0
+
+
+def test_debug_shows_sanitizer_findings(judge, workspace):
+    workspace(
+        ONE_CASE
+        | {
+            "problems/p/solutions/fine.c": '#include <stdio.h>\nint main() { puts("42"); }',
+            "problems/p/solutions/past_the_end.c": """
+            #include <stdio.h>
+            #include <stdlib.h>
+            int main(int argc, char **argv) {
+                volatile int *cells = malloc(4 * argc);
+                cells[argc] = 42;
+                printf("%d", cells[argc]);
+            }
+        """,
+            "problems/p/solutions/overflow.c": """
+            #include <stdio.h>
+            int main(int argc, char **argv) { volatile int big = 2147483647; big += argc; puts("42"); }
+        """,
+        }
+    )
+    assert judge("run").returncode == 0
+    done = judge("run", "--debug")
+    assert done.returncode == 1
+    assert "✓ fine.c" in done.stdout
+    assert "heap-buffer-overflow" in done.stdout
+    assert "past_the_end.c:5" in done.stdout
+    assert "signed integer overflow" in " ".join(done.stdout.split())

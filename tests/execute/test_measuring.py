@@ -1,0 +1,110 @@
+"""One suite for both runners."""
+
+import os
+import subprocess
+import sys
+
+import psutil
+import pytest
+import yaml
+from msgspec.structs import replace
+
+from judge.execute.run import Invocation
+from judge.execute.session import Session
+from judge.formats import values
+from judge.formats.yamlfile import Scalar
+from judge.model.program import MIB, Limits
+from judge.model.settings import Settings
+from tests.helpers import PROGRAMS, grade, problem, program
+
+ROWS = yaml.safe_load((PROGRAMS / "measuring.yaml").read_text())
+
+
+@pytest.fixture(params=["native", "portable"])
+def session(request, cache_folder):
+    with Session(Settings(cache_folder, runner=request.param, jobs=2)) as opened:
+        assert opened.runner.kind == request.param
+        yield opened
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_program_gets_its_verdict(session, name):
+    row = ROWS[name]
+    limits = Limits(
+        values.duration_s(Scalar(row.get("time", "2s")), "time"),
+        values.size_bytes(Scalar(row.get("memory", "256MiB")), "memory"),
+        values.size_bytes(Scalar(row.get("output", "64MiB")), "output"),
+    )
+    given = b"x" * (row["input_bytes"] - 1) + b"\n" if "input_bytes" in row else b""
+    (case,) = grade(session, problem((given, b"ok"), limits=limits), name, row["source"]).cases
+    assert case.verdict == row["verdict"], (case.message, case.stderr)
+    assert row.get("message", "") in case.message
+    assert case.memory_bytes <= row.get("most_memory_mib", 1000) * MIB
+    launchers = [
+        child
+        for child in psutil.Process().children()
+        if str(session.cache.work.path) in " ".join(child.cmdline())
+    ]
+    assert launchers
+    assert not [left for launcher in launchers for left in launcher.children()]
+
+
+def test_memory_is_the_programs_own(session):
+    held = b"x" * (400 * MIB)
+    with Session(session.settings) as started_while_big:
+        build = started_while_big.build(program("empty.c", "int main(void) {}"))
+        run = started_while_big.run(build, Invocation(b"", Limits()), cached=False)
+    assert run.succeeded
+    assert run.memory_bytes < 3 * MIB < len(held)
+
+
+def test_figures_agree_with_the_programs_own_account(session):
+    source = """
+        import time
+        held = b"x" * (100 << 20)
+        while time.process_time() < 0.4:
+            pass
+        print(time.process_time())
+    """
+    run = session.run(
+        session.build(program("a.py", source)), Invocation(b"", Limits()), cached=False
+    )
+    assert float(run.stdout) <= run.cpu_s < float(run.stdout) + 0.2
+    assert 100 * MIB < run.memory_bytes < 120 * MIB
+
+
+def test_answer_larger_than_the_output_limit(session):
+    task = problem((b"", b"7\n" * 100_000), limits=Limits(output_bytes=1024))
+    assert grade(session, task, "a.py", "print('7\\r\\n' * 100_000)").verdict == "AC"
+
+
+def test_starved_run_is_not_timed_out(session):
+    """It needs half its limit, on one core that it shares with six other processes."""
+    core = min(os.sched_getaffinity(0))
+    spin = "import time\nwhile time.process_time() < 20: pass"
+    burners = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(6)]
+    try:
+        with Session(replace(session.settings, jobs=1)) as crowded:
+            with crowded.launchers(1, 0) as (launcher,):
+                for pid in (launcher.pid, *(burner.pid for burner in burners)):
+                    os.sched_setaffinity(pid, {core})
+            source = "import time\nwhile time.process_time() < 0.5: pass\nprint('ok')"
+            result = grade(crowded, problem((b"", b"ok"), limits=Limits(time_s=1)), "a.py", source)
+    finally:
+        for burner in burners:
+            burner.kill()
+            burner.wait()
+    assert result.verdict == "AC"
+
+
+def test_nothing_is_left_for_the_next_run(session):
+    source = """
+        import os
+        print(os.listdir() or "ok")
+        for _ in range(20):
+            os.mkdir("deep")
+            os.chdir("deep")
+        open("note", "w").close()
+    """
+    with session.alone():
+        assert grade(session, problem(*[(b"", b"ok")] * 3), "a.py", source).verdict == "AC"

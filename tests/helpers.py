@@ -1,0 +1,37 @@
+"""Building problems in memory, for tests that need no files."""
+
+import textwrap
+import time
+from pathlib import Path
+
+from judge.grading.grade import grade_problem
+from judge.languages import LANGUAGES, language_of
+from judge.model.problem import Case, Problem, Solution
+from judge.model.program import Program
+from judge.model.scoring import Group
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+def program(name, source):
+    content = textwrap.dedent(source).encode()
+    return Program(name, language_of(name, LANGUAGES), {name: content}, (name,))
+
+
+def problem(*pairs, **fields):
+    """One case for each pair of input and answer."""
+    cases = tuple(Case(str(at), *pair) for at, pair in enumerate(pairs, 1))
+    return Problem("p", Path("/nonexistent"), cases, (Group("all", 100),), **fields)
+
+
+def grade(session, task, name, source, **options):
+    solution = Solution(name, program(name, source))
+    return grade_problem(session, task, [solution], cached=False, **options).grades[0]
+
+
+def eventually(condition, patience_s=60):
+    deadline = time.monotonic() + patience_s
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
