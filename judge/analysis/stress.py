@@ -13,7 +13,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from judge import data
-from judge.analysis.stress_inputs import Source
+from judge.analysis.stress_inputs import Source, starts_quickly
 from judge.analysis.stress_oracle import Oracle
 from judge.execute.builds import Build
 from judge.execute.session import Session
@@ -154,8 +154,10 @@ class Shrinking:
             return [failure is not None for failure in found]
 
         start = spec.read(data.read(self.first.case.data))
+        builds = [self.build] if self.build else [build for _, build in self.oracle.references]
+        patience = 200 if starts_quickly(builds) else 50
         with suppress(_OutOfTime):
-            Shrinker(spec, start, fails, min(session.jobs, 4), tick, where).run()
+            Shrinker(spec, start, fails, min(session.jobs, 4), tick, where, patience).run()
             self.finished = True
 
     def by_luck(self, deadline: float, sources: Iterable[Source], progress: OnProgress) -> None:

@@ -45,6 +45,11 @@ def examples_of(problem: Problem) -> tuple[list[Instance], list[str]]:
     return examples, broken[:1]
 
 
+def starts_quickly(builds: Sequence[Build]) -> bool:
+    """By language rather than by timing, so that a seed means the same on every run."""
+    return all(build.program.language in _NATIVE for build in builds)
+
+
 def inputs_for(
     problem: Problem,
     seed: int,
@@ -56,14 +61,13 @@ def inputs_for(
     """The same arguments give the same stream. The slower `builds` are to start, the more often
     a large input is worth its cost. Lengths and counts stay within `largest`."""
     assert problem.spec
-    native = all(build.program.language in _NATIVE for build in builds)
     return trials(
         problem.spec,
         seed,
         examples_of(problem)[0],
         [] if where else [group.where for group in problem.groups if group.where],
         where=where,
-        start_cost_bytes=5000 if native else 60_000,
+        start_cost_bytes=5000 if starts_quickly(builds) else 60_000,
         largest=largest,
     )
 

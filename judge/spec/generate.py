@@ -97,7 +97,7 @@ class RandomBuilder(Builder):
         if field.name in self.plan.test_counts and self.few_tests:
             number = low if self.style.full else min(low + self.dice.below(3), high)
         elif field.name in self.plan.sizes or "string" in field.kind:
-            number = self.size(low, high)
+            number = self.size(low, high, field.name in self.plan.edge_counts)
             self.largest = max(self.largest, number)
         elif field.kind == "word":
             number = low + self.favoured(field.name, high - low + 1)
@@ -109,9 +109,10 @@ class RandomBuilder(Builder):
             return number
         return self.plan.next_possible(field, self.values, number, high)
 
-    def size(self, low: int, high: int) -> int:
+    def size(self, low: int, high: int, of_edges: bool) -> int:
         dice, style = self.dice, self.style
-        top = max(min(high, style.size), low)
+        dense = of_edges and style.size < 500 and dice.chance(0.6)
+        top = max(min(high, style.size * (min(style.size, 8) if dense else 1)), low)
         if style.full and not self.retrying:
             return top
         if style.plain:

@@ -64,7 +64,7 @@ def trials(
     search = _Search(spec, seed, wheres, where)
     generate(search.plan, Dice(seed), Style(size=4))  # raises if the spec cannot be met
     # A lane's source, its share, and how many runs pass before its first turn.
-    lanes = [(search.smallest(), 20, -400)]
+    lanes = [(search.smallest(), 20, -200)]
     for size, share, delay in ((4, 12, 0), (10, 16, 0), (40, 10, 20), (300, 6, 40), (5000, 4, 60)):
         if size <= largest:
             lanes.append((search.random(size), share, delay))

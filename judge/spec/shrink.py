@@ -6,17 +6,18 @@ simpler than the best so far, so no pass can break the spec or go round in circl
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import combinations, islice
+from itertools import chain, combinations, islice, repeat
 from typing import NamedTuple
 
 from judge.spec import Condition, Instance, Spec
 from judge.spec.axes import Axes, Axis
+from judge.spec.build import DeadEnd, OutOfRoom
 from judge.spec.cells import Channel, channels
 from judge.spec.dice import Dice
-from judge.spec.generate import MAX_ROOM_VALUES
+from judge.spec.generate import MAX_ROOM_VALUES, RandomBuilder, Style
 from judge.spec.items import TEXTUAL
 from judge.spec.mutate import Mutator
-from judge.spec.operations import Values, flatten
+from judge.spec.operations import Undefined, Values, flatten
 from judge.spec.repair import repair
 from judge.spec.smallest import smallest
 
@@ -24,7 +25,6 @@ Cell = tuple[Channel, int]
 _THOROUGH = 40
 """Up to this many items or values, every position is tried; beyond it, a sample."""
 _PAIRED = 14
-_FRESH_TRIES = 150
 
 
 class Simplicity(NamedTuple):
@@ -51,6 +51,7 @@ class Shrinker:
         width: int = 1,
         tick: Callable[[], None] = lambda: None,
         where: Condition | None = None,
+        patience: int = 120,
     ) -> None:
         self.spec, self.plan, self.fails, self.width = spec, spec.plan(where), fails, width
         self.tick = tick
@@ -60,6 +61,9 @@ class Shrinker:
         self.best, self.data = start.values, spec.write(start)
         self.key = self.simplicity(self.best)
         self.passed: set[int] = set()
+        self.patience = patience
+        """How many inputs each of the two passes that rely on luck may try in vain."""
+        self.tries_left: float = math.inf
 
     def run(self) -> bytes:
         passes = (
@@ -72,6 +76,7 @@ class Shrinker:
         at = 0
         while at < len(passes):
             before = self.key
+            self.tries_left = self.patience if at > 2 else math.inf
             passes[at]()
             at = at + 1 if self.key is before or at == 0 else 0
         return self.data
@@ -91,24 +96,28 @@ class Shrinker:
     def attempt(self, drafts: Iterable[Values | None]) -> bool:
         """Takes the first draft that is simpler and still fails."""
         candidates = self.candidates(drafts)
-        while batch := list(islice(candidates, self.width)):
+        while batch := list(islice(candidates, int(min(self.width, self.tries_left)))):
             verdicts = self.fails([data for data, _, _ in batch])
             for (data, values, key), failed in zip(batch, verdicts, strict=True):
                 if failed:
                     self.data, self.best, self.key = data, values, key
+                    self.tries_left = max(self.tries_left, self.patience)
                     return True
                 self.passed.add(hash(data))
+                self.tries_left -= 1
         return False
 
     def candidates(
         self, drafts: Iterable[Values | None]
     ) -> Iterator[tuple[bytes, Values, Simplicity]]:
+        offered = set()
         for draft in drafts:
             self.tick()
             values = draft and repair(self.plan, draft, MAX_ROOM_VALUES)
             if values and (key := self.simplicity(values)) < self.key:
                 data = self.spec.write(Instance(values))
-                if hash(data) not in self.passed:
+                if hash(data) not in self.passed and hash(data) not in offered:
+                    offered.add(hash(data))
                     yield data, values, key
 
     def drop_items(self) -> None:
@@ -311,19 +320,29 @@ class Shrinker:
                         yield self.changed({(channel, place): new[place] + step}, shorter)
 
     def afresh(self) -> None:
-        """A way out of a local minimum: the smallest inputs, and mutations that are simpler."""
+        """A way out of a local minimum: the smallest inputs, mutations, and new random ones."""
         if self.key.items > _THOROUGH:
             return
         best, mutator, dice = self.best, Mutator(self.plan), Dice("shrink", self.data.decode())
+        longest = max((axis.length for axis in self.axes.of(best)), default=1)
+        greatest = max(self.key.order, default=0) // 2
 
-        def relatives() -> Iterator[Values | None]:
-            for _ in range(3 * _FRESH_TRIES):
-                shorter = mutator.reshaped(best, dice) if dice.chance(0.7) else best
-                start = shorter and repair(self.plan, shorter, 1000)
-                yield start and mutator.edited(start, dice, dice.between(1, 3))
+        def relative() -> Values | None:
+            shorter = mutator.reshaped(best, dice) if dice.chance(0.7) else best
+            start = shorter and repair(self.plan, shorter, 1000)
+            return start and mutator.edited(start, dice, dice.between(1, 3))
 
-        if not self.attempt(islice(smallest(self.plan), _FRESH_TRIES)):
-            self.attempt(relatives())
+        def stranger() -> Values | None:
+            magnitude = dice.pick((greatest, greatest >> dice.below(12), None))
+            style = Style(longest, dice.chance(0.5), dice.chance(0.3), magnitude, 10 * _THOROUGH)
+            try:
+                return RandomBuilder(self.plan, dice, style).build()
+            except (DeadEnd, OutOfRoom, Undefined):
+                return None
+
+        least = chain(smallest(self.plan), repeat(None))
+        rounds = ((next(least), relative(), stranger()) for _ in range(3 * self.patience))
+        self.attempt(chain.from_iterable(rounds))
 
 
 def _toward_zero(unit: int, step: int) -> int:
