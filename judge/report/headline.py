@@ -1,10 +1,17 @@
-"""A whole run in one sentence, for the top of a page or the end of a terminal."""
+"""Phrases that every report uses."""
+
+import math
 
 from judge.model.results import Report
-from judge.text import count
+from judge.text import count, points
+
+
+def out_of(score: float, most: float) -> str:
+    return points(score) + (f"/{points(most)}" if math.isfinite(most) else "")
 
 
 def headline(report: Report) -> str:
+    """The whole run in one sentence."""
     grades = [grade for result in report.problems for grade in result.grades]
     skipped = sum(grade.skipped for grade in grades)
     parts = []

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from judge.model.changes import Change
 from judge.model.results import Grade, ProblemResult, Report
 from judge.report.plain import change_line, explain_dispute, explain_grade, surprise_lines
-from judge.text import count, points, visible
+from judge.text import count, visible
 
 _MOST_DISPUTES = 10
 
@@ -85,7 +85,7 @@ def _solution(result: ProblemResult, grade: Grade, regressions: list[Change]) ->
     changed = [f"regression: {change_line(change)}" for change in regressions]
     if grade.surprises:
         tag = "error" if grade.judge_failed else "failure"
-        message = f"{surprise_lines(grade)[0]}; score {points(grade.score)}"
+        message = surprise_lines(grade)[0]
         details = "\n".join([*changed, explain_grade(result.problem, grade)])
         _fail(test, tag, str(grade.verdict), message, details)
     elif changed:

@@ -3,15 +3,14 @@
 Whatever could be markup, a link or a mention goes in a code span or a code block.
 """
 
-import math
 import re
 from collections.abc import Iterable, Iterator
 
 from judge.model.changes import Changes
 from judge.model.results import Grade, ProblemResult, Report
-from judge.report.headline import headline
+from judge.report.headline import headline, out_of
 from judge.report.plain import explain_dispute, explain_grade
-from judge.text import byte_size, count, duration, points, visible
+from judge.text import byte_size, count, duration, visible
 
 MAX_BYTES = 1_000_000
 """GitHub drops a job summary that is larger than 1 MiB."""
@@ -48,7 +47,7 @@ def _blocks(report: Report) -> Iterator[str]:
     if report.changes:
         yield from _changes(report.changes)
     for result in report.problems:
-        yield from _problem(result)
+        yield from _problem(result, report.scope.every_case)
 
 
 def _changes(changes: Changes) -> Iterator[str]:
@@ -67,7 +66,7 @@ def _changes(changes: Changes) -> Iterator[str]:
     yield _table(header, ["---"] * len(header), rows) if rows else "Nothing changed."
 
 
-def _problem(result: ProblemResult) -> Iterator[str]:
+def _problem(result: ProblemResult, scored: bool) -> Iterator[str]:
     problem = result.problem
     limits = f"{duration(problem.limits.time_s)}, {byte_size(problem.limits.memory_bytes)}"
     yield f"### {_code(problem.id)} {_prose(problem.title)}".rstrip()
@@ -75,17 +74,19 @@ def _problem(result: ProblemResult) -> Iterator[str]:
     yield from map(_note, problem.warnings)
     header = ["Solution", "Verdict", "Score", "Time", "Memory", "First failure", "Expected"]
     alignments = ["---", "---", "--:", "--:", "--:", "---", "---"]
-    yield _table(header, alignments, (_row(grade, result.max_score) for grade in result.grades))
+    most = result.max_score if scored else None
+    yield _table(header, alignments, (_row(grade, most) for grade in result.grades))
 
 
-def _row(grade: Grade, max_score: float) -> list[str]:
+def _row(grade: Grade, max_score: float | None) -> list[str]:
+    """With no `max_score`, some cases were left out, and a score would mislead."""
     ran = grade.slowest_s or grade.peak_memory_bytes
     failure = grade.first_failure
     mark = "❌" if grade.surprises else "⏭️" if grade.skipped else "✅"
     return [
         _code(grade.solution.name),
         grade.verdict,
-        points(grade.score) + (f"/{points(max_score)}" if math.isfinite(max_score) else ""),
+        "" if max_score is None or grade.skipped else out_of(grade.score, max_score),
         duration(grade.slowest_s) if ran else "",
         byte_size(grade.peak_memory_bytes) if ran else "",
         _code(failure.name) if failure and ran else "",

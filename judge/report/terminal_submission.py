@@ -4,9 +4,10 @@ import math
 
 from judge.model.results import Grade, ProblemResult, Report
 from judge.model.verdict import Verdict
+from judge.report.headline import out_of
 from judge.report.layout import VERDICT_COLOURS, Screen, cells, pad
 from judge.report.terminal import Outcome
-from judge.text import byte_size, count, duration, points, visible
+from judge.text import byte_size, count, duration, visible
 
 
 def render_submission(result: ProblemResult, screen: Screen, *, scored: bool) -> str:
@@ -26,7 +27,7 @@ def submission_outcome(report: Report) -> list[Outcome]:
         if (failure := grade.first_failure) and not grade.message:
             line += f" on {failure.name}"
         if report.scope.every_case:
-            line += f", {_out_of(grade.score, result.max_score)} points"
+            line += f", {out_of(grade.score, result.max_score)} points"
         elif grade.verdict is Verdict.AC:
             line += (
                 f" on {count(len(grade.cases), 'sample' if report.scope.samples_only else 'case')}"
@@ -40,17 +41,13 @@ def submission_outcome(report: Report) -> list[Outcome]:
     return lines
 
 
-def _out_of(score: float, most: float) -> str:
-    return points(score) + (f"/{points(most)}" if math.isfinite(most) else "")
-
-
 def _groups(result: ProblemResult, grade: Grade, screen: Screen) -> list[str]:
     worth = {group.name: group.points for group in result.problem.groups}
     rows = [[grade.solution.name, "", "points", "passed"]]
     for group in grade.groups:
         pairs = zip(result.problem.cases, grade.cases, strict=True)
         held = [each.verdict for case, each in pairs if group.name in case.groups]
-        score = _out_of(group.score, worth.get(group.name, math.inf))
+        score = out_of(group.score, worth.get(group.name, math.inf))
         rows.append([group.name, group.verdict, score, f"{held.count(Verdict.AC)}/{len(held)}"])
     return _table(rows, screen)
 

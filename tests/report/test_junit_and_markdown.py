@@ -48,7 +48,7 @@ def test_junit_has_what_the_schemas_require(report_of):
     failure = suite.find("testcase/failure")
     assert failure.attrib == {
         "type": "WA",
-        "message": "expected AC, got WA on case case-2; score 0",
+        "message": "expected AC, got WA on case case-2",
     }
     assert all(part in failure.text for part in ("input 2", "> 1 | 1 18", "> 1 | 1 20"))
 

@@ -150,10 +150,11 @@ def _judge(request: _Request, reporter: Reporter) -> int:
                 cached=flags.watch,
                 progress=progress,
             )
-            if not all(grade.message for grade in result.grades):
-                result = replace(result, references=_references(session, settled, progress))
         screen, scored = console.screen(), scope.every_case
         reporter.show(lambda: render_problem(result, screen, rerun, scored=scored))
+        if not all(grade.message for grade in result.grades):
+            with console.live_progress() as progress:
+                result = replace(result, references=_references(session, settled, progress))
         reporter.show(lambda: render_submission(result, screen, scored=scored))
         notices = judging.example_notices([problem], workspace)
         if request.save:
