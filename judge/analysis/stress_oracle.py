@@ -14,7 +14,7 @@ from judge.grading.building import build_all
 from judge.grading.case import Unchecked, assess, needs_answer, perform
 from judge.grading.expect import must_pass
 from judge.grading.prepare import prepare, prepare_case
-from judge.model.problem import Case, Problem
+from judge.model.problem import Case, JuryProgram, Problem
 from judge.model.program import MIB, Program
 from judge.model.progress import OnProgress, ignore_progress
 from judge.model.results import CaseResult
@@ -55,6 +55,9 @@ class Oracle:
             and not (solution.program.origin and solution.program.origin.resolve() == own)
         ]
         builds = build_all(session, f"{problem.id}: compiling", solutions, progress)
+        # Compiled now, so that it takes none of the time for searching.
+        jury = [*judging.checkers, *judging.validators, judging.interactor]
+        session.map(session.build, [one.program for one in jury if isinstance(one, JuryProgram)])
         pairs = list(zip(solutions, builds, strict=True))
         self.references = [(s, b) for s, b in pairs if isinstance(b, Build) and not b.error]
         self._left_out = [

@@ -30,6 +30,8 @@ class Style(NamedTuple):
     magnitude: int | None = None
     """Other numbers stay this near to zero, or to their bound that is nearest zero."""
     room: int = ROOM_VALUES
+    palettes: bool = False
+    """Some fields keep to a few landmarks of their range, such as 0, 90 and 180 out of 360."""
 
 
 class RandomBuilder(Builder):
@@ -40,6 +42,7 @@ class RandomBuilder(Builder):
         self.dice, self.style = dice, style
         self.moods: dict[str, tuple[int, int]] = {}
         self.common_mood = self.new_mood()
+        self.palettes: dict[str, list[int]] = {}
         self.favourites: dict[str, list[int]] = {}
         self.seen: list[int] = []
         """Some earlier values, for later ones to tie with."""
@@ -70,8 +73,9 @@ class RandomBuilder(Builder):
         mood, width = self.moods[field.name]
         if mood > 4:
             return low, high
+        step = max(self.grain(field), 10 ** max(field.places - 6, 0))
         centre = (0, 0, 0, high, low if low < 0 else high)[mood]
-        return patterns.window(low, high, centre, max(width * self.grain(field), needed))
+        return patterns.window(low, high, centre, max(width * step, needed))
 
     def grain(self, field: Field) -> int:
         """Decimals are often whole or nearly so, as only round numbers tie or line up."""
@@ -101,6 +105,8 @@ class RandomBuilder(Builder):
             self.largest = max(self.largest, number)
         elif field.kind == "word":
             number = low + self.favoured(field.name, high - low + 1)
+        elif palette := self.palette(field, low, high):
+            number = min(max(self.dice.pick(palette), low), high)
         else:
             number = self.number(*self.focus(field, low, high))
             if field.places and (rounded := number - number % self.grain(field)) >= low:
@@ -108,6 +114,15 @@ class RandomBuilder(Builder):
         if self.hurried and not self.retrying and not self.plan.where:
             return number
         return self.plan.next_possible(field, self.values, number, high)
+
+    def palette(self, field: Field, low: int, high: int) -> list[int]:
+        if not self.style.palettes or self.retrying or field.places:
+            return []
+        if field.name not in self.palettes:
+            parts = self.dice.pick((0, 0, 1, 2, 2, 4, 8))
+            marks = [low + (high - low + 1) * at // parts for at in range(parts)]
+            self.palettes[field.name] = marks + [high] * (parts == 1)
+        return self.palettes[field.name]
 
     def size(self, low: int, high: int, of_edges: bool) -> int:
         dice, style = self.dice, self.style
@@ -162,7 +177,9 @@ class RandomBuilder(Builder):
     def sequence(self, field: Field, length: int, low: int, high: int, distinct: bool) -> list[int]:
         dice, plain = self.dice, self.style.plain or self.retrying
         start, end = self.focus(field, low, high, length + length // 4 if distinct else 1)
-        if distinct:
+        if not distinct and not field.symbols and (palette := self.palette(field, low, high)):
+            items = [min(max(dice.pick(palette), low), high) for _ in range(length)]
+        elif distinct:
             items = dice.distinct(length, start, end)
             items = items if plain else patterns.arranged(dice, items)
         else:

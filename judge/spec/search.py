@@ -116,6 +116,7 @@ class _Search:
         style = Style(
             size, dice.chance(0.5 if size > 100 else 0.2), dice.chance(0.25), magnitude, room
         )
+        style = style._replace(palettes=not style.plain and dice.chance(0.3))
         plan = dice.pick(self.plans) if self.plans and dice.chance(0.4) else self.plan
         try:
             return generate(plan, dice, style, attempts=24)

@@ -120,6 +120,8 @@ def command(
             build = session.build(program) if program else None
             if build and build.error:
                 raise InvalidInput(f"{build.program.name} does not compile:\n{build.error}")
+            if maker:
+                session.build(maker.program)
             notices += _check_references(oracle, program)
 
             def sources() -> Iterable[Source]:
