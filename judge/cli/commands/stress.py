@@ -21,6 +21,7 @@ from judge.formats.sources import read_program
 from judge.formats.workspace import Workspace, workspace_for
 from judge.model.problem import Generated, Problem
 from judge.model.program import Program
+from judge.model.scope import matches
 
 if TYPE_CHECKING:
     from judge.analysis.stress_oracle import Oracle
@@ -106,7 +107,7 @@ def command(
     judging.require_matches(cases, [case.name for case in problem.cases], "--case")
     described = _described(problem, spec_file, maker)
     condition = _condition(described, where, group, maker)
-    chosen = tuple(case for case in problem.cases if judging.matches(case.name, cases))
+    chosen = tuple(case for case in problem.cases if matches(case.name, cases))
     notices = [*judging.example_notices([problem], workspace)]
     notices += examples_of(replace(described, cases=chosen))[1] if described.spec else []
     number = int.from_bytes(os.urandom(2)) if seed is None else seed
