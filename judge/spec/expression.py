@@ -77,6 +77,8 @@ def parse_tree(text: str, place: Place | None) -> ast.expr:
         fix = "write it as in Python, such as int(1, 2 * 10**5) or N <= 4 and M <= 4"
         if text.count("(") > text.count(")"):
             fix = "close the bracket; inside {braces}, YAML needs quotes around a value with commas"
+        elif stray := next((char for char in text if not char.isascii()), ""):
+            fix = f"replace {stray!a} with plain characters, such as <=, *, - or a space"
         raise InvalidInput(f"cannot read the expression {quoted(text)}", fix, place) from None
     level: list[ast.AST] = [tree]
     for _ in range(MAX_NESTING):

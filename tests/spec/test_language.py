@@ -18,6 +18,7 @@ BAD_SPECS = [
     ("- N: int(5, 1)", 1, "lower bound first"),
     ("- N: int(1)", 1, "lacks its 'high'"),
     ("- N: int(1, 2, 3)", 1, "too many arguments"),
+    ("- N: int(1, 2 × 10**5)", 1, "plain characters"),
     ("- N: int(1, 10^9)", 1, "10**9"),
     ("- {N: int(1, 5)}", 1, "braces"),
     ("- N: int(1, 5)\n- N: int(1, 5)", 2, "names two values"),

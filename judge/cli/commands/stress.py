@@ -9,12 +9,10 @@ import click
 from msgspec.structs import replace
 
 from judge.cli import console, judging
+from judge.cli.searching import can_save, save_folder, with_spec
 from judge.errors import InvalidInput, Place, suggest
-from judge.formats import values, yamlfile
-from judge.formats.foreign import is_package
 from judge.formats.included import solution_for
 from judge.formats.load import load_problem
-from judge.formats.native.problem import beside, is_native
 from judge.formats.saved_case import save_case
 from judge.formats.settings import MAX_JOBS
 from judge.formats.sources import read_program
@@ -103,7 +101,7 @@ def command(
     problem = load_problem(argument, workspace)
     program = _subject(file, problem, workspace) if file else None
     maker = _generator(generator, problem, workspace) if generator else None
-    folder = _save_folder(problem, workspace) if save else None
+    folder = save_folder(problem, workspace) if save else None
     judging.require_matches(cases, [case.name for case in problem.cases], "--case")
     described = _described(problem, spec_file, maker)
     condition = _condition(described, where, group, maker)
@@ -141,7 +139,7 @@ def command(
         if as_json:
             console.show(render_stress_json(report, saved))
         else:
-            rerun = _rerun(number, seed is None, _can_save(problem, workspace))
+            rerun = _rerun(number, seed is None, can_save(problem, workspace))
             console.show(render_stress(report, console.screen(), rerun, saved))
     return 130 if report.interrupted else 1 if report.failure else 0
 
@@ -176,22 +174,12 @@ def _generator(text: str, problem: Problem, workspace: Workspace) -> Generated:
 
 
 def _described(problem: Problem, spec_file: Path | None, maker: Generated | None) -> Problem:
-    from judge.spec import parse_spec
-
     if spec_file is None:
         if problem.spec is None and maker is None:
             fix = "describe the input under `input:` in problem.yaml, or give --spec or --generator"
             raise InvalidInput(f"{problem.id} has no input spec", fix, Place(problem.folder))
         return problem
-    node = yamlfile.load(spec_file.absolute())
-    if isinstance(node, dict):
-        node = values.mapping(node, "a spec file").get("input", node)
-    if node is None:
-        fix = "list the lines of input, such as '- N: int(1, 100)'"
-        raise InvalidInput("this spec is empty", fix, Place(spec_file.absolute()))
-    spec = parse_spec(node)
-    groups = (replace(g, where=g.where and spec.condition(g.where.text)) for g in problem.groups)
-    return replace(problem, spec=spec, groups=tuple(groups))
+    return with_spec(problem, spec_file)
 
 
 def _condition(
@@ -209,20 +197,6 @@ def _condition(
     texts += [own.text] if own else []
     joined = texts[0] if len(texts) == 1 else " and ".join(f"({text})" for text in texts)
     return problem.spec.condition(joined) if texts else None
-
-
-def _can_save(problem: Problem, workspace: Workspace) -> bool:
-    native = is_native(problem.folder) or problem.folder.parent.name == "problems"
-    return native and not is_package(problem.folder) and not judging.is_example(problem, workspace)
-
-
-def _save_folder(problem: Problem, workspace: Workspace) -> Path:
-    if judging.is_example(problem, workspace):
-        raise InvalidInput("nothing can be saved to a bundled example", "`judge init` makes a copy")
-    if not _can_save(problem, workspace):
-        fix = "--json prints the whole input and its answer"
-        raise InvalidInput(f"{problem.id} is in another format, which has no testcases/", fix)
-    return beside(problem.folder, "testcases")
 
 
 def _check_references(oracle: "Oracle", program: Program | None) -> list[str]:
@@ -246,9 +220,9 @@ def _check_something_was_judged(report: "StressReport", oracle: "Oracle") -> Non
         raise InvalidInput(cause, "mend the spec or the generator, or give --group")
 
 
-def _rerun(seed: int, add_seed: bool, can_save: bool) -> str:
+def _rerun(seed: int, add_seed: bool, savable: bool) -> str:
     """This command again, so as to keep its result."""
     import sys
 
     words = [*console.program_words(), *sys.argv[1:], *["--seed", str(seed)] * add_seed]
-    return shlex.join([*words, "--save" if can_save else "--json"])
+    return shlex.join([*words, "--save" if savable else "--json"])
