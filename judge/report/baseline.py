@@ -98,7 +98,7 @@ def compare(name: str, baselines: Sequence[Document], report: Report, rerun: Rer
     for key, before in earlier.items():
         if before.judged and current.scope.holds(*key):
             message = f"no longer judged; it was {before.solution.verdict}"
-            found.append(Change("regression", *key, message))
+            found.append(Change("regression", visible(key[0]), visible(key[1]), message))
     found.sort(key=lambda change: get_args(Kind).index(change.kind))
     caveats = dict.fromkeys(caveat for pair in compared for caveat in _caveats(*pair))
     if judged and not compared:

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -33,10 +34,11 @@ def run_pytest(tmp_path):
     """Runs pytest with only xdist and the judge's plugin, whether or not that is installed."""
 
     def run(*arguments, cwd=tmp_path):
-        plugins = ["--disable-plugin-autoload", "-p", "xdist.plugin", "-p", "judge.pytest_plugin"]
+        plugins = ["-p", "xdist.plugin", "-p", "judge.pytest_plugin"]
         return subprocess.run(
             [sys.executable, "-m", "pytest", *plugins, *map(str, arguments)],
             cwd=cwd,
+            env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
             capture_output=True,
             encoding="utf-8",
             timeout=600,

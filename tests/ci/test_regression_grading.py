@@ -143,3 +143,22 @@ def test_the_workflow_s_judging_step(root, tmp_path_factory):
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
 def test_the_workflow_passes_actionlint():
     assert subprocess.run(["actionlint", WORKFLOW], timeout=600).returncode == 0
+
+
+def test_what_a_real_program_prints_stays_inert(judge, run_pytest, root, workspace):
+    noise = r"b'<img src=x>\x1b[2J\x00\xff'"
+    workspace(
+        {
+            "problems/sum/statement.md": b"# <img src=x>\x1b[2J\xff\n",
+            "testcases/sum/<img src=x>\x1b[2J.in": "1 1\n",
+            "solutions/sum/<img src=x>\x1b[2J.py": f"import os\nfor n in 1, 2: os.write(n, {noise})",
+        }
+    )
+    files = {"--html": "r.html", "--junit": "r.xml", "--markdown": "r.md", "--json-file": "r.json"}
+    ran, tested = judge("run", *(word for pair in files.items() for word in pair)), run_pytest()
+    assert ran.returncode == tested.returncode == 1
+    written = {name: (root / name).read_text(encoding="utf-8") for name in files.values()}
+    for text in (ran.stdout, tested.stdout, *written.values()):
+        assert "x1b[2J" in text and "xff" in text
+        assert text.replace("\n", "").isprintable()
+    assert "<img src=x" not in written["r.html"] + written["r.xml"]
