@@ -87,7 +87,7 @@ class Reporter:
             fix = "use --json-file, which is written again after each round"
             raise InvalidInput("--json prints one document, so it cannot go with --watch", fix)
         for path in flags.files:
-            _check_target(path, flags.files)
+            check_target(path, flags.files)
         self._flags = flags
         self._baselines: list[Document] = []
         if flags.baselines:
@@ -125,7 +125,7 @@ class Reporter:
             (flags.html, _html),
         ):
             if path:
-                _write(path, render(report))
+                write_report(path, render(report))
         return report
 
     def _compared(self, session: Session, report: Report) -> Report:
@@ -147,7 +147,7 @@ class Reporter:
         return replace(report, changes=changes)
 
 
-def _write(path: Path, text: str) -> None:
+def write_report(path: Path, text: str) -> None:
     if path == Path("/dev/stdout"):  # opening it again would empty a log that it is sent to
         console.show(text)
     else:
@@ -155,7 +155,7 @@ def _write(path: Path, text: str) -> None:
         path.write_text(text, encoding="utf-8")
 
 
-def _check_target(path: Path, targets: list[Path]) -> None:
+def check_target(path: Path, targets: list[Path]) -> None:
     if os.path.isfile(path) and (language_of(path.name, LANGUAGES) or path.suffix == ".yaml"):
         fix = "name the report's file right after its flag, as in --html report.html"
         raise InvalidInput("a report would overwrite this source file", fix, Place(path))

@@ -78,7 +78,7 @@ def render_summary(report: Report, screen: Screen, outcomes: Sequence[Outcome] =
     facts = count(len(runs), "run") + (f" ({cached:,} cached)" if cached else "")
     facts += f" in {duration(report.elapsed_s)}; sandbox: {report.sandbox}"
     facts += "; portable runner" * (report.runner == "portable")
-    lines = terminal_table.legend(report.problems, screen)
+    lines = terminal_table.legend(report.problems, screen) if grades else []
     lines += [line for text in report.notices for line in notice("note", text, screen)]
     lines += [screen.paint(line, "dim") for line in screen.wrap(facts)]
     passed = report.ok and (bool(judged) or not grades)

@@ -146,12 +146,12 @@ def test_the_workflow_passes_actionlint():
 
 
 def test_what_a_real_program_prints_stays_inert(judge, run_pytest, root, workspace):
-    noise = r"b'<img src=x>\x1b[2J\x00\xff'"
+    noisy = r"import os; [os.write(n, b'\xff\x00<img src=x>\x1b[2J') for n in (1, 2)]"
     workspace(
         {
             "problems/sum/statement.md": b"# <img src=x>\x1b[2J\xff\n",
             "testcases/sum/<img src=x>\x1b[2J.in": "1 1\n",
-            "solutions/sum/<img src=x>\x1b[2J.py": f"import os\nfor n in 1, 2: os.write(n, {noise})",
+            "solutions/sum/<img src=x>\x1b[2J.py": noisy,
         }
     )
     files = {"--html": "r.html", "--junit": "r.xml", "--markdown": "r.md", "--json-file": "r.json"}
