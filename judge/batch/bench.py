@@ -1,0 +1,128 @@
+"""One submission -> its mark. A local job and a cluster's worker both grade with this."""
+
+import math
+import threading
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from judge import data
+from judge.batch.ledger import source_digest
+from judge.errors import JudgeError, MachineError
+from judge.execute.builds import hello
+from judge.execute.run import Invocation
+from judge.execute.session import Session
+from judge.formats.included import solution_for
+from judge.grading.grade import grade_settled
+from judge.grading.settle import Settled
+from judge.languages import LANGUAGES
+from judge.model.marks import Mark, Submission
+from judge.model.problem import Problem
+from judge.model.program import MIB, Limits
+from judge.model.results import Grade
+from judge.model.verdict import Verdict
+from judge.text import clip, visible
+
+_MESSAGE_CHARS = 2000
+_SELF_TEST_LIMITS = Limits(time_s=20, memory_bytes=512 * MIB)
+
+
+class Task(NamedTuple):
+    submission: Submission
+    setup_digest: str
+
+
+def unjudged(task: Task, why: str, worker: str) -> Mark:
+    """JE: the submission was not given a fair run, so it has no score."""
+    submission = task.submission
+    return Mark(
+        submission.id,
+        submission.problem,
+        Verdict.JE,
+        None,
+        language=submission.program.language,
+        message=_message(why),
+        worker=worker,
+        source_digest=source_digest(submission.program),
+        setup_digest=task.setup_digest,
+    )
+
+
+class Bench:
+    """Each calling thread grades one submission at a time, and nothing of it is kept."""
+
+    def __init__(self, session: Session, worker: str) -> None:
+        self._session, self._worker = session, worker
+        self._working_runtimes: set[str] = set()
+        self._testing = threading.Lock()
+        # Submissions fill the cores already. Threads for the cases of each would only wait.
+        session.jobs = 1
+
+    def mark(self, task: Task, problem: Problem) -> Mark:
+        """`problem` must be settled."""
+        session = self._session
+        blank = unjudged(task, "", self._worker)
+        blank = replace(blank, runner=session.runner.kind, sandbox=session.sandbox)
+        solution = solution_for(problem, task.submission.program)
+        settled = Settled(problem, frozenset(case.name for case in problem.cases))
+        try:
+            result = grade_settled(session, settled, [solution], cached=False, keep_builds=False)
+            if result.grades[0].verdict is Verdict.RE:
+                self._require_runtime(solution.program.language)
+        except (JudgeError, OSError) as error:
+            return replace(blank, message=_message(str(error)))
+        return _filled(blank, result.grades[0], result.max_score)
+
+    def _require_runtime(self, name: str) -> None:
+        """A runtime that cannot start would otherwise give every submission RE."""
+        session, language = self._session, self._session.settings.languages[name]
+        built_in = LANGUAGES.get(name)
+        if not built_in or (language.compile, language.run) != (built_in.compile, built_in.run):
+            return  # the self-test may not suit the user's commands
+        with self._testing:
+            if name in self._working_runtimes or not language.hello:
+                return
+            build = session.build(hello(language))
+            said = build.error
+            if not said:
+                run = session.run(build, Invocation(b"", _SELF_TEST_LIMITS), cached=False)
+                if run.succeeded and data.read(run.stdout).strip() == b"42":
+                    self._working_runtimes.add(name)
+                    return
+                said = run.stderr.decode(errors="replace").strip()
+        cause = f"{name} cannot run even a one-line program here: {clip(said, 500)}"
+        raise MachineError(cause, "`judge doctor` on that machine tests it")
+
+
+def _filled(blank: Mark, grade: Grade, max_score: float) -> Mark:
+    # One case that could not be judged puts the score in doubt, whatever failed before it.
+    broken = next((case for case in grade.cases if case.verdict is Verdict.JE), None)
+    deciding = None if grade.message else broken or grade.first_failure
+    message = deciding.message if deciding else grade.message
+    if deciding and deciding.verdict is Verdict.RE and deciding.stderr.strip():
+        message += "\n" + deciding.stderr.decode(errors="surrogateescape").strip()[-500:]
+    mark = replace(
+        blank,
+        max_score=max_score if math.isfinite(max_score) else None,
+        language=grade.solution.program.language,
+        case=visible(deciding.name) if deciding else None,
+        message=_message(message),
+        total_cases=len(grade.cases),
+        toolchain=grade.toolchain,
+    )
+    if broken or grade.verdict in (Verdict.JE, Verdict.SKIP):
+        why = message or "; ".join(surprise.message for surprise in grade.surprises)
+        return replace(mark, message=_message(why))
+    return replace(
+        mark,
+        verdict=grade.verdict,
+        score=grade.score,
+        passed_cases=sum(case.verdict is Verdict.AC for case in grade.cases),
+        groups=tuple(replace(group, name=visible(group.name)) for group in grade.groups),
+        cpu_s=round(grade.slowest_s, 3),
+        memory_bytes=grade.peak_memory_bytes,
+    )
+
+
+def _message(text: str) -> str:
+    return visible(clip(text, _MESSAGE_CHARS), keep_newlines=True)

@@ -1,0 +1,293 @@
+"""Grading on a Dask cluster. Dask places, steals and retries the tasks; this keeps it fed."""
+
+import asyncio
+import functools
+import itertools
+import logging
+import os
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import dask.config
+from distributed import Client, KilledWorker, Security
+
+from judge import __version__, data
+from judge.batch import worker
+from judge.batch.bench import Task, unjudged
+from judge.batch.portable import Packed
+from judge.errors import InvalidInput, JudgeError, MachineError
+from judge.model.marks import Mark
+from judge.model.program import MIB, Data
+
+PARCEL_S = 0.5
+"""Quick submissions travel together, about this much work to a task, to spare the scheduler."""
+_MAX_PARCEL_TASKS = 64
+_MAX_PARCEL_BYTES = MIB // 2
+_PARCELS_PER_THREAD = 2
+_SHIPMENT_BYTES = 4 * MIB
+_SILENCE_S = 120
+"""A scheduler that does not answer for this long counts as lost."""
+_CONNECT_VARIABLE = "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT"
+_POLL_S = 1.0
+_SUPPLY_ATTEMPTS = 3
+_RESUME = "the same command resumes"
+
+
+class Cluster(NamedTuple):
+    address: str
+    wait_s: float
+    """For how long it may have no worker."""
+    tls_ca_file: Path | None = None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+
+    def grade(
+        self,
+        tasks: Iterator[Task],
+        setup: Packed,
+        problems: Mapping[str, Packed],
+        record: Callable[[Mark], None],
+        report: Callable[[str], None],
+    ) -> None:
+        """`report` is told what it is waiting for."""
+        if (first := next(tasks, None)) is None:
+            return
+        # Dask logs a traceback for each failure that is reported here in a sentence.
+        for name in ("distributed", "distributed.client", "tornado", "asyncio"):
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+
+        # Dask would try for 30 s, both to connect and after it has lost the scheduler.
+        patience = {"distributed.comm.timeouts.connect": os.environ.get(_CONNECT_VARIABLE, "10s")}
+
+        async def connected() -> None:
+            report(f"connecting to {self.address}")
+            client = await self._connect()
+            feeder = _Feeder(client, setup, problems, record)
+            try:
+                await _check_versions(client)
+                await feeder.feed(itertools.chain([first], tasks), self.wait_s, report)
+            finally:
+                await feeder.leave()
+
+        with dask.config.set(patience):
+            asyncio.run(connected())
+
+    async def _connect(self) -> Any:
+        try:
+            return await Client(  # type: ignore[no-untyped-call]
+                self.address,
+                asynchronous=True,
+                security=self._security(),
+                set_as_default=False,
+                # Otherwise the client would need a route to every worker.
+                direct_to_workers=False,
+            )
+        except (ValueError, TypeError) as error:
+            fix = "write tcp://HOST:PORT, or tls://HOST:PORT with the three --tls options"
+            raise InvalidInput(f"cannot use --scheduler {self.address}: {error}", fix) from error
+        except (OSError, RuntimeError) as error:
+            why = error.__cause__ or error
+            fix = "check that `dask scheduler` runs there and, for TLS, the certificates"
+            raise MachineError(f"cannot reach the scheduler {self.address}: {why}", fix) from error
+
+    def _security(self) -> Security | None:
+        """None leaves it to Dask's own configuration."""
+        files = {
+            "tls_ca_file": self.tls_ca_file,
+            "tls_client_cert": self.tls_cert,
+            "tls_client_key": self.tls_key,
+        }
+        given = {name: str(path) for name, path in files.items() if path}
+        return Security(require_encryption=True, **given) if given else None  # type: ignore[no-untyped-call]
+
+
+async def _check_versions(client: Any) -> None:
+    """The scheduler unpickles each task, so it needs judge too."""
+    fix = f"install judge {__version__} with the extra `cluster` there, and start it again"
+    try:
+        found = await client.run_on_scheduler(worker.version)
+    except Exception as error:
+        raise MachineError(f"the scheduler cannot load judge: {error}", fix) from error
+    if found != __version__:
+        raise MachineError(f"the scheduler has judge {found}", fix)
+
+
+class _Feeder:
+    """Keeps a few parcels for each of the cluster's threads under way, and no more in memory."""
+
+    def __init__(
+        self,
+        client: Any,
+        setup: Packed,
+        problems: Mapping[str, Packed],
+        record: Callable[[Mark], None],
+    ) -> None:
+        self._client, self._setup, self._problems, self._record = client, setup, problems, record
+        self._job = os.urandom(8).hex()
+        self._numbers = itertools.count()
+        self._supplying: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._returned: list[Task] = []
+        self._each_s = PARCEL_S
+        self._threads = 0
+
+    async def feed(
+        self, tasks: Iterator[Task], wait_s: float, report: Callable[[str], None]
+    ) -> None:
+        lanes: set[asyncio.Task[None]] = set()
+        ended: asyncio.Queue[asyncio.Task[None] | None] = asyncio.Queue()
+        watch = asyncio.create_task(self._watch(wait_s, report, lambda: ended.put_nowait(None)))
+        watch.add_done_callback(ended.put_nowait)
+        try:
+            while True:
+                while len(lanes) < max(self._threads, 1) * _PARCELS_PER_THREAD:
+                    if not (parcel := self._next_parcel(tasks)):
+                        break
+                    lanes.add(lane := asyncio.create_task(self._deliver(parcel)))
+                    lane.add_done_callback(ended.put_nowait)
+                if not lanes:
+                    return
+                if finished := await ended.get():
+                    lanes.discard(finished)
+                    if finished.cancelled():  # by Dask, when it loses the scheduler
+                        raise _lost_scheduler()
+                    finished.result()
+        finally:
+            for running in (watch, *lanes):
+                running.cancel()
+
+    async def leave(self) -> None:
+        """Workers that cannot be told clear up when their next job comes."""
+        if self._client.status == "running":
+            with suppress(Exception):
+                await asyncio.wait_for(
+                    self._client.run(worker.leave, self._job, on_error="ignore"), 5
+                )
+        with suppress(Exception):
+            await asyncio.wait_for(self._client.close(), 2)
+
+    async def _watch(
+        self, wait_s: float, report: Callable[[str], None], wake: Callable[[], None]
+    ) -> None:
+        """Follows the size of the cluster, and ends only by raising."""
+        staffed_s = time.monotonic()
+        while True:
+            try:
+                threads = await asyncio.wait_for(self._client.nthreads(), _SILENCE_S)
+            except Exception as error:
+                raise _lost_scheduler() from error
+            self._threads = sum(threads.values())
+            if self._threads:
+                staffed_s = time.monotonic()
+            elif time.monotonic() - staffed_s >= wait_s:
+                fix = f"start `dask worker`, or allow more time with --wait; {_RESUME}"
+                raise MachineError(f"the scheduler has had no worker for {wait_s:g} s", fix)
+            report("" if self._threads else "waiting for a worker")
+            wake()
+            await asyncio.sleep(_POLL_S)
+
+    def _next_parcel(self, tasks: Iterator[Task]) -> list[Task]:
+        parcel: list[Task] = []
+        size_bytes = 0
+        wanted = min(max(int(PARCEL_S / self._each_s), 1), _MAX_PARCEL_TASKS)
+        while len(parcel) < wanted and size_bytes < _MAX_PARCEL_BYTES:
+            if not (task := self._returned.pop() if self._returned else next(tasks, None)):
+                break
+            parcel.append(task)
+            size_bytes += sum(map(data.size, task.submission.program.files.values()))
+        return parcel
+
+    async def _deliver(self, parcel: list[Task]) -> None:
+        """Each task ends up marked, or among the returned."""
+        address, failures = None, 0
+        while parcel:
+            try:
+                reply = await self._submit(parcel, address)
+            except Exception as error:
+                await self._give_up(parcel, error)
+                return
+            for mark in reply.marks:
+                self._record(mark)
+            if reply.marks:
+                self._each_s += (max(reply.busy_s / len(reply.marks), 1e-3) - self._each_s) / 2
+            parcel = parcel[len(reply.marks) :]
+            if not reply.lacking:
+                self._returned += reversed(parcel)
+                return
+            try:
+                for name in dict.fromkeys(task.submission.problem for task in parcel):
+                    await self._supply(address := reply.address, name)
+            except Exception as error:  # it may just have died, and another can step in
+                address, failures = None, failures + 1
+                if failures == _SUPPLY_ATTEMPTS:
+                    self._fail(parcel, error, reply.address)
+                    return
+
+    async def _submit(self, parcel: list[Task], address: str | None) -> worker.Reply:
+        future = self._client.submit(
+            # Bound here, so that Dask does not search the arguments for futures.
+            functools.partial(worker.grade_parcel, self._job, parcel),
+            key=f"grade-{self._job}{next(self._numbers):024x}",
+            workers=address and [address],
+            allow_other_workers=bool(address),
+        )
+        try:
+            reply: worker.Reply = await future
+            return reply
+        finally:
+            future.release()
+
+    async def _give_up(self, parcel: list[Task], error: Exception) -> None:
+        if len(parcel) > 1:  # one bad submission must not take its companions along
+            for task in parcel:
+                await self._deliver([task])
+        elif isinstance(error, KilledWorker):
+            why = MachineError("each worker that began to grade this submission died")
+            self._fail(parcel, why, error.last_worker.address)
+        else:
+            self._fail(parcel, error, "the cluster")
+
+    def _fail(self, parcel: list[Task], error: Exception, where: str) -> None:
+        if self._client.status != "running":
+            raise _lost_scheduler() from error
+        why = str(error) if isinstance(error, JudgeError) else f"{type(error).__name__}: {error}"
+        for task in parcel:
+            self._record(unjudged(task, why, where))
+
+    async def _supply(self, address: str, name: str) -> None:
+        async def call(function: Callable[..., Any], *arguments: object) -> Any:
+            answers = await self._client.run(function, self._job, *arguments, workers=[address])
+            return answers[address]
+
+        problem = self._problems[name]
+        offer = (__version__, self._setup.value, name, problem.value)
+        async with self._supplying[address]:
+            if await call(worker.has, name):
+                return
+            contents = problem.contents | self._setup.contents
+            while missing := await call(worker.install, *offer):
+                for shipment in _shipments((digest, contents[digest]) for digest in missing):
+                    await call(worker.receive, shipment)
+
+
+def _shipments(contents: Iterable[tuple[str, Data]]) -> Iterator[list[worker.Piece]]:
+    """Small contents share a message, and a big one takes several."""
+    shipment: list[worker.Piece] = []
+    size_bytes = 0
+    for digest, content in contents:
+        offset = 0
+        for chunk in itertools.chain(data.chunks(content), [b""]):
+            shipment.append(worker.Piece(digest, offset, chunk, last=not chunk))
+            offset, size_bytes = offset + len(chunk), size_bytes + len(chunk)
+            if size_bytes >= _SHIPMENT_BYTES:
+                yield shipment
+                shipment, size_bytes = [], 0
+    if shipment:
+        yield shipment
+
+
+def _lost_scheduler() -> MachineError:
+    return MachineError("the connection to the scheduler was lost", f"start it again; {_RESUME}")

@@ -1,0 +1,224 @@
+"""What runs on a Dask worker. It shares no files with the client, and has a cache of its own.
+
+A task names its problems and carries only sources. A worker that lacks a problem hands the task
+back, and the client sends it the content that its cache does not hold. So a worker that joins
+late, or comes back empty, needs no special care.
+"""
+
+import asyncio
+import os
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from distributed import get_worker
+from msgspec.structs import replace
+
+from judge import __version__, data
+from judge.batch.bench import Bench, Task, unjudged
+from judge.batch.portable import Setup, blobs_in, unpack
+from judge.errors import MachineError
+from judge.execute.cache import Cache
+from judge.execute.parallel import usable_cores
+from judge.execute.session import Session
+from judge.formats.settings import read_settings
+from judge.model.marks import Mark
+from judge.model.problem import Problem
+from judge.model.program import Data
+from judge.model.settings import Settings
+
+_EXTENSION = "judge"
+_PARCEL_LIMIT_S = 1.0
+"""After this, what is left of a parcel goes back, so that finished marks do not wait for it."""
+_ABANDONED_S = 600
+
+
+class Reply(NamedTuple):
+    marks: list[Mark]
+    """For the first tasks of the parcel."""
+    busy_s: float
+    address: str
+    lacking: bool = False
+    """It stopped at a task whose problem this worker does not have."""
+
+
+class Piece(NamedTuple):
+    """Part of some content. The parts come in order."""
+
+    digest: str
+    offset: int
+    content: bytes
+    last: bool
+
+
+class _Guest:
+    """One client's job on this worker."""
+
+    def __init__(self, packed: Setup, worker: str) -> None:
+        self._packed, self._worker = packed, worker
+        self._contents: dict[str, Data] = {}
+        self._arriving: dict[str, Path] = {}
+        self._session: Session | None = None
+        self._bench: Bench | None = None
+        self._refusal = ""
+        self._problems: dict[str, Problem] = {}
+        self.used_s = time.monotonic()
+        self.running = 0
+        self._own = read_settings(None)
+        self._cache = Cache(self._own.cache_folder)
+
+    def close(self) -> None:
+        if self._session:
+            self._session.close()
+        self._cache.close()
+
+    def has(self, problem: str) -> bool:
+        return problem in self._problems
+
+    def install(self, name: str, packed: Problem) -> list[str]:
+        """The digests of the content that it must be sent first, if any."""
+        wanted = blobs_in((packed, self._packed))
+        for digest in wanted - self._contents.keys():
+            with suppress(OSError):
+                self._contents[digest] = self._cache.fetch((digest,))
+        if missing := sorted(wanted - self._contents.keys()):
+            return missing
+        if not self._bench and not self._refusal:
+            try:
+                self._session = Session(self._settings())
+                self._bench = Bench(self._session, self._worker)
+            except MachineError as error:
+                self._refusal = str(error)
+        self._problems[name] = unpack(packed, self._contents.__getitem__)
+        return []
+
+    def receive(self, pieces: Sequence[Piece]) -> None:
+        for digest, offset, content, last in pieces:
+            if not offset:
+                self._arriving[digest] = self._cache.work.new_path()
+            with self._arriving[digest].open("ab") as sink:
+                sink.write(content)
+            if last:
+                path = self._arriving.pop(digest)
+                if data.digest(path) != digest:
+                    raise MachineError("test data changed during the job", "run it again")
+                with suppress(OSError):  # it is only kept for later jobs
+                    self._cache.store(path)
+                self._contents[digest] = path
+
+    def mark(self, task: Task) -> Mark:
+        if self._bench is None:
+            return unjudged(task, self._refusal, self._worker)
+        # A command that names an absent file fails, and would look like the submission's fault.
+        for path in self._packed.named_paths[task.submission.program.language]:
+            if not os.path.exists(path):
+                fix = "put it there on every worker, or change judge.yaml"
+                error = MachineError(f"judge.yaml names {path}, which this worker lacks", fix)
+                return unjudged(task, str(error), self._worker)
+        return self._bench.mark(task, self._problems[task.submission.problem])
+
+    def _settings(self) -> Settings:
+        setup: Setup = unpack(self._packed, self._contents.__getitem__)
+        copies = {folder: self._cache.work.new_folder() for folder in setup.libraries}
+        for folder, files in setup.libraries.items():
+            for name, content in files.items():
+                data.write(content, copies[folder] / name)
+        theirs, own = Settings(self._own.cache_folder, **setup.settings), self._own
+        return replace(
+            theirs,
+            languages={
+                name: replace(row, libraries=tuple(copies[str(each)] for each in row.libraries))
+                for name, row in theirs.languages.items()
+            },
+            private_paths=tuple(map(Path, theirs.private_paths)),
+            runner=theirs.runner if own.runner == "auto" else own.runner,
+            highest_landlock_abi=min(theirs.highest_landlock_abi, own.highest_landlock_abi),
+        )
+
+
+class _Host:
+    """Lives among the worker's extensions, which Dask closes with the worker."""
+
+    def __init__(self) -> None:
+        self.guests: dict[str, _Guest] = {}
+        self.changing = asyncio.Lock()
+        # For all jobs together, and however many threads the worker was given.
+        self.cores = threading.Semaphore(usable_cores())
+
+    def close(self) -> None:
+        while self.guests:
+            self.guests.popitem()[1].close()
+
+    def drop_abandoned(self) -> None:
+        """A client that was killed never says that it has left."""
+        for job, guest in list(self.guests.items()):
+            if not guest.running and time.monotonic() - guest.used_s > _ABANDONED_S:
+                self.guests.pop(job).close()
+
+
+def grade_parcel(job: str, tasks: Sequence[Task]) -> Reply:
+    """The Dask task."""
+    worker = get_worker()
+    host: _Host | None = worker.extensions.get(_EXTENSION)
+    if host is None or (guest := host.guests.get(job)) is None:
+        return Reply([], 0, worker.address, lacking=True)
+    marks: list[Mark] = []
+    with host.cores:
+        started_s = time.monotonic()
+        guest.running += 1
+        try:
+            for task in tasks:
+                if not guest.has(task.submission.problem):
+                    return Reply(marks, time.monotonic() - started_s, worker.address, lacking=True)
+                marks.append(guest.mark(task))
+                if time.monotonic() - started_s > _PARCEL_LIMIT_S:
+                    break
+        finally:
+            guest.used_s = time.monotonic()
+            guest.running -= 1
+    return Reply(marks, time.monotonic() - started_s, worker.address)
+
+
+# The client calls the rest with `Client.run`, on the worker's event loop, which must not block.
+
+
+def version() -> str:
+    return __version__
+
+
+async def has(job: str, problem: str, dask_worker: Any) -> bool:
+    host = dask_worker.extensions.get(_EXTENSION)
+    return bool(host and job in host.guests and host.guests[job].has(problem))
+
+
+async def install(
+    job: str, client_version: str, setup: Setup, name: str, problem: Problem, dask_worker: Any
+) -> list[str]:
+    """The digests of the content to `receive` before asking again; none when it is done."""
+    if client_version != __version__:
+        cause = f"the worker has judge {__version__}, and the client has {client_version}"
+        raise MachineError(cause, "install the same version everywhere")
+    host: _Host = dask_worker.extensions.setdefault(_EXTENSION, _Host())
+    async with host.changing:
+        if job not in host.guests:
+            await asyncio.to_thread(host.drop_abandoned)
+            host.guests[job] = await asyncio.to_thread(_Guest, setup, str(dask_worker.name))
+        host.guests[job].used_s = time.monotonic()
+        return await asyncio.to_thread(host.guests[job].install, name, problem)
+
+
+async def receive(job: str, pieces: Sequence[Piece], dask_worker: Any) -> None:
+    guest: _Guest = dask_worker.extensions[_EXTENSION].guests[job]
+    guest.used_s = time.monotonic()
+    await asyncio.to_thread(guest.receive, pieces)
+
+
+async def leave(job: str, dask_worker: Any) -> None:
+    """Ends the job's programs and removes its files, but for those in the cache."""
+    if host := dask_worker.extensions.get(_EXTENSION):
+        async with host.changing:
+            if guest := host.guests.pop(job, None):
+                await asyncio.to_thread(guest.close)

@@ -1,0 +1,184 @@
+"""Many submissions, from a folder of submitters or from JSON Lines, one at a time."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import TextIO
+
+from msgspec.structs import replace
+
+from judge.data import encoding_of
+from judge.errors import InvalidInput, Place, suggest
+from judge.formats.sources import MAX_SOURCE_BYTES, read_program
+from judge.languages import Language, language_named
+from judge.model.marks import Misfit, Submission
+from judge.model.program import MIB, Program
+from judge.text import byte_size, clip, natural_key, visible
+
+STANDARD_INPUT = Path("-")
+MAX_LINE_CHARS = 32 * MIB
+MAX_ID_CHARS = 1000
+
+_KEYS = ("id", "problem", "language", "code")
+_SHAPE = 'write one {"id", "problem", "language", "code"} object on each line'
+_LAYOUT = "submissions are SUBMITTER/PROBLEM.EXT"
+_CLUTTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
+_PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"PAR1", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ")
+
+Entry = tuple[Place, Submission] | Misfit
+
+
+class SubmissionReader:
+    def __init__(self, problem_ids: Collection[str], languages: Mapping[str, Language]) -> None:
+        self._ids = frozenset(problem_ids)
+        self._languages = languages
+
+    def read(self, source: Path, ignored: Collection[Path] = ()) -> Iterator[Entry]:
+        """`ignored` are resolved paths of files that may lie in the folder and are no misfits."""
+        try:
+            if source == STANDARD_INPUT:
+                yield from self._lines(Path("<stdin>"), open(sys.stdin.fileno(), "rb"))  # noqa: SIM115
+            elif source.is_dir():
+                yield from self._submitters(source, ignored)
+            else:
+                yield from self._lines(source, source.open("rb"))
+        except OSError as error:
+            fix = "--submissions takes a folder of submitters, or a JSON Lines file"
+            raise InvalidInput(f"cannot read it: {error.strerror}", fix, Place(source)) from error
+
+    def _lines(self, path: Path, raw: io.BufferedReader) -> Iterator[Entry]:
+        with raw:
+            start = raw.peek(8)
+            if start.startswith(_PACKED):
+                fix = "unpack it, or pipe JSON Lines to `--submissions -`"
+                raise InvalidInput("this file is packed, not text", fix, Place(path))
+            text = io.TextIOWrapper(raw, encoding_of(start), errors="surrogateescape")
+            for number, line in enumerate(_bounded_lines(text, path), 1):
+                place = Place(path, number)
+                try:
+                    if line is None or line.strip():
+                        yield place, self._submission(_parse(line))
+                except InvalidInput as error:
+                    yield Misfit(place, error.cause, error.fix)
+
+    def _submission(self, row: dict[str, object]) -> Submission:
+        if missing := [key for key in _KEYS if row.get(key) is None]:
+            raise InvalidInput(f"it has no {', '.join(map(json.dumps, missing))}", _SHAPE)
+        name, problem = _name(row, "id"), self._problem(str(_name(row, "problem")))
+        word, code = row["language"], row["code"]
+        if not isinstance(word, str) or not isinstance(code, str):
+            raise InvalidInput('"language" and "code" must be strings', _SHAPE)
+        language = self._languages.get(language_named(word.strip(), self._languages) or "")
+        if language is None or not language.extensions:
+            word = clip(word, 60)
+            raise InvalidInput(f"unknown language '{word}'", suggest(word, self._languages))
+        try:
+            source = code.removeprefix("\ufeff").encode(errors="surrogateescape")
+        except UnicodeEncodeError as error:
+            raise InvalidInput('"code" holds half a surrogate pair', "remove it") from error
+        if len(source) > MAX_SOURCE_BYTES:
+            raise InvalidInput(f'"code" is larger than {byte_size(MAX_SOURCE_BYTES)}', "remove it")
+        entry = "main" + language.extensions[0]
+        program = Program(entry, language.name, {entry: source.replace(b"\r\n", b"\n")}, (entry,))
+        return Submission(name, problem, program)
+
+    def _problem(self, word: str) -> str:
+        """Letter case is forgiven, for `Tenka.java`."""
+        if word in self._ids:
+            return word
+        if len(alike := [known for known in self._ids if known.lower() == word.lower()]) == 1:
+            return alike[0]
+        word = clip(word, 60)
+        raise InvalidInput(f"there is no problem '{word}'", suggest(word, sorted(self._ids)))
+
+    def _submitters(self, root: Path, ignored: Collection[Path]) -> Iterator[Entry]:
+        with os.scandir(root) as entries:
+            for entry in entries:
+                path = Path(entry.path)
+                if _is_clutter(entry.name):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    yield from self._submitter(path)
+                elif entry.is_symlink():
+                    cause = "this is a link, which could lead to someone else's files"
+                    yield Misfit(Place(path), cause, "put a copy here instead")
+                elif path.resolve() not in ignored:
+                    yield Misfit(Place(path), "this file is in no submitter's folder", _LAYOUT)
+
+    def _submitter(self, folder: Path) -> Iterator[Entry]:
+        try:
+            names = sorted(os.listdir(folder), key=natural_key)
+        except OSError as error:
+            yield Misfit(Place(folder), f"cannot read it: {error.strerror}", "check permissions")
+            return
+        submitter = os.fsencode(folder.name).decode(errors="backslashreplace")
+        misfits: dict[str, Misfit] = {}
+        imported: set[str] = set()
+        for path in (folder / name for name in names if not _is_clutter(name)):
+            try:
+                if os.path.isdir(path) and not path.is_symlink():
+                    raise InvalidInput("this is a folder within a submitter's", _LAYOUT)
+                problem, program = self._problem(path.stem), self._program(path)
+            except InvalidInput as error:
+                misfits[path.name] = Misfit(Place(path), error.cause, error.fix)
+            else:
+                imported.update(name.partition("/")[0] for name in program.files)
+                yield Place(path), Submission(submitter, problem, program)
+        yield from (misfit for name, misfit in misfits.items() if name not in imported)
+
+    def _program(self, path: Path) -> Program:
+        # The judge reads the source with its own rights, so the sandbox is no help here.
+        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(path.parent)):
+            cause = "this link leads out of the submitter's folder"
+            raise InvalidInput(cause, "put the source itself here")
+        return replace(read_program(path, self._languages), origin=None)
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith(".") or name in _CLUTTER
+
+
+def _bounded_lines(text: TextIO, path: Path) -> Iterator[str | None]:
+    """None stands for a line that is too long to hold."""
+    try:
+        while line := text.readline(MAX_LINE_CHARS):
+            whole = len(line) < MAX_LINE_CHARS or line.endswith("\n")
+            while not whole and line and not line.endswith("\n"):
+                line = text.readline(MIB)
+            yield line if whole else None
+    except UnicodeError as error:
+        raise InvalidInput("this is damaged UTF-16", "save it as UTF-8", Place(path)) from error
+
+
+def _parse(line: str | None) -> dict[str, object]:
+    if line is None:
+        raise InvalidInput(f"the line is longer than {byte_size(MAX_LINE_CHARS)}", _SHAPE)
+    try:
+        # Files that were joined with `cat` have a byte order mark at each seam.
+        row = json.loads(line.removeprefix("\ufeff").rstrip("\n"), strict=False)
+    except json.JSONDecodeError as error:
+        cause = f"this is not JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
+        raise InvalidInput(cause, _SHAPE) from error
+    except (RecursionError, ValueError) as error:
+        raise InvalidInput("this is nested too deeply, or has a huge number", _SHAPE) from error
+    if not isinstance(row, dict):
+        raise InvalidInput("this is not a JSON object", _SHAPE)
+    return row
+
+
+def _name(row: dict[str, object], key: str) -> str | int:
+    value = row[key]
+    if isinstance(value, int) and not isinstance(value, bool):
+        return value if -(1 << 63) <= value < 1 << 63 else str(value)
+    if not isinstance(value, str) or not 0 < len(value) <= MAX_ID_CHARS:
+        fix = f"make it an integer, or a string of 1 to {MAX_ID_CHARS} characters"
+        raise InvalidInput(f'"{key}" is no name', fix)
+    try:
+        value.encode()
+    except UnicodeEncodeError as error:
+        cause = f'"{key}" is not UTF-8 text: {visible(clip(value, 60))}'
+        raise InvalidInput(cause, "save the file as UTF-8") from error
+    return value

@@ -1,0 +1,40 @@
+"""The gradebook: a CSV with one row for each submitter and one column for each problem."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TextIO
+
+from judge.text import points, visible
+
+ENCODING = "utf-8-sig"
+"""Without the byte order mark, Excel reads UTF-8 as the local code page."""
+
+# Not all that `visible` escapes: wide spaces and joiners are part of people's names.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
+_FORMULA_START = re.compile(r'(^|;)(?=[\s"]*[-=+@－＝＋＠])')
+
+
+def write_gradebook(
+    sink: TextIO, problems: Sequence[str], rows: Iterable[tuple[str, Mapping[str, float | None]]]
+) -> None:
+    """A row has each submitted problem's score, or None for JE. Open `sink` with `newline=""`."""
+    writer = csv.writer(sink)
+    writer.writerow(["submitter", *map(_text, problems), "total"])
+    for submitter, scores in rows:
+        known = [score for score in scores.values() if score is not None]
+        total = sum(known) if len(known) == len(scores) else None
+        marks = [_score(scores[problem]) if problem in scores else "" for problem in problems]
+        writer.writerow([_text(submitter), *marks, _score(total)])
+
+
+def _score(score: float | None) -> str:
+    return "JE" if score is None else points(score)
+
+
+def _text(text: str) -> str:
+    # macOS stores accents in file names as separate characters, which no class list matches.
+    text = _CONTROLS.sub(lambda found: visible(found[0]), unicodedata.normalize("NFC", text))
+    return _FORMULA_START.sub(r"\1'", text)

@@ -1,0 +1,87 @@
+"""What `grade` prints: the lines and files that it left out, its progress, and its summary."""
+
+from judge.model.marks import Misfit, ProblemTotals, Summary
+from judge.model.verdict import Verdict
+from judge.report.layout import VERDICT_COLOURS, Screen, cells, pad
+from judge.report.terminal import notice
+from judge.text import clip, count, duration, points, visible
+
+_SHOWN_TROUBLES = 5
+
+
+def render_misfit(misfit: Misfit, screen: Screen) -> str:
+    """One line, however long, so that it can be searched for and its place can be clicked."""
+    text = visible(f"not graded: {misfit.place}: {misfit.cause}; fix: {misfit.fix}")
+    return screen.paint(text, "yellow") + "\n"
+
+
+def time_span(seconds: float) -> str:
+    """To the precision that an estimate deserves."""
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def render_marks_summary(summary: Summary, written: list[str], screen: Screen) -> str:
+    lines = [*_table(summary.problems, screen), ""]
+    for trouble in summary.troubles[:_SHOWN_TROUBLES]:
+        heading = f"JE for {count(trouble.submissions, 'submission')} on {trouble.worker}"
+        lines += [screen.paint(line, "cyan") for line in screen.wrap(visible(heading), "✗ ", "  ")]
+        lines += [*screen.wrap(clip(trouble.message, 600), "  "), ""]
+    lines += [line for text in summary.notices for line in notice("note", text, screen)]
+
+    total = sum(totals.verdicts.total() for totals in summary.problems)
+    unjudged = sum(totals.verdicts[Verdict.JE] for totals in summary.problems)
+    elapsed_s = summary.elapsed_s
+    facts = f"{total - summary.kept:,} new in "
+    facts += duration(elapsed_s) if elapsed_s < 90 else time_span(elapsed_s)
+    facts += f", {summary.kept:,} kept from before" * bool(summary.kept)
+    facts += f"; {count(summary.workers, 'worker')}" * (summary.workers > 1)
+    facts += f"; sandbox: {', '.join(summary.sandboxes)}" * bool(summary.sandboxes)
+    for text in (facts, f"wrote {' and '.join(written)}"):
+        lines += [screen.paint(line, "dim") for line in screen.wrap(visible(text))]
+
+    outcome = f"{count(total - unjudged, 'submission')} graded"
+    if summary.misfits:
+        outcome += f"; {summary.misfits:,} left out, as listed above"
+    if unjudged:
+        outcome += f"; {unjudged:,} JE, which the same command grades again"
+    mark, colour = "✓ ", "green"
+    if unjudged or summary.misfits:
+        mark, colour = ("✗ ", "red") if unjudged else ("! ", "yellow")
+    lines += [screen.paint(line, "bold", colour) for line in screen.wrap(outcome, mark, "  ")]
+    return "\n".join(lines) + "\n"
+
+
+def _table(problems: list[ProblemTotals], screen: Screen) -> list[str]:
+    seen = [v for v in Verdict if v is Verdict.AC or any(p.verdicts[v] for p in problems)]
+    titles = ["submitted", "mean score", *seen]
+    rows = [
+        [
+            f"{totals.verdicts.total():,}",
+            _mean(totals),
+            *(f"{totals.verdicts[v]:,}" if totals.verdicts[v] else "-" for v in seen),
+        ]
+        for totals in problems
+    ]
+    widths = [max(map(len, column)) + 2 for column in zip(titles, *rows, strict=True)]
+    names = [visible(totals.problem) for totals in problems]
+    name_width = max(min(max(map(cells, names)), screen.width - sum(widths)), len("problem"))
+    header = pad("problem", name_width) + "".join(map(str.rjust, titles, widths))
+    lines = [screen.paint(header, "dim")]
+    for name, row in zip(names, rows, strict=True):
+        texts = list(map(str.rjust, row, widths))
+        counts = (
+            screen.paint(text, "dim" if text.endswith("-") else VERDICT_COLOURS[verdict])
+            for text, verdict in zip(texts[2:], seen, strict=True)
+        )
+        lines.append(screen.paint(pad(name, name_width), "bold") + "".join((*texts[:2], *counts)))
+    return lines
+
+
+def _mean(totals: ProblemTotals) -> str:
+    if totals.mean_score is None:
+        return "-"
+    ceiling = "" if totals.max_score is None else f"/{points(totals.max_score)}"
+    return f"{totals.mean_score:.1f}{ceiling}"
