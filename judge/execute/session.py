@@ -115,7 +115,7 @@ class Session:
             with self.launchers(1, invocation.limits.memory_bytes) as (launcher,):
                 if not invocation.files and not invocation.collect:
                     command = self.command(build, invocation)
-                    return [explained(build, launcher.run(command, invocation.stdin))]
+                    return [self._explained(build, launcher.run(command, invocation.stdin))]
                 with self.staged(build, invocation) as (command, finish):
                     return [finish(launcher.run(command, invocation.stdin))]
 
@@ -152,7 +152,7 @@ class Session:
             yield (
                 replace(command, folder=str(folder), own_rules=own_rules),
                 lambda run: replace(
-                    explained(build, run), files=work.collect(folder, invocation.collect)
+                    self._explained(build, run), files=work.collect(folder, invocation.collect)
                 ),
             )
 
@@ -173,13 +173,22 @@ class Session:
             for launcher in borrowed:
                 self.runner.give_back(launcher)
 
+    def _explained(self, build: Build, run: Run) -> Run:
+        """With tracebacks that name files as the user does, and a crash for lack of heap marked."""
+        if not run.stderr:
+            return run
+        folders = re.escape(os.fsencode(self.cache.root)) + rb"/(?:builds/\w+/files|work/\w+/\d+)/"
+        pattern = build.language.out_of_memory.encode()
+        out_of_heap = bool(run.status and pattern and re.search(pattern, run.stderr))
+        return replace(run, stderr=re.sub(folders, b"", run.stderr), out_of_heap=out_of_heap)
+
     def _refuse_if_cached_only(self) -> None:
         if get_ident() in self._cached_only:
             raise NotCached
 
     def _base_command(self, build: Build, limits: Limits) -> tuple[Command, str]:
         """The command without arguments, and what stands for it in a cache key."""
-        commands, slot = self._commands, (str(build.folder), limits)
+        commands, slot = self._commands, (f"{build.folder}:{build.key}", limits)
         if known := commands.get(slot):
             return known
         if build.folder is None:
@@ -240,11 +249,3 @@ class Session:
             self.notices.append(f"programs run without a sandbox, because {runner.shortfall}")
         if self.settings.debug:
             self.notices.append(f"sanitizer builds get {DEBUG_ALLOWANCE}× the time and memory")
-
-
-def explained(build: Build, run: Run) -> Run:
-    """With what only the language knows: whether a crash was the runtime running out of heap."""
-    pattern = build.language.out_of_memory
-    if run.status and pattern and re.search(pattern.encode(), run.stderr):
-        return replace(run, out_of_heap=True)
-    return run

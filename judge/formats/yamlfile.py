@@ -17,6 +17,7 @@ MAX_EXPANDED_BYTES = 4 * MAX_BYTES
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONFLICT_MARKER = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
+_TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
 _MOVE_TO_FILES = "keep big cases as files under testcases/, or generate them"
 
 
@@ -102,7 +103,7 @@ class _Composer:
         self._bytes += size
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
-            raise InvalidInput(f"nested more than {MAX_DEPTH} deep", "flatten it", place)
+            raise InvalidInput(_TOO_DEEP, "flatten it", place)
         if self._values > MAX_VALUES or self._bytes > MAX_EXPANDED_BYTES:
             limit = f"{MAX_VALUES:,} values or {byte_size(MAX_EXPANDED_BYTES)}"
             cause = f"with its aliases expanded, the file holds more than {limit}"
@@ -172,6 +173,8 @@ def _explain(error: yaml.YAMLError, source: str, path: Path) -> InvalidInput:
         return InvalidInput("YAML does not allow this control character", fix, place)
     lines = source.split("\n")
     line = error.problem_mark.line
+    if "nesting depth" in (error.problem or ""):  # the parser's own limit, met by looking ahead
+        return InvalidInput(_TOO_DEEP, "flatten it", Place(path, line + 1))
     if re.match(r"[ -]*\t", lines[min(line, len(lines) - 1)]):
         return InvalidInput("a tab is used to indent", "indent with spaces", Place(path, line + 1))
     context = error.context or ""

@@ -111,7 +111,9 @@ def _decide(name: str, interactor: JuryProgram, talk: Interaction) -> CaseResult
     failed = failed_result(name, talk.solution)
     jury_decides = talk.interactor.exceeded or (talk.interactor_first and ruling.verdict.failed)
     if failed is None or jury_decides:
-        return jury.ruled(result_of(name, talk.solution, ruling.verdict), ruling)
+        # A crash that only followed the interactor's leaving is beside the point.
+        solution = replace(talk.solution, stderr=b"") if failed else talk.solution
+        return jury.ruled(result_of(name, solution, ruling.verdict), ruling)
     if talk.solution.stop is Stop.CLOCK and not talk.interactor_first:
         return replace(failed, message=f"{failed.message}; {_FLUSH_HINT}")
     return failed

@@ -14,6 +14,8 @@ from judge.text import visible
 _WINDOW_BYTES = 4096
 _LINE_BYTES = 200
 _TOKEN_BYTES = 30
+_TOKEN_BYTE = bytes(byte not in WHITESPACE for byte in range(256))
+_NEWLINE = bytes(byte == ord("\n") for byte in range(256))
 _CUT = "…".encode()
 _SPACE_NAMES = {b"\n": "the end of the line", b" ": "a space", b"\t": "a tab"}
 
@@ -30,18 +32,16 @@ def explain(
     expected: Data, actual: Data, offsets: tuple[int, int], comparison: Comparison
 ) -> tuple[str, Difference]:
     """`offsets` are those of the difference in the two canonical forms."""
-    wanted = _spot(expected, _raw_offset(expected, offsets[0], comparison))
-    given = _spot(actual, _raw_offset(actual, offsets[1], comparison))
-    if comparison.mode == "tokens":
-        # Where one token only stops short of the other, both sides stay on that token.
-        inside = any(
-            spot.after[:1].strip() and spot.before[-1:].strip() for spot in (wanted, given)
-        )
-        if not inside:
-            wanted = _spot(expected, _raw_offset(expected, offsets[0], comparison, to_token=True))
-            given = _spot(actual, _raw_offset(actual, offsets[1], comparison, to_token=True))
-    else:
-        inside = any(spot.after[:1].strip() for spot in (wanted, given))
+    sides = [
+        (content, _raw_offset(content, offset, comparison))
+        for content, offset in zip((expected, actual), offsets, strict=True)
+    ]
+    wanted, given = spots = [_spot(*side) for side in sides]
+    # Where one token only stops short of the other, both sides stay on that token.
+    inside = any(spot.after[:1].strip() and spot.before[-1:].strip() for spot in spots)
+    one_ended = comparison.mode == "lines" and not all(spot.after.strip() for spot in spots)
+    if not inside and (comparison.mode == "tokens" or one_ended):
+        wanted, given = (_spot(content, _next_token(content, at)) for content, at in sides)
     place = given if given.after else wanted
     got = _name(given, inside, comparison) if data.size(actual) else "no output"
     message = (
@@ -61,33 +61,37 @@ def _first_bytes(chunks: Iterator[bytes], length: int) -> Iterator[bytes]:
         length -= len(chunk)
 
 
-def _raw_offset(content: Data, offset: int, comparison: Comparison, to_token: bool = False) -> int:
+def _raw_offset(content: Data, offset: int, comparison: Comparison) -> int:
     """Both forms have the same visible bytes and, but for `tokens`, the same lines."""
     before = _first_bytes(canonical(content, comparison), offset)
     if comparison.mode == "tokens":
         seen = sum(len(chunk) - chunk.count(b" ") for chunk in before)
-        after = _after_nth(content, seen + to_token, _TOKEN_BYTE)
-        return data.size(content) if after is None else after - to_token
+        return _after_nth(content, seen, _TOKEN_BYTE)
     lines = column = 0
     for chunk in before:
         lines += chunk.count(b"\n")
         column = len(chunk) - chunk.rfind(b"\n") - 1 + (0 if b"\n" in chunk else column)
-    return (_after_nth(content, lines, _NEWLINE) or 0) + column
+    return _after_nth(content, lines, _NEWLINE) + column
 
 
-_TOKEN_BYTE = bytes(byte not in WHITESPACE for byte in range(256))
-_NEWLINE = bytes(byte == ord("\n") for byte in range(256))
+def _next_token(content: Data, offset: int) -> int:
+    with data.stream(content) as source:
+        source.seek(offset)
+        while chunk := source.read(data.CHUNK_BYTES):
+            if rest := chunk.lstrip():
+                return source.tell() - len(rest)
+        return source.tell()
 
 
-def _after_nth(content: Data, count: int, kind: bytes) -> int | None:
-    """The offset after `count` bytes that the table `kind` maps to 1, if there are that many."""
+def _after_nth(content: Data, count: int, kind: bytes) -> int:
+    """The offset after `count` of the bytes that the table `kind` maps to 1."""
     offset = 0
     for chunk in data.chunks(content):
         marks = chunk.translate(kind)
         if (here := marks.count(1)) >= count:
             return offset + len(marks) - len(marks.split(b"\1", count)[-1])
         count, offset = count - here, offset + len(chunk)
-    return None if count else 0
+    return offset
 
 
 def _spot(content: Data, offset: int) -> _Spot:

@@ -151,7 +151,9 @@ def _validate(
     session: Session, validator: JuryProgram, case: Case, given: Data, cached: bool
 ) -> None:
     build = jury.build_trusted(session, validator.program, "validator")
-    run = session.run(build, Invocation(given, validator.limits, validator.args), cached=cached)
+    run = session.run(
+        build, Invocation(given, validator.limits, validator.args, case.files), cached=cached
+    )
     name = validator.program.name
     if run.exceeded:
         cause = f"the validator {name} {ending(run)} on case {case.name}{_last_words(run)}"

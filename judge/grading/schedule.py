@@ -27,6 +27,7 @@ class Lane:
     ) -> None:
         self.name = name
         self.next = 0
+        self.slowest_s = 0.0
         self._cases, self._judge, self._skippable = cases, judge, skippable_groups
         self._results: dict[int, CaseResult] = {}
         self._timeouts: list[int] = []
@@ -39,6 +40,7 @@ class Lane:
         result = self._skipped(index) or self._judge(self._cases[index])
         if result.verdict is Verdict.TLE and self._skippable:
             self._timeouts.append(index)
+        self.slowest_s = max(self.slowest_s, result.wall_s)
         self._results[index] = result
 
     def results(self) -> list[CaseResult]:
@@ -69,7 +71,8 @@ def drive(
     def steps() -> Iterator[tuple[Lane, int]]:
         while waiting := [lane for lane in lanes if lane.next < length]:
             # A solution that is running may be about to time out, so another goes first.
-            lane = min(waiting, key=lambda lane: (lane.running, lane.next))
+            # Slow ones go early, which leaves the quick ones to fill the other cores.
+            lane = min(waiting, key=lambda lane: (lane.running, lane.next > 0, -lane.slowest_s))
             lane.next += 1
             yield lane, lane.next - 1
 

@@ -1,5 +1,7 @@
 """The verdict of a run, before anyone has looked at its output."""
 
+import re
+
 from judge import data
 from judge.execute.describe import ending
 from judge.execute.run import Run, Stop
@@ -16,6 +18,9 @@ _LIMIT_VERDICTS = {
     Stop.DISK: Verdict.OLE,
     Stop.TASKS: Verdict.RE,
 }
+_EXCEPTION = re.compile(
+    rb'^(?:Exception in thread "main" )?([\w.]{1,80}(?:Error|Exception)\b.{0,120})', re.M
+)
 _SANITIZER_MARKS = (b"==ERROR: AddressSanitizer", b": runtime error: ")
 
 
@@ -33,8 +38,9 @@ def result_of(name: str, run: Run, verdict: Verdict, message: str = "") -> CaseR
             name, verdict, message, run.cpu_s, run.wall_s, run.memory_bytes, run.cached
         )
     finding = _sanitizer_finding(run.stderr) if verdict is Verdict.RE else b""
-    if finding:
-        message += ": " + finding.partition(b"\n")[0].decode(errors="surrogateescape")
+    named = _EXCEPTION.findall(run.stderr) if verdict is Verdict.RE else []
+    if cause := finding.partition(b"\n")[0] or (named and named[-1]):
+        message += ": " + cause.decode(errors="surrogateescape")
     return CaseResult(
         name,
         verdict,
@@ -59,5 +65,6 @@ def _sanitizer_finding(stderr: bytes) -> bytes:
     for index, line in enumerate(lines):
         if any(mark in line for mark in _SANITIZER_MARKS):
             headline = line.rpartition(b"==ERROR: ")[2].partition(b" on address")[0]
-            return b"\n".join([headline, *lines[index + 1 : index + 8]])[:SHOWN_BYTES]
+            frames = [each for each in lines[index + 1 : index + 8] if b"_start" not in each]
+            return b"\n".join([headline, *frames])[:SHOWN_BYTES]
     return b""

@@ -68,7 +68,7 @@ def dispute(result: ProblemResult, found: Dispute, screen: Screen, rerun: Rerun)
         said = screen.wrap(visible(f"{', '.join(claim.solutions)} said"), "  ")
         lines += [screen.paint(line, "dim") for line in said]
         lines += [_INDENT + row.rstrip() for row in _rows(claim.excerpt, screen.width - 4, screen)]
-    lines += screen.wrap("work out which is right, and give the case that `output`", "  ")
+    lines += screen.wrap("mend the wrong one, or list it under `solutions:` in problem.yaml", "  ")
     return [*lines, _rerun(rerun(result, None, found.case), screen)]
 
 
@@ -108,14 +108,14 @@ def _rows(excerpt: Excerpt, width: int, screen: Screen) -> list[str]:
         before = visible(line[: excerpt.column])
         if marked and cells(before) > room * 2 // 3:
             text = "…" + text[len(before) - room // 4 :]
-        number = f"{excerpt.first_line + index:>{digits}} {'>' if marked else '│'}"
+        number = f"{excerpt.first_line + index:>{digits}} {'▸' if marked else '│'}"
         body = fit(text, room)
         padding = " " * (room - cells(body))
         rows.append(
             f"{screen.paint(number, 'dim')} {screen.paint(body, *['bold'] * marked)}{padding}"
         )
     if excerpt.marked == len(excerpt.lines):
-        rows.append(screen.paint(pad(f"{'':>{digits}} > (end of output)", width), "dim"))
+        rows.append(screen.paint(pad(f"{'':>{digits}} ▸ (end of output)", width), "dim"))
     return rows
 
 

@@ -58,7 +58,10 @@ def table(result: ProblemResult, screen: Screen, *, scored: bool = True) -> list
 def legend(results: tuple[ProblemResult, ...], screen: Screen) -> list[str]:
     seen = {c.verdict for r in results for g in r.grades if not g.message for c in g.cases}
     words = [f"{SYMBOLS[v]} {'skipped' if v is Verdict.SKIP else v}" for v in Verdict if v in seen]
-    text = "   ".join([*words, "✓ as expected"])
+    words += ["✓ as expected"] + ["✗ not"] * any(
+        not g.as_expected for r in results for g in r.grades
+    )
+    text = "   ".join(words)
     return [screen.paint(line, "dim") for line in screen.wrap(text)]
 
 

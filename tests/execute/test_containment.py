@@ -169,11 +169,17 @@ def test_disk_is_limited(session, source):
     [
         (
             "absolute.c",
-            '#include <stdio.h>\nint main() { printf("%d",\n#include "ROOT/testcases/p/1.ans"\n); }',
+            (
+                "#include <stdio.h>\nint main() { "
+                'printf("%d",\n#include "ROOT/testcases/p/1.ans"\n); }'
+            ),
         ),
         (
             "relative.c",
-            '#include <stdio.h>\nint main() { printf("%d",\n#include "../../../testcases/p/1.ans"\n); }',
+            (
+                '#include <stdio.h>\nint main() { printf("%d",\n#include '
+                '"../../../testcases/p/1.ans"\n); }'
+            ),
         ),
         ("linked.c", '#include <stdio.h>\nint main() { printf("%d",\n#include "link.h"\n); }'),
         ("incbin.c", 'asm(".incbin \\"ROOT/testcases/p/1.ans\\""); int main() {}'),

@@ -51,7 +51,9 @@ def test_new_language_and_time_multiplier(judge, workspace):
               python: {time_multiplier: 20}
         """,
             "problems/p/solutions/a.awk": "{ print $1 + 41 }",
-            "problems/p/solutions/slow.py": "import time\nwhile time.process_time() < 0.3: pass\nprint(42)",
+            "problems/p/solutions/slow.py": (
+                "import time\nwhile time.process_time() < 0.3: pass\nprint(42)"
+            ),
         }
     )
     done = judge("run", "--json")
@@ -83,7 +85,9 @@ def test_library_folders(judge, workspace):
             "judge.yaml": "libraries: [lib]",
             "lib/atcoder/all": "const int answer = 42;",
             "lib/shared.py": "answer = 42",
-            "problems/p/solutions/a.c": '#include <atcoder/all>\n#include <stdio.h>\nint main() { printf("%d", answer); }',
+            "problems/p/solutions/a.c": (
+                '#include <atcoder/all>\n#include <stdio.h>\nint main() { printf("%d", answer); }'
+            ),
             "problems/p/solutions/b.py": "import shared; print(shared.answer)",
         }
     )
@@ -149,7 +153,8 @@ def test_debug_shows_sanitizer_findings(judge, workspace):
         """,
             "problems/p/solutions/overflow.c": """
             #include <stdio.h>
-            int main(int argc, char **argv) { volatile int big = 2147483647; big += argc; puts("42"); }
+            int main(int argc, char **argv) { volatile int big = 2147483647; big += argc;
+                puts("42"); }
         """,
         }
     )
@@ -158,5 +163,5 @@ def test_debug_shows_sanitizer_findings(judge, workspace):
     assert done.returncode == 1
     assert "✓ fine.c" in done.stdout
     assert "heap-buffer-overflow" in done.stdout
-    assert "past_the_end.c:5" in done.stdout
+    assert " past_the_end.c:5" in done.stdout
     assert "signed integer overflow" in " ".join(done.stdout.split())

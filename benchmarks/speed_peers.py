@@ -1,0 +1,73 @@
+"""Other tools on the work of speed.py. Each is checked to have accepted every case."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+PACKAGES = ("online-judge-tools", "problemtools", "bapctools", "setuptools")
+
+
+def install(folder: Path) -> None:
+    if not all((folder / "bin" / name).exists() for name in ("oj", "verifyproblem", "bt")):
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin" / "pip", "install", "-q", *PACKAGES], check=True)
+
+
+def commands(
+    venv: Path, scratch: Path, cases: Path, count: int, source: Path, program: list[str], jobs: int
+) -> Iterator[tuple[str, Callable[[], object]]]:
+    """Each tool's name, and a function that judges the work with it."""
+    env = os.environ | {"XDG_CACHE_HOME": str(scratch), "TMPDIR": str(scratch), "NO_COLOR": "1"}
+    # online-judge-tools asks the network for updates unless this file is fresh.
+    (scratch / "online-judge-tools").mkdir(parents=True)
+    fresh = {"time": int(time.time()), "version": "0.0.0"}
+    checked = dict.fromkeys(("online-judge-tools", "online-judge-api-client"), fresh)
+    (scratch / "online-judge-tools" / "pypi.json").write_text(json.dumps(checked))
+    package = _icpc_package(scratch / "sum", cases, count, source)
+
+    def output(*argv: object) -> str:
+        done = subprocess.run(
+            [venv / "bin" / str(argv[0]), *map(str, argv[1:])],
+            cwd=package,
+            env=env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        return done.stdout
+
+    def verified(argv: list[object], verbose: list[str], accepted: str) -> Callable[[], object]:
+        said = output(*argv, *verbose)
+        if len(set(re.findall(accepted, said))) != count:
+            raise SystemExit(f"{argv[0]} did not accept all {count} cases:\n{said[-2000:]}")
+        return lambda: output(*argv)
+
+    oj = ["oj", "test", "-c", shlex.join(program), "-d", cases, "-j", jobs, "-t", 10]
+    yield "online-judge-tools", verified(oj, [], r"\] (\d+)\n(?:\[INFO\].*\n)*\[SUCCESS\] AC")
+    verify = ["verifyproblem", package, "-p", "submissions", "-j", jobs, "-t", 10]
+    yield "problemtools", verified(verify, ["-l", "debug"], r"AC \[[^\n]*secret/(\d+)")
+    bt = ["bt", "run", "-G", "-S", "-B", "-j", jobs, "-t", 10]
+    yield "BAPCtools", verified(bt, ["-v"], r"secret/(\d+) +AC")
+
+
+def _icpc_package(folder: Path, cases: Path, count: int, source: Path) -> Path:
+    (folder / "data" / "secret").mkdir(parents=True)
+    for number in range(1, count + 1):
+        os.link(cases / f"{number}.in", folder / "data" / "secret" / f"{number}.in")
+        os.link(cases / f"{number}.out", folder / "data" / "secret" / f"{number}.ans")
+    (folder / "submissions" / "accepted").mkdir(parents=True)
+    shutil.copy(source, folder / "submissions" / "accepted")
+    (folder / "statement").mkdir()
+    (folder / "statement" / "problem.en.tex").write_text("\\problemname{Sum}\n")
+    (folder / "problem.yaml").write_text(
+        "problem_format_version: 2023-07-draft\nname: Sum\n"
+        "uuid: 00000000-0000-4000-8000-000000000000\nlimits: {output: 100}\n"
+    )
+    return folder
