@@ -1,0 +1,1 @@
+"""What a problem's tests would let through."""

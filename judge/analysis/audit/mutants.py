@@ -1,0 +1,119 @@
+"""The mutants of one solution, and their builds."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from judge import data
+from judge.analysis.audit import schema
+from judge.analysis.audit.edits import Edit
+from judge.analysis.audit.reference import MUTATORS
+from judge.analysis.budget import Budget
+from judge.execute.builds import Build
+from judge.execute.session import Session
+from judge.model.audit import Change
+from judge.model.program import Program
+
+_WOVEN_AT_ONCE = 150
+"""An optimiser's time grows faster than a function's length."""
+_WEAVING_TRIES = 5
+
+
+class Mutant(NamedTuple):
+    number: int
+    edit: Edit
+    change: Change
+
+
+class Mutants:
+    def __init__(self, session: Session, original: Build) -> None:
+        self._session, self._program = session, original.program
+        self._file = original.program.sources[0]
+        self._source = data.read(original.program.files[self._file])
+        self._woven: dict[int, Build] = {}
+        edits = _distinct(self._source, MUTATORS[original.program.language](self._source))
+        self.all = [
+            Mutant(number, edit, _change(self._source, edit))
+            for number, edit in enumerate(_spread(self._source, edits), 1)
+        ]
+        """In an order in which any first few are spread over the lines and the kinds."""
+
+    def batches(self) -> list[list[Mutant]]:
+        """Those that can share a build, in a few batches, and then the others one by one."""
+        shared = [m for m in self.all if m.edit.site and self._program.language == "cpp"]
+        numbers = {mutant.number for mutant in shared}
+        together = [
+            shared[at : at + _WOVEN_AT_ONCE] for at in range(0, len(shared), _WOVEN_AT_ONCE)
+        ]
+        return together + [[mutant] for mutant in self.all if mutant.number not in numbers]
+
+    def weave(self, batch: Sequence[Mutant], budget: Budget) -> Build | None:
+        """Builds them together, less any that the compiler objects to. The result is the build
+        with no mutant switched on."""
+        edits = {mutant.number: mutant.edit for mutant in batch}
+        for _ in budget.within(range(_WEAVING_TRIES)):
+            woven = schema.weave(self._source, edits)
+            build = self._session.build(self._with_source(woven.source))
+            if not build.error:
+                self._woven |= {number: _switched(build, number) for number in edits}
+                return _switched(build, 0)
+            if not (blamed := woven.blamed(build.error, self._file)):
+                break
+            edits = {number: edit for number, edit in edits.items() if number not in blamed}
+        return None
+
+    def unweave(self, batch: Sequence[Mutant]) -> None:
+        for mutant in batch:
+            self._woven.pop(mutant.number, None)
+
+    def is_woven(self, mutant: Mutant) -> bool:
+        return mutant.number in self._woven
+
+    def build(self, mutant: Mutant, *, alone: bool = False) -> Build:
+        """With `alone`, from just the source that its diff shows."""
+        if not alone and (woven := self._woven.get(mutant.number)):
+            return woven
+        return self._session.build(self._with_source(mutant.edit.applied(self._source)), keep=False)
+
+    def expect_builds(self) -> None:
+        self._session.expect_builds(
+            self._with_source(mutant.edit.applied(self._source)) for mutant in self.all[:8]
+        )
+
+    def _with_source(self, source: bytes) -> Program:
+        return replace(self._program, files=self._program.files | {self._file: source})
+
+
+def _switched(build: Build, number: int) -> Build:
+    language = replace(build.language, env=build.language.env | {schema.VARIABLE: str(number)})
+    return replace(build, language=language, key=f"{build.key}-{number}")
+
+
+def _distinct(source: bytes, edits: Sequence[Edit]) -> list[Edit]:
+    by_result = {hash(edit.applied(source)): edit for edit in edits}
+    by_result.pop(hash(source), None)
+    return list(by_result.values())
+
+
+def _spread(source: bytes, edits: Sequence[Edit]) -> list[Edit]:
+    """The first of each line and kind, then the second of each, and so on."""
+    places: defaultdict[tuple[int, str], list[Edit]] = defaultdict(list)
+    for edit in edits:
+        places[edit.line_in(source), edit.kind].append(edit)
+    # Multiplying by the golden ratio scatters consecutive places.
+    scattered = sorted(enumerate(places.values()), key=lambda place: place[0] * 0.618034 % 1)
+    rounds = itertools.zip_longest(*(place for _, place in scattered))
+    return [edit for each in rounds for edit in each if edit]
+
+
+def _change(source: bytes, edit: Edit) -> Change:
+    start = source.rfind(b"\n", 0, edit.start) + 1
+    end = (source + b"\n").find(b"\n", edit.end)
+    before, after = (
+        " ".join(line.strip() for line in text.decode(errors="surrogateescape").split("\n"))
+        for text in (source[start:end], edit.applied(source, start, end))
+    )
+    return Change(edit.kind, edit.line_in(source), before, after)

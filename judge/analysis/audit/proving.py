@@ -1,0 +1,180 @@
+"""Stress-testing the mutants that survive, and choosing the cases that would reject them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from judge import data
+from judge.analysis.audit.mutants import Mutant, Mutants
+from judge.analysis.budget import Budget
+from judge.analysis.stress import hunt, shrink
+from judge.analysis.stress_oracle import Oracle
+from judge.errors import MachineError
+from judge.execute.builds import Build
+from judge.model.audit import Hole, Survivor
+from judge.model.problem import Case
+from judge.model.progress import OnProgress, Progress
+from judge.model.stress import Failure
+from judge.spec.search import Trial
+
+_FIRST_ROUND = 40
+_LONGEST_ROUND = 500
+_ROUND_BYTES = 8 << 20
+
+
+class Proving:
+    """All survivors meet the same inputs, a round at a time, so each answer is worked out once.
+    Each first meets the inputs that broke the others, which keeps the cases to add few."""
+
+    def __init__(
+        self,
+        oracle: Oracle,
+        original: Build,
+        mutants: Mutants,
+        trials: Iterator[Trial],
+        progress: OnProgress,
+    ) -> None:
+        self.original_failure: Failure | None = None
+        self.crash = ""
+        """Of the checker or the interactor, on what a mutant printed."""
+        self._oracle, self._session, self._original = oracle, oracle.session, original
+        self._mutants, self._trials, self._progress = mutants, trials, progress
+        self._builds: dict[Mutant, Build] = {}
+        self._broken: dict[Mutant, Failure] = {}
+        self._tried: Counter[Mutant] = Counter()
+        self._inputs: list[bytes] = []
+        """Shrunk, and each of them broke a mutant that the earlier ones did not."""
+        self._passed: set[tuple[int, bytes]] = set()
+        self._unfair: set[bytes] = set()
+        self._rounds: list[list[Trial]] = []
+        self._rounds_done: Counter[Mutant] = Counter()
+
+    def add(self, survivors: Sequence[tuple[Mutant, Build]]) -> None:
+        self._builds = dict(sorted(survivors, key=lambda each: each[0].edit[1:4])) | self._builds
+
+    @property
+    def holes(self) -> list[Hole]:
+        found = sorted(self._broken.items(), key=lambda each: each[0].edit[1:4])
+        return [Hole(mutant.change, failure.case, failure.result) for mutant, failure in found]
+
+    @property
+    def survivors(self) -> list[Survivor]:
+        return [Survivor(mutant.change, self._tried[mutant]) for mutant in self._unbroken()]
+
+    @property
+    def closing(self) -> list[Case]:
+        cases = {_input_of(failure): failure.case for failure in self._broken.values()}
+        return [cases[given] for given in sorted(cases, key=_simplicity)]
+
+    def run(self, budget: Budget, enough_inputs: int) -> None:
+        """Until the time is up, or each survivor has met enough inputs, or all that there are."""
+        while not budget.spent:
+            waiting = [m for m in self._unbroken() if self._tried[m] < enough_inputs]
+            at = min((self._rounds_done[mutant] for mutant in waiting), default=None)
+            if at is None or not (trials := self._round(at, budget)):
+                break
+            turn = [mutant for mutant in waiting if self._rounds_done[mutant] == at]
+            for done, mutant in enumerate(budget.within(turn)):
+                detail = f"(round {at + 1}, {len(self._broken)} broken)"
+                self._progress(Progress("stress-testing survivors", done, len(turn), detail))
+                # A slow mutant may not use up the turns of all the others.
+                self._attack(mutant, trials, budget.share(max(0.2, 2 / (len(turn) - done + 1))))
+                self._rounds_done[mutant] += 1
+            if at:
+                self._rounds[at] = trials[:_FIRST_ROUND]  # enough for those who come late
+        for mutant in budget.within(self._unbroken()):
+            self._meet_known(mutant)
+
+    def drop_needless_inputs(self, budget: Budget) -> None:
+        """An input goes if others break all its mutants. The longest are the first to try."""
+        for given in budget.within(sorted(self._inputs, key=_simplicity, reverse=True)):
+            others = [other for other in self._inputs if other != given]
+            moved = {}
+            for mutant in [m for m, failure in self._broken.items() if _input_of(failure) == given]:
+                if budget.spent or not (failure := self._first_failure(mutant, others)):
+                    break
+                moved[mutant] = failure
+            else:
+                self._broken |= moved
+                self._inputs = others
+
+    def _unbroken(self) -> list[Mutant]:
+        return [mutant for mutant in self._builds if mutant not in self._broken]
+
+    def _round(self, at: int, budget: Budget) -> list[Trial]:
+        if at == len(self._rounds):
+            self._rounds.append(trials := [])
+            room_bytes = _ROUND_BYTES
+            for trial in budget.within(self._trials):
+                trials.append(trial)
+                room_bytes -= len(trial.data)
+                if room_bytes < 0 or len(trials) >= min(_FIRST_ROUND << at, _LONGEST_ROUND):
+                    break
+        return self._rounds[at]
+
+    def _attack(self, mutant: Mutant, trials: list[Trial], budget: Budget) -> None:
+        if self._meet_known(mutant):
+            return
+        session, oracle, build = self._session, self._oracle, self._builds[mutant]
+        fair = [trial for trial in trials if trial.data not in self._unfair]
+        try:
+            search = hunt(session, oracle, build, fair, budget.deadline)
+            self._tried[mutant] += search.tried
+            if not search.failure or not self._is_fair(search.failure):
+                return
+            failure = shrink(session, oracle, build, search.failure, budget.share(0.6).deadline)
+        except MachineError as error:
+            self.crash = self.crash or error.cause
+            return
+        if failure is not search.failure and not self._is_fair(failure):
+            failure = search.failure
+        # Undefined behaviour can differ between a shared build and the source that is shown.
+        if self._mutants.is_woven(mutant):
+            alone = self._mutants.build(mutant, alone=True)
+            if alone.error:
+                return
+            self._builds[mutant] = alone
+            self._mutants.unweave([mutant])
+            if not self._first_failure(mutant, [_input_of(failure)]):
+                return
+        self._broken[mutant] = failure
+        if _input_of(failure) not in self._inputs:
+            self._inputs.append(_input_of(failure))
+
+    def _is_fair(self, failure: Failure) -> bool:
+        """Whether the original passes there with time to spare, so that the change is to blame."""
+        given, oracle = _input_of(failure), self._oracle
+        if not oracle.test(self._original, given, confirm=False, time_factor=0.5):
+            return True
+        self._unfair.add(given)
+        self.original_failure = self.original_failure or oracle.test(self._original, given)
+        return False
+
+    def _meet_known(self, mutant: Mutant) -> bool:
+        if failure := self._first_failure(mutant, self._inputs):
+            self._broken[mutant] = failure
+        return failure is not None
+
+    def _first_failure(self, mutant: Mutant, inputs: Sequence[bytes]) -> Failure | None:
+        found: dict[bytes, Failure] = {}
+
+        def attempt(given: bytes) -> None:
+            try:
+                failure = self._oracle.test(self._builds[mutant], given, confirm=False)
+            except MachineError as error:
+                self.crash, failure = self.crash or error.cause, None
+            if failure:
+                found[given] = failure
+            else:
+                self._passed.add((mutant.number, given))
+
+        new = (g for g in sorted(inputs, key=_simplicity) if (mutant.number, g) not in self._passed)
+        self._session.map(attempt, (given for given in new if not found))
+        return found[min(found, key=_simplicity)] if found else None
+
+
+def _input_of(failure: Failure) -> bytes:
+    return data.read(failure.case.data)
+
+
+def _simplicity(given: bytes) -> tuple[int, bytes]:
+    return len(given), given

@@ -1,0 +1,152 @@
+"""The time limits that separate the solutions which must pass from those which must time out."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from judge.analysis.audit.reference import built, heaviest_first
+from judge.analysis.budget import Budget
+from judge.execute.session import Session
+from judge.grading.case import judge_case
+from judge.grading.expect import covers, must_pass
+from judge.grading.time_limit import bounds_time_on
+from judge.model.audit import Finding, Timed, TimeRange
+from judge.model.problem import Case, Problem, Solution
+from judge.model.progress import OnProgress, Progress
+from judge.model.scoring import Rule
+from judge.model.verdict import Verdict
+from judge.text import duration
+
+ROOM_BELOW = 2.0
+ROOM_ABOVE = 1.5
+"""The margins that the ICPC package format takes by default."""
+_CEILING = 2
+"""Solutions are timed up to this many times the limit."""
+
+
+class Timing:
+    def __init__(self, session: Session, problem: Problem, progress: OnProgress) -> None:
+        self.failures: dict[str, Finding] = {}
+        """By solution: other failures than time-outs, where it must pass."""
+        self.unbuilt: set[str] = set()
+        self._session, self._problem, self._progress = session, problem, progress
+        self._cases = heaviest_first(problem.cases)
+        self._ceiling_s = problem.limits.time_s * _CEILING
+        self._roomy = replace(problem, limits=replace(problem.limits, time_s=self._ceiling_s))
+        self._over: set[str] = set()
+        self._complete = True
+
+    def measure(self, budget: Budget) -> TimeRange:
+        solutions = self._problem.solutions
+        slow = [s for s in solutions if any(map(_wants_time_out, s.expectation.rules))]
+        first = budget.share(0.6)
+        ends = self._session.map(lambda solution: self._quickest_time_out(solution, first), slow)
+        pairs = [
+            (solution, case)
+            for case in self._cases
+            for solution in solutions
+            if must_pass(solution, case) and bounds_time_on(solution, case)
+        ]
+
+        def timed(item: tuple[int, tuple[Solution, Case]]) -> Timed | None:
+            at, (solution, case) = item
+            self._progress(Progress("timing the solutions", at, len(pairs), solution.name))
+            return None if solution.name in self._over else self._passing(solution, case, budget)
+
+        passing = filter(None, self._session.map(timed, enumerate(pairs)))
+        return TimeRange(
+            self._problem.limits.time_s,
+            max(passing, key=lambda run: run.cpu_s, default=None),
+            min(filter(None, ends), key=lambda run: run.cpu_s, default=None),
+            self._complete,
+        )
+
+    def _run(
+        self, solution: Solution, case: Case, problem: Problem, budget: Budget, cost_s: float
+    ) -> tuple[Verdict, Timed] | None:
+        def work() -> tuple[Verdict, Timed] | None:
+            if (build := built(self._session, solution)) is None:
+                self.unbuilt.add(solution.name)
+                return None
+            result = judge_case(self._session, problem, build, case)
+            stopped = result.verdict is Verdict.TLE
+            cpu_s = result.cpu_s / build.language.time_multiplier
+            cpu_s = problem.limits.time_s if stopped else cpu_s
+            return result.verdict, Timed(solution.name, case.name, cpu_s, stopped)
+
+        if solution.name in self.unbuilt:
+            return None
+        found = budget.afford(self._session, cost_s, work)
+        self._complete &= found is not None or solution.name in self.unbuilt
+        return found
+
+    def _passing(self, solution: Solution, case: Case, budget: Budget) -> Timed | None:
+        # Under the real limit first, as `run` has probably left that in the cache.
+        if (found := self._run(solution, case, self._problem, budget, 0)) is None:
+            return None
+        if found[0] is Verdict.TLE:
+            self._over.add(solution.name)
+            found = self._run(solution, case, self._roomy, budget, self._ceiling_s) or found
+        verdict, timed = found
+        if verdict not in (Verdict.AC, Verdict.TLE):
+            message = f"{solution.name} gets {verdict} on {case.name}, where it must pass"
+            finding = Finding("error", "reference", message, "`judge run` shows the details")
+            self.failures.setdefault(solution.name, finding)
+        return timed
+
+    def _quickest_time_out(self, solution: Solution, budget: Budget) -> Timed | None:
+        """Each rule needs one case to time out, so the rule with the quickest cases decides."""
+        self._progress(Progress("timing the solutions that must time out", 0, 0, solution.name))
+        known: dict[str, tuple[Verdict, Timed] | None] = {}
+
+        def slowest(rule: Rule) -> Timed | None:
+            held = [case for case in self._cases if covers(rule, case)]
+            held.sort(key=lambda case: (case.name not in known, must_pass(solution, case)))
+            runs = []
+            for case in held:
+                if case.name not in known:
+                    cost_s = self._ceiling_s
+                    known[case.name] = self._run(solution, case, self._roomy, budget, cost_s)
+                if (found := known[case.name]) is None:
+                    return None
+                if found[1].stopped:
+                    return found[1]
+                if found[0] in rule.required:  # such as MLE, which no time limit changes
+                    return replace(found[1], cpu_s=self._ceiling_s, stopped=True)
+                runs.append(found[1])
+            return max(runs, key=lambda run: run.cpu_s, default=None)
+
+        ends = map(slowest, filter(_wants_time_out, solution.expectation.rules))
+        return min(filter(None, ends), key=lambda run: run.cpu_s, default=None)
+
+
+def _wants_time_out(rule: Rule) -> bool:
+    return Verdict.TLE in rule.required and Verdict.WA not in rule.required
+
+
+def time_findings(found: TimeRange) -> Iterator[Finding]:
+    limit_s, slowest, fastest = found.limit_s, found.slowest, found.fastest
+    limit, fix = f"the limit of {duration(limit_s)}", _advice(found)
+    if slowest and slowest.cpu_s * ROOM_BELOW > limit_s:
+        where = "is too low" if slowest.cpu_s >= limit_s else "is near the low end"
+        message = f"{limit} {where}: {_took(slowest)}, where it must pass"
+        yield Finding("warning", "time-limit", message, fix or "raise the limit")
+    if fastest and fastest.cpu_s < limit_s * ROOM_ABOVE:
+        where = "is too high" if fastest.cpu_s <= limit_s else "is near the high end"
+        message = f"{limit} {where}: {_took(fastest)}, its slowest case where it must time out"
+        yield Finding("warning", "time-limit", message, fix or "add a harder case")
+
+
+def _took(run: Timed) -> str:
+    return f"{run.solution} takes {'over ' * run.stopped}{duration(run.cpu_s)} on {run.case}"
+
+
+def _advice(found: TimeRange) -> str:
+    if not found.slowest or found.slowest.stopped:
+        return ""
+    low_s = found.slowest.cpu_s * ROOM_BELOW
+    if not found.fastest or found.fastest.stopped:
+        return f"a limit of {duration(low_s)} or a little more would leave room"
+    if low_s <= (high_s := found.fastest.cpu_s / ROOM_ABOVE):
+        return f"add a harder case, or set a limit from {duration(low_s)} to {duration(high_s)}"
+    return "no limit leaves room on both sides: add cases that set the solutions further apart"

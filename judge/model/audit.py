@@ -1,0 +1,98 @@
+"""What an audit found. Strings here are raw: a report passes them through `visible`."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from judge.model.problem import Case
+from judge.model.results import CaseResult
+
+Level = Literal["error", "warning", "note"]
+LEVELS: tuple[Level, ...] = ("error", "warning", "note")
+
+
+class Finding(Struct, frozen=True):
+    """Only an error fails the audit."""
+
+    level: Level
+    kind: Literal["hole", "reference", "checker", "time-limit", "bound", "duplicate", "answer"]
+    message: str
+    fix: str = ""
+
+
+class Change(Struct, frozen=True):
+    """How a mutant differs from its original."""
+
+    kind: str
+    line: int
+    before: str
+    after: str
+
+
+class Hole(Struct, frozen=True):
+    """A mutant that passes every case, and a valid input on which it fails."""
+
+    change: Change
+    case: Case
+    result: CaseResult
+
+
+class Survivor(Struct, frozen=True):
+    """A mutant that passes every case, and every other input that was tried."""
+
+    change: Change
+    tried: int
+
+
+class Mutation(Struct, frozen=True, kw_only=True):
+    solution: str
+    file: str
+    killed: int
+    untried: int
+    """For lack of time. Mutants that do not compile are not counted anywhere."""
+    holes: tuple[Hole, ...] = ()
+    survivors: tuple[Survivor, ...] = ()
+    closing: tuple[Case, ...] = ()
+    """Between them, these reject the mutant of every hole."""
+
+    @property
+    def total(self) -> int:
+        return self.killed + self.untried + len(self.holes) + len(self.survivors)
+
+
+class Timed(Struct, frozen=True):
+    solution: str
+    case: str
+    cpu_s: float
+    """Divided by the language's multiplier, so that it compares with the limit."""
+    stopped: bool = False
+    """It would have taken longer than that."""
+
+
+class TimeRange(Struct, frozen=True):
+    """A limit between `slowest` and `fastest` gives every solution its expected verdict."""
+
+    limit_s: float
+    slowest: Timed | None
+    """Of the runs that must pass."""
+    fastest: Timed | None
+    """Of the solutions that must time out, each on its slowest case."""
+    complete: bool = True
+
+
+class AuditReport(Struct, frozen=True, kw_only=True):
+    problem_id: str
+    cases: int
+    seed: int
+    elapsed_s: float
+    mutation: Mutation | None
+    time_range: TimeRange | None
+    findings: tuple[Finding, ...]
+    """The most serious first."""
+    left_out: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+    interrupted: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return all(finding.level != "error" for finding in self.findings)

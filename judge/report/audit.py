@@ -1,0 +1,250 @@
+"""An audit, for a terminal and as JSON."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from judge import data
+from judge.errors import Place
+from judge.model.audit import AuditReport, Change, Finding, Hole, Mutation, Timed, TimeRange
+from judge.model.problem import Case
+from judge.model.program import Data
+from judge.model.verdict import Verdict
+from judge.report.json_report import FORMAT
+from judge.report.layout import Screen, cells, fit
+from judge.report.terminal import notice
+from judge.text import byte_size, count, duration, visible
+
+_SHOWN_HOLES = 8
+_SHOWN_SURVIVORS = 10
+_MARKS = {"error": ("✗ ", "red"), "warning": ("! ", "yellow"), "note": ("· ", "dim")}
+
+
+def render_audit(
+    report: AuditReport, screen: Screen, saved: Sequence[Path], advice: str, *, everything: bool
+) -> str:
+    """`advice` is the command that would keep the cases which close the holes."""
+    sections = [_overview(report, screen)]
+    if mutation := report.mutation:
+        sections.append(_survivors(mutation, screen, None if everything else _SHOWN_SURVIVORS))
+        sections += _holes(mutation, screen, None if everything else _SHOWN_HOLES)
+    ending = []
+    for finding in report.findings:
+        ending += _finding(finding, screen)
+        if finding.kind == "hole" and mutation:
+            ending += _closing(mutation, saved, advice, screen)
+    ending += [line for text in report.left_out for line in notice("left out", text, screen)]
+    ending += [line for text in report.notices for line in notice("note", text, screen)]
+    sections.append([*ending, *_verdict(report, screen)])
+    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+
+
+def _overview(report: AuditReport, screen: Screen) -> list[str]:
+    title = visible(f"{report.problem_id}: {count(report.cases, 'case')}")
+    rows = []
+    if mutation := report.mutation:
+        parts = [f"{mutation.killed:,} rejected by the cases"]
+        parts += [f"{len(mutation.holes):,} proven wrong but not rejected"] * bool(mutation.holes)
+        parts += [f"{len(mutation.survivors):,} undecided"] * bool(mutation.survivors)
+        parts += [f"{mutation.untried:,} not run"] * bool(mutation.untried)
+        rows.append(("mutants", f"{mutation.total:,} of {mutation.solution}: {', '.join(parts)}"))
+    if found := report.time_range:
+        rows.append(("time limit", _range(found)))
+        for label, run in (("must pass", found.slowest), ("must fail", found.fastest)):
+            if run:
+                rows.append((f"  {label}", f"{_time(run)}, {run.solution} on {run.case}"))
+    lines = [screen.paint(fit(title, screen.width), "bold")]
+    for label, text in rows:
+        lines += screen.wrap(visible(text), f"  {label:<13}", " " * 15)
+    return lines
+
+
+def _time(run: Timed) -> str:
+    return "over " * run.stopped + duration(run.cpu_s)
+
+
+def _range(found: TimeRange) -> str:
+    limit, low, high = duration(found.limit_s), found.slowest, found.fastest
+    if low and high and low.cpu_s >= high.cpu_s:
+        return f"{limit}; no limit separates the solutions"
+    if low and high:
+        return f"{limit}; any from {_time(low)} to {_time(high)} separates the solutions"
+    if low and found.complete:
+        return f"{limit}; any above {_time(low)} would do, as no solution must time out"
+    return limit
+
+
+def _holes(mutation: Mutation, screen: Screen, most: int | None) -> list[list[str]]:
+    """When not all fit, those that need different inputs come first."""
+    by_input: defaultdict[str, list[Hole]] = defaultdict(list)
+    for hole in mutation.holes:
+        by_input[data.digest(hole.case.data)].append(hole)
+    shown = [holes[0] for holes in by_input.values()]
+    shown = (shown + [hole for holes in by_input.values() for hole in holes[1:]])[:most]
+    sections = []
+    for hole in sorted(shown, key=lambda hole: hole.change.line):
+        change, result = hole.change, hole.result
+        title = f"hole: {mutation.file}:{change.line} ({change.kind}) passes every case"
+        before, after = _windows(change, screen.width - 4)
+        lines = [
+            screen.paint(fit(visible(title), screen.width), "bold"),
+            "  " + screen.paint(f"- {before}", "red"),
+            "  " + screen.paint(f"+ {after}", "green"),
+            _row("input", hole.case.data, screen),
+        ]
+        if result.verdict is Verdict.WA and result.difference and hole.case.answer is not None:
+            lines += [
+                _row("answer", hole.case.answer, screen),
+                _row("prints", result.output, screen),
+            ]
+        else:
+            lines.append(_row(result.verdict, result.message.encode(errors="replace"), screen))
+        sections.append(lines)
+    if more := len(mutation.holes) - len(shown):
+        sections.append([screen.paint(f"… {count(more, 'more hole')}; --all shows them", "dim")])
+    return sections
+
+
+def _row(label: str, content: Data, screen: Screen) -> str:
+    """Short data in full, with its lines one under another."""
+    start, room = data.head(content, 4096), screen.width - 10
+    rows = [fit(visible(row), room) for row in start.removesuffix(b"\n").split(b"\n")]
+    if len(rows) > 6 or data.size(content) > len(start):
+        rows[5:] = [screen.paint(f"… {byte_size(data.size(content))} in all", "dim")]
+    body = ("\n" + " " * 10).join(rows) if start.strip() else screen.paint("(nothing)", "dim")
+    return f"  {screen.paint(f'{label:<7}', 'dim')} {body}"
+
+
+def _windows(change: Change, width: int) -> tuple[str, str]:
+    """Both lines, shifted alike so that the change is in view."""
+    before, after = visible(change.before.expandtabs(1)), visible(change.after.expandtabs(1))
+    same = len(os.path.commonprefix((before, after)))
+    if max(cells(before), cells(after)) > width and same > width // 2:
+        before, after = ("…" + text[same - width // 3 :] for text in (before, after))
+    return fit(before, width), fit(after, width)
+
+
+def _survivors(mutation: Mutation, screen: Screen, most: int | None) -> list[str]:
+    if not (survivors := mutation.survivors):
+        return []
+    title = "undecided, as they pass every case but were not stress-tested:"
+    if tried := [survivor.tried for survivor in survivors if survivor.tried]:
+        title = f"possibly equivalent, as they also pass {count(min(tried), 'other input')}:"
+    lines = [screen.paint(line, "bold") for line in screen.wrap(title)]
+    digits = len(str(survivors[-1].change.line))
+    for survivor in survivors[:most]:
+        change = _shortened(survivor.change, screen.width - digits - 9)
+        lines.append(f"  {screen.paint(f'line {survivor.change.line:>{digits}}', 'dim')}  {change}")
+    if more := len(survivors) - len(survivors[:most]):
+        lines.append(screen.paint(f"  … {more:,} more; --all shows them", "dim"))
+    return lines
+
+
+def _shortened(change: Change, width: int) -> str:
+    """`before → after`, with as much around the change as fits."""
+    before, after = visible(change.before.expandtabs(1)), visible(change.after.expandtabs(1))
+    start = len(os.path.commonprefix((before, after)))
+    end = len(os.path.commonprefix((before[start:][::-1], after[start:][::-1])))
+    for context in range(width, -1, -1):
+        left, right = max(start - context, 0), max(end - context, 0)
+        sides = [
+            "…" * bool(left) + text[left : len(text) - right] + "…" * bool(right)
+            for text in (before, after)
+        ]
+        if cells(shown := "  →  ".join(sides)) <= width:
+            return shown
+    return "  →  ".join(fit(side, (width - 5) // 2) for side in sides)
+
+
+def _finding(finding: Finding, screen: Screen) -> list[str]:
+    mark, colour = _MARKS[finding.level]
+    lines = [screen.paint(x, colour) for x in screen.wrap(visible(finding.message), mark, "  ")]
+    return lines + (screen.wrap(visible(finding.fix), "  fix: ", "    ") if finding.fix else [])
+
+
+def _closing(mutation: Mutation, saved: Sequence[Path], advice: str, screen: Screen) -> list[str]:
+    cases, them = count(len(mutation.closing), "case"), "them" if mutation.holes[1:] else "it"
+    if saved:
+        where = Place(saved[0].parent if saved[1:] else saved[0])
+        return screen.wrap(visible(f"saved {cases} to reject {them}: {where}"), "  ", "    ")
+    # Never wrapped, so that it can be pasted.
+    return [f"  fix: {cases} would reject {them}: {visible(advice)}"]
+
+
+def _verdict(report: AuditReport, screen: Screen) -> list[str]:
+    mutation = report.mutation
+    holes = len(mutation.holes) if mutation else 0
+    others = sum(f.level == "error" and f.kind != "hole" for f in report.findings)
+    warnings = sum(finding.level == "warning" for finding in report.findings)
+    parts = [count(holes, "proven hole") if holes else "no proven hole"]
+    parts += [count(others, "other fault" if holes else "fault")] * bool(others)
+    parts += [count(warnings, "warning")] * bool(warnings)
+    parts += ["not everything was checked"] * bool(report.left_out)
+    text = f"{', '.join(parts)} ({duration(round(report.elapsed_s, 1))})"
+    mark, colour = ("✓ ", "green") if report.ok else ("✗ ", "red")
+    return [screen.paint(line, "bold", colour) for line in screen.wrap(text, mark, "  ")]
+
+
+def render_audit_json(report: AuditReport, saved: Sequence[Path]) -> str:
+    mutation = report.mutation
+    document = {
+        "format": FORMAT,
+        "ok": report.ok,
+        "problem": report.problem_id,
+        "seed": report.seed,
+        "elapsed_s": round(report.elapsed_s, 3),
+        "interrupted": report.interrupted,
+        "findings": report.findings,
+        "mutants": mutation
+        and {
+            "solution": mutation.solution,
+            "total": mutation.total,
+            "killed": mutation.killed,
+            "untried": mutation.untried,
+        },
+        "holes": [
+            {
+                **msgspec.structs.asdict(hole.change),
+                **_case_entry(hole.case),
+                "actual": hole.result.output,
+                "verdict": hole.result.verdict,
+                "message": hole.result.message,
+            }
+            for hole in (mutation.holes if mutation else ())
+        ],
+        "survivors": [
+            {**msgspec.structs.asdict(survivor.change), "tried": survivor.tried}
+            for survivor in (mutation.survivors if mutation else ())
+        ],
+        "closing_cases": [_case_entry(case) for case in (mutation.closing if mutation else ())],
+        "saved": [str(path) for path in saved],
+        "time_limit": report.time_range,
+        "left_out": report.left_out,
+        "notices": report.notices,
+    }
+    return json_line(document)
+
+
+def _case_entry(case: Case) -> dict[str, bytes | None]:
+    answer = None if case.answer is None else data.read(case.answer)
+    return {"input": data.read(case.data), "expected": answer}
+
+
+def json_line(document: object) -> str:
+    """Bytes become text, and what is not UTF-8 is spelled out."""
+
+    def plain(value: object) -> object:
+        if isinstance(value, msgspec.Struct):
+            value = msgspec.structs.asdict(value)
+        if isinstance(value, dict):
+            return {key: plain(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [plain(item) for item in value]
+        if isinstance(value, str):
+            value = value.encode(errors="surrogateescape")
+        return value.decode(errors="backslashreplace") if isinstance(value, bytes) else value
+
+    return msgspec.json.encode(plain(document)).decode() + "\n"
