@@ -1,14 +1,14 @@
 """Sharing out the time that the user allowed."""
 
+import signal
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
 from judge.errors import InvalidInput
 from judge.execute.session import NotCached, Session
-from judge.grading.settle import Settled, settle
-from judge.model.problem import Problem
-from judge.model.progress import OnProgress, Progress
 
 T = TypeVar("T")
 
@@ -51,15 +51,33 @@ class Budget(NamedTuple):
             return None
 
 
-def settle_within(
-    session: Session, problem: Problem, budget: Budget, progress: OnProgress
-) -> Settled:
-    """Raises InvalidInput if preparing the cases takes the whole budget."""
+class OutOfTime(KeyboardInterrupt):
+    """Ends the work in the way that the user's own interrupt does."""
 
-    def watched(step: Progress) -> None:
-        if budget.spent and step.done < step.total:
-            cause = f"the time ran out at '{step.stage}', with {step.done} of {step.total} done"
-            raise InvalidInput(cause, "allow more with --time; what is done so far is cached")
-        progress(step)
 
-    return settle(session, problem, progress=watched)
+@contextmanager
+def hard_stop(seconds: float) -> Iterator[Budget]:
+    """A budget a little short of `seconds`, at which OutOfTime is raised in the main thread.
+
+    Work keeps to its budget between runs. This is for the run that is still going at the end.
+    """
+
+    def stop(*_: object) -> None:
+        raise OutOfTime
+
+    budget = Budget.of(seconds * 0.96)
+    if threading.current_thread() is not threading.main_thread():
+        yield budget
+        return
+    before = signal.signal(signal.SIGALRM, stop)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield budget
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+
+
+def too_short(doing: str) -> InvalidInput:
+    fix = "allow more with --time; what is done so far is cached"
+    return InvalidInput(f"the time ran out while {doing}", fix)

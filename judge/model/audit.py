@@ -86,7 +86,7 @@ class AuditReport(Struct, frozen=True, kw_only=True):
     seed: int
     elapsed_s: float
     mutation: Mutation | None
-    time_range: TimeRange | None
+    time_range: TimeRange
     findings: tuple[Finding, ...]
     """The most serious first."""
     left_out: tuple[str, ...] = ()

@@ -1,6 +1,5 @@
 """An audit, for a terminal and as JSON."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -51,7 +50,7 @@ def _overview(report: AuditReport, screen: Screen) -> list[str]:
         parts += [f"{len(mutation.survivors):,} undecided"] * bool(mutation.survivors)
         parts += [f"{mutation.untried:,} not run"] * bool(mutation.untried)
         rows.append(("mutants", f"{mutation.total:,} of {mutation.solution}: {', '.join(parts)}"))
-    if found := report.time_range:
+    if (found := report.time_range).slowest or found.fastest:
         rows.append(("time limit", _range(found)))
         for label, run in (("must pass", found.slowest), ("must fail", found.fastest)):
             if run:
@@ -70,9 +69,11 @@ def _range(found: TimeRange) -> str:
     limit, low, high = duration(found.limit_s), found.slowest, found.fastest
     if low and high and low.cpu_s >= high.cpu_s:
         return f"{limit}; no limit separates the solutions"
+    if not found.complete:
+        return f"{limit}; of the runs that there was time for:"
     if low and high:
         return f"{limit}; any from {_time(low)} to {_time(high)} separates the solutions"
-    if low and found.complete:
+    if low:
         return f"{limit}; any above {_time(low)} would do, as no solution must time out"
     return limit
 
@@ -118,10 +119,16 @@ def _row(label: str, content: Data, screen: Screen) -> str:
     return f"  {screen.paint(f'{label:<7}', 'dim')} {body}"
 
 
+def _alike(one: str, other: str) -> int:
+    """The length of what they both start with."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
 def _windows(change: Change, width: int) -> tuple[str, str]:
     """Both lines, shifted alike so that the change is in view."""
     before, after = visible(change.before.expandtabs(1)), visible(change.after.expandtabs(1))
-    same = len(os.path.commonprefix((before, after)))
+    same = _alike(before, after)
     if max(cells(before), cells(after)) > width and same > width // 2:
         before, after = ("…" + text[same - width // 3 :] for text in (before, after))
     return fit(before, width), fit(after, width)
@@ -146,8 +153,8 @@ def _survivors(mutation: Mutation, screen: Screen, most: int | None) -> list[str
 def _shortened(change: Change, width: int) -> str:
     """`before → after`, with as much around the change as fits."""
     before, after = visible(change.before.expandtabs(1)), visible(change.after.expandtabs(1))
-    start = len(os.path.commonprefix((before, after)))
-    end = len(os.path.commonprefix((before[start:][::-1], after[start:][::-1])))
+    start = _alike(before, after)
+    end = _alike(before[start:][::-1], after[start:][::-1])
     for context in range(width, -1, -1):
         left, right = max(start - context, 0), max(end - context, 0)
         sides = [

@@ -10,12 +10,13 @@ from judge.analysis.audit.killing import Killing
 from judge.analysis.audit.proving import Proving
 from judge.analysis.audit.reference import Reference, candidates, fastest_reference
 from judge.analysis.audit.time_range import Timing, time_findings
-from judge.analysis.budget import Budget, settle_within
+from judge.analysis.budget import Budget, OutOfTime, hard_stop, too_short
 from judge.analysis.stress_inputs import inputs_for, starts_quickly
 from judge.analysis.stress_oracle import Oracle
 from judge.execute.session import Session
 from judge.grading.case import needs_answer
-from judge.model.audit import LEVELS, AuditReport, Finding, Mutation, Survivor, TimeRange
+from judge.grading.settle import Settled, settle
+from judge.model.audit import LEVELS, AuditReport, Finding, Mutation, Survivor
 from judge.model.problem import Case, Problem
 from judge.model.progress import OnProgress, Progress, ignore_progress
 from judge.text import clip, count
@@ -23,7 +24,12 @@ from judge.text import clip, count
 _INPUTS_PER_SECOND = 15
 """Of the budget: a survivor that passes that many is left alone, so an audit may end early."""
 _NATIVE_SPEEDUP = 10
+_FIRST_INPUTS = 100
 _MORE_TIME = "allow more with --time"
+_MUTANTS = "mutants"
+_TIMING = "some of the runs that bound the time limit"
+_PROBES = "trying wrong output on the checker or interactor"
+_BOUNDS = "the bounds that cases reach"
 
 
 def audit(
@@ -36,32 +42,17 @@ def audit(
     progress: OnProgress = ignore_progress,
 ) -> AuditReport:
     """An interrupt ends it early, with what has been found."""
-    started_s = time.monotonic()
-    # A run that has started may take a whole time limit.
-    budget = Budget.of(time_s - min(problem.limits.time_s, time_s / 10))
-    settled = settle_within(session, problem, budget, progress)
-    answered = tuple(
-        case
-        for case in settled.problem.cases
-        if case.answer is not None or not needs_answer(settled.problem.judging_of(case))
-    )
-    work = _Audit(session, replace(settled.problem, cases=answered), seed, progress)
-    if settled.disputes:
-        names = cases.listed([dispute.case for dispute in settled.disputes])
-        message = f"the references disagree on {names}"
-        work.findings.append(Finding("error", "reference", message, "`judge run` shows how"))
-    work.findings += [*cases.lone_answers(problem, settled), *cases.duplicates(settled.problem)]
-    interrupted = False
+    started_s, work, interrupted = time.monotonic(), None, False
     try:
-        work.check_bounds(settled.problem, budget.share(0.3))
-        reference = work.choose(solution, budget.share(0.6))
-        work.probe(reference, budget.share(0.25))
-        work.time(budget.share(0.35 if reference else 1))
-        if reference:
-            work.mutate(reference, budget, round(time_s * _INPUTS_PER_SECOND))
-    except KeyboardInterrupt:
-        interrupted = True
-        work.left_out.append("whatever came after the interrupt")
+        with hard_stop(time_s) as budget:
+            work = _Audit(session, problem, settle(session, problem, progress=progress), progress)
+            work.run(budget, solution, seed, round(time_s * _INPUTS_PER_SECOND))
+    except KeyboardInterrupt as stop:
+        interrupted = not isinstance(stop, OutOfTime)
+        if work is None:
+            raise stop if interrupted else too_short("preparing the cases") from None
+    assert work
+    work.left_out += [f"{check}; {_MORE_TIME}" for check in work.to_do]
     mutation = work.sum_up()
     return AuditReport(
         problem_id=problem.id,
@@ -69,7 +60,7 @@ def audit(
         seed=seed,
         elapsed_s=time.monotonic() - started_s,
         mutation=mutation,
-        time_range=work.time_range,
+        time_range=work.timing.range,
         findings=tuple(sorted(work.findings, key=_rank)),
         left_out=tuple(work.left_out),
         notices=tuple(work.oracle.notices() if work.oracle else ()),
@@ -83,29 +74,63 @@ def _rank(finding: Finding) -> tuple[int, int]:
 
 
 class _Audit:
-    def __init__(self, session: Session, problem: Problem, seed: int, progress: OnProgress) -> None:
-        self.findings: list[Finding] = []
-        self.left_out: list[str] = []
-        self.time_range: TimeRange | None = None
-        self.oracle: Oracle | None = None
-        self._session, self._problem, self._seed, self._progress = session, problem, seed, progress
+    """Its state is right at any moment, so that it can be stopped at any."""
+
+    def __init__(
+        self, session: Session, written: Problem, settled: Settled, progress: OnProgress
+    ) -> None:
+        whole = settled.problem
+        answered = tuple(
+            c for c in whole.cases if c.answer is not None or not needs_answer(whole.judging_of(c))
+        )
+        self._session, self._progress = session, progress
+        self._whole, self._problem = whole, replace(whole, cases=answered)
         self._reference: Reference | None = None
         self._killing: Killing | None = None
         self._proving: Proving | None = None
-
-    def check_bounds(self, problem: Problem, budget: Budget) -> None:
-        self._progress(Progress("reading the cases", 0, 0))
-        if problem.spec is None:
+        self.oracle: Oracle | None = None
+        self.timing = Timing(session, self._problem, progress)
+        self.findings = [*cases.lone_answers(written, settled), *cases.duplicates(whole)]
+        self.left_out: list[str] = []
+        self.to_do = [_MUTANTS, _TIMING]
+        if any(probes.has_jury(whole.judging_of(case)) for case in answered):
+            self.to_do.append(_PROBES)
+        if whole.spec:
+            self.to_do.append(_BOUNDS)
+        else:
             self.left_out.append(
                 "stress-testing the survivors, and the bounds that cases reach, as there is no "
                 "input spec; write one under `input:` in problem.yaml, or give --spec"
             )
-        elif (found := cases.unreached_bounds(problem, budget)) is None:
-            self.left_out.append(f"the bounds that cases reach; {_MORE_TIME}")
-        else:
-            self.findings += found
+        if settled.disputes:
+            names = cases.listed([dispute.case for dispute in settled.disputes])
+            message = f"the references disagree on {names}"
+            self.findings.append(Finding("error", "reference", message, "`judge run` shows how"))
 
-    def choose(self, name: str | None, budget: Budget) -> Reference | None:
+    def run(self, budget: Budget, solution: str | None, seed: int, enough_inputs: int) -> None:
+        """Holes come first. The long search among the last survivors gets what time is left."""
+        problem = self._problem
+        self._choose(solution, budget.share(0.7))
+        if _PROBES in self.to_do:
+            self._progress(Progress(f"probing the {self._role}", 0, 0))
+            found = probes.jury_faults(self._session, problem, self._reference, budget.share(0.2))
+            self._done(_PROBES, found)
+        if _BOUNDS in self.to_do:
+            self._progress(Progress("reading the cases", 0, 0))
+            self._done(_BOUNDS, cases.unreached_bounds(self._whole, budget.share(0.25)))
+        self._mutate(budget.share(0.7), seed, min(enough_inputs, _FIRST_INPUTS))
+        self.timing.measure(budget.share(0.75 if self._killing else 1))
+        self._done(_TIMING, [] if self.timing.range.complete else None)
+        if self._killing and not self._killing.untried:
+            self._killing.retry_stopped(budget.share(0.3 if problem.spec else 1))
+        self._mutate(budget, seed, enough_inputs)
+
+    def _done(self, check: str, found: list[Finding] | None) -> None:
+        if found is not None:
+            self.findings += found
+            self.to_do.remove(check)
+
+    def _choose(self, name: str | None, budget: Budget) -> None:
         found: Reference | str = "no reference in Python, C or C++ is expected to pass every case"
         if not self._problem.cases:
             found = "no case has an answer"
@@ -113,52 +138,35 @@ class _Audit:
             found = fastest_reference(self._session, self._problem, able, budget, self._progress)
         if isinstance(found, str):
             self.left_out.append(f"mutants, as {found}")
-            return None
-        return found
+        else:
+            self._killing = Killing(self._session, self._problem, found, self._progress)
+            self._reference = found
+        self.to_do.remove(_MUTANTS)
 
-    def probe(self, reference: Reference | None, budget: Budget) -> None:
-        problem = self._problem
-        if any(probes.has_jury(problem.judging_of(case)) for case in problem.cases):
-            self._progress(Progress(f"probing the {self._role}", 0, 0))
-            found = probes.jury_faults(self._session, problem, reference, budget)
-            self.findings += found or ()
-            if found is None:
-                self.left_out.append(f"probing the {self._role}; {_MORE_TIME}")
-
-    def time(self, budget: Budget) -> None:
-        timing = Timing(self._session, self._problem, self._progress)
-        self.time_range = timing.measure(budget)
-        self.findings += [*timing.failures.values(), *time_findings(self.time_range)]
-        if timing.unbuilt:
-            names = cases.listed(sorted(timing.unbuilt))
-            self.left_out.append(f"timing {names}, which cannot be built here")
-        if not self.time_range.complete:
-            self.left_out.append(f"some of the runs that bound the time limit; {_MORE_TIME}")
-
-    def mutate(self, reference: Reference, budget: Budget, enough_inputs: int) -> None:
-        problem, session, build = self._problem, self._session, reference.build
-        self._reference = reference
-        self._killing = killing = Killing(session, problem, reference, self._progress)
-        killing.run(budget.share(0.55 if problem.spec else 1))
-        if not killing.untried:
-            killing.retry_stopped(budget.share(0.2 if problem.spec else 1))
-        if problem.spec is None:
+    def _mutate(self, budget: Budget, seed: int, enough_inputs: int) -> None:
+        problem, killing = self._problem, self._killing
+        if not killing or not self._reference:
             return
-        self.oracle = Oracle(session, problem, progress=self._progress)
-        trials = inputs_for(problem, self._seed, [build])
-        self._proving = Proving(self.oracle, build, killing.mutants, trials, self._progress)
-        enough_inputs *= _NATIVE_SPEEDUP if starts_quickly([build]) else 1
+        build = self._reference.build
+        killing.run(budget.share(0.6 if problem.spec else 1))
+        if problem.spec is None or budget.spent:
+            return
+        if self._proving is None:
+            self.oracle = Oracle(self._session, problem, progress=self._progress)
+            trials = inputs_for(problem, seed, [build])
+            self._proving = Proving(self.oracle, build, killing.mutants, trials, self._progress)
         self._proving.add(killing.survivors)
-        if killing.untried:
-            self._proving.run(budget.share(0.4), enough_inputs // 5)
-            killing.run(budget.share(0.6))
-            self._proving.add(killing.survivors)
-        self._proving.run(budget.share(0.88), enough_inputs)
+        speedup = _NATIVE_SPEEDUP if starts_quickly([build]) else 1
+        self._proving.run(budget.share(0.9), enough_inputs * speedup)
         self._progress(Progress("choosing the cases to add", 0, 0))
         self._proving.drop_needless_inputs(budget)
 
     def sum_up(self) -> Mutation | None:
-        """Adds the findings that come from the mutants."""
+        """Adds the findings that come from the timing and the mutants."""
+        self.findings += [*self.timing.failures.values(), *time_findings(self.timing.range)]
+        if self.timing.unbuilt:
+            names = cases.listed(sorted(self.timing.unbuilt))
+            self.left_out.append(f"timing {names}, which cannot be built here")
         reference, killing, proving = self._reference, self._killing, self._proving
         if reference is None or killing is None:
             return None

@@ -1,7 +1,7 @@
 """Running mutants against the cases, the likeliest killer first."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 
 from msgspec.structs import replace
 
@@ -48,7 +48,7 @@ class Killing:
 
     @property
     def untried(self) -> int:
-        done = (self.killed, self.stopped, self.survivors, self.uncompiled)
+        done: tuple[Sized, ...] = (self.killed, self.stopped, self.survivors, self.uncompiled)
         return len(self.mutants.all) - sum(map(len, done))
 
     def run(self, budget: Budget) -> None:

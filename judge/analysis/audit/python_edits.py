@@ -1,6 +1,7 @@
 """The mistakes that a Python solution could have had."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser
@@ -116,7 +117,7 @@ def _edits(node: Node, swaps: dict[str, str]) -> Iterator[Edit]:
         case "expression_statement" | "delete_statement" if _has_effect(node):
             yield swap("dropped", node, "pass")
         case "dictionary" | "set" if len(entries := operands(node)) > 1:
-            for entry, following in zip(entries, entries[1:], strict=False):
+            for entry, following in pairwise(entries):
                 yield Edit("dropped", entry.start_byte, following.start_byte, "")
             yield Edit("dropped", entries[-2].end_byte, entries[-1].end_byte, "")
 

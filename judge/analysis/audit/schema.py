@@ -69,7 +69,7 @@ def weave(source: bytes, edits: Mapping[int, Edit]) -> Schema:
         while opened and opened[-1][0].end <= offset:
             site, first_line = opened.pop()
             emit(source[copied : site.end], _FORMS[site.form][4])
-            spans.append((first_line, line - 1, by_site[site]))
+            spans.append((first_line, line, by_site[site]))
             copied = site.end
         emit(source[copied:offset])
         copied = offset

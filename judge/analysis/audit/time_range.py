@@ -34,32 +34,43 @@ class Timing:
         self._ceiling_s = problem.limits.time_s * _CEILING
         self._roomy = replace(problem, limits=replace(problem.limits, time_s=self._ceiling_s))
         self._over: set[str] = set()
-        self._complete = True
+        self._passed: list[Timed] = []
+        self._timed_out: list[Timed] = []
+        self._ended = self._gaps = False
 
-    def measure(self, budget: Budget) -> TimeRange:
+    @property
+    def range(self) -> TimeRange:
+        return TimeRange(
+            self._problem.limits.time_s,
+            max(self._passed, key=lambda run: run.cpu_s, default=None),
+            min(self._timed_out, key=lambda run: run.cpu_s, default=None),
+            self._ended and not self._gaps,
+        )
+
+    def measure(self, budget: Budget) -> None:
         solutions = self._problem.solutions
         slow = [s for s in solutions if any(map(_wants_time_out, s.expectation.rules))]
-        first = budget.share(0.6)
-        ends = self._session.map(lambda solution: self._quickest_time_out(solution, first), slow)
         pairs = [
             (solution, case)
             for case in self._cases
             for solution in solutions
             if must_pass(solution, case) and bounds_time_on(solution, case)
         ]
+        first = budget.share(0.5 if slow else 1)
 
-        def timed(item: tuple[int, tuple[Solution, Case]]) -> Timed | None:
-            at, (solution, case) = item
+        def time_passing(at: int) -> None:
+            solution, case = pairs[at]
             self._progress(Progress("timing the solutions", at, len(pairs), solution.name))
-            return None if solution.name in self._over else self._passing(solution, case, budget)
+            if solution.name not in self._over and (run := self._passing(solution, case, first)):
+                self._passed.append(run)
 
-        passing = filter(None, self._session.map(timed, enumerate(pairs)))
-        return TimeRange(
-            self._problem.limits.time_s,
-            max(passing, key=lambda run: run.cpu_s, default=None),
-            min(filter(None, ends), key=lambda run: run.cpu_s, default=None),
-            self._complete,
-        )
+        def time_slow(solution: Solution) -> None:
+            if run := self._quickest_time_out(solution, budget):
+                self._timed_out.append(run)
+
+        self._session.map(time_passing, range(len(pairs)))
+        self._session.map(time_slow, slow)
+        self._ended = True
 
     def _run(
         self, solution: Solution, case: Case, problem: Problem, budget: Budget, cost_s: float
@@ -77,7 +88,7 @@ class Timing:
         if solution.name in self.unbuilt:
             return None
         found = budget.afford(self._session, cost_s, work)
-        self._complete &= found is not None or solution.name in self.unbuilt
+        self._gaps |= found is None and solution.name not in self.unbuilt
         return found
 
     def _passing(self, solution: Solution, case: Case, budget: Budget) -> Timed | None:

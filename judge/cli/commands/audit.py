@@ -25,7 +25,9 @@ from judge.formats.workspace import workspace_for
 )
 @click.option("--seed", type=int, default=0, help="Try other inputs on the survivors.")
 @click.option("--all", "everything", is_flag=True, help="List every hole and survivor.")
-@click.option("-j", "--jobs", type=click.IntRange(1, MAX_JOBS), help="Programs to run at once.")
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N", help="Programs to run at once."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document instead.")
 def command(
     argument: str,

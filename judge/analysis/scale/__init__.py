@@ -1,0 +1,1 @@
+"""How the time and memory of solutions grow with the input."""

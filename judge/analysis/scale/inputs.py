@@ -1,0 +1,90 @@
+"""Inputs by size: drawn from the spec or, where there is none, the problem's own cases."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from judge import data
+from judge.errors import InvalidInput, suggest
+from judge.model.problem import Case, Problem
+from judge.spec import Spec
+from judge.spec.sized import draw_sized, size_names, size_range
+
+_MOST_CASE_SIZES = 24
+_FINE_LADDER_RANGE = 10**7
+
+
+class Inputs(NamedTuple):
+    meaning: str
+    """What n stands for."""
+    ladder: list[int]
+    """The sizes to try first, in order."""
+    cases: Callable[[int], list[Case]]
+    """The inputs of a size; none if it cannot be had. The costliest of them counts."""
+    continuous: bool
+    """Sizes between the steps of the ladder can be had too."""
+    groups: dict[str, int]
+
+
+def drawn_inputs(problem: Problem, names: Sequence[str], seed: int) -> Inputs | None:
+    """None if the spec has nothing that grows."""
+    spec = problem.spec
+    assert spec
+    fields = spec.plan().fields
+    able = [name for name, (field, *_) in fields.items() if field.kind in ("number", "string")]
+    for name in names:
+        if name not in able:
+            raise InvalidInput(f"--grow: '{name}' is no number or string", suggest(name, able))
+    names = list(dict.fromkeys(names)) or size_names(spec)
+    ends = size_range(spec, names) if names else None
+    if ends is None or ends[0] >= ends[1]:
+        return None
+    known: dict[int, list[Case]] = {}
+    drawing = threading.Lock()
+
+    def cases(n: int) -> list[Case]:
+        if n not in known:
+            with drawing:
+                if n not in known:
+                    drawn = draw_sized(spec, n, seed, names=names)
+                    known[n] = [] if drawn is None else [Case(f"n={n}", drawn)]
+        return known[n]
+
+    labels = [f"len({name})" if fields[name][0].kind == "string" else name for name in names]
+    meaning = " = ".join([*labels, "n"]) + (
+        ", where their bounds allow" if _differ(spec, names) else ""
+    )
+    groups = {}
+    for group in problem.groups:
+        plan = spec.plan(group.where)
+        tops = [top[1] for name in names if (top := plan.widest(plan.fields[name][0]))]
+        if tops and len(problem.groups) > 1 and (group.where or group is problem.groups[-1]):
+            groups[group.name] = max(tops)
+    return Inputs(meaning, _ladder(*ends), cases, True, groups)
+
+
+def _differ(spec: Spec, names: Sequence[str]) -> bool:
+    return len({(size_range(spec, [name]) or (0, 0))[1] for name in names}) > 1
+
+
+def _ladder(low: int, high: int) -> list[int]:
+    steps = (1, 2, 5) if high < _FINE_LADDER_RANGE * low * 10 else (1, 3)
+    rounded = [step * 10**power for power in range(len(str(high))) for step in steps]
+    if high < 10 * low:
+        rounded = [low + (high - low) * step // 5 for step in range(5)]
+    # A step just under the top would cost as much as the top, and tell nothing more.
+    return sorted({low, high, *(n for n in rounded if low < n and n * 11 < high * 10)})
+
+
+def own_cases(problem: Problem) -> Inputs:
+    """Cases of about one size stand together, under the size of the largest."""
+    by_size: dict[int, list[Case]] = {}
+    ordered = sorted(problem.cases, key=lambda case: -data.size(case.data))
+    sizes = [max(data.size(case.data), 1) for case in ordered]
+    ratio = max((sizes[0] / sizes[-1]) ** (1 / _MOST_CASE_SIZES), 1.3)
+    top = sizes[0]
+    for size, case in zip(sizes, ordered, strict=True):
+        top = top if size * ratio > top else size
+        by_size.setdefault(top, []).append(case)
+    meaning = "n is the size of a case in bytes"
+    return Inputs(meaning, sorted(by_size), lambda n: by_size[n][:3], False, {})

@@ -1,0 +1,115 @@
+"""Running every solution on growing inputs."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from judge.analysis.budget import Budget, OutOfTime, hard_stop, too_short
+from judge.analysis.scale.climb import Climb
+from judge.analysis.scale.inputs import Inputs, drawn_inputs, own_cases
+from judge.errors import InvalidInput, MachineError
+from judge.execute.builds import Build
+from judge.execute.session import Session
+from judge.grading.building import build_all
+from judge.grading.prepare import prepare
+from judge.grading.settle import settle
+from judge.model.growth import ScaleReport
+from judge.model.problem import Problem, Solution
+from judge.model.progress import OnProgress, Progress, ignore_progress
+from judge.text import count
+
+
+def scale(
+    session: Session,
+    problem: Problem,
+    solutions: Sequence[Solution],
+    time_s: float,
+    *,
+    grow: Sequence[str] = (),
+    seed: int = 0,
+    progress: OnProgress = ignore_progress,
+) -> ScaleReport:
+    """`grow` names the values that stand for n. An interrupt ends it early, with what it has."""
+    started_s, climbs, left_out, interrupted = time.monotonic(), [], [], False
+    if grow and not problem.spec:
+        fix = "write one in problem.yaml, or give --spec"
+        raise InvalidInput("--grow needs an input spec", fix)
+
+    def on_size(name: str, n: int) -> None:
+        spent_s = int(time.monotonic() - started_s)
+        progress(Progress("measuring", spent_s, round(time_s), f"s, {name} at n = {n:,}"))
+
+    try:
+        with hard_stop(time_s) as budget:
+            problem, inputs = _ready(session, problem, grow, seed, progress)
+            if not inputs.continuous:
+                why = "nothing in the input spec grows" if problem.spec else "there is no input spec"
+                left_out.append(f"sizes other than those of the cases, as {why}; --spec gives one")
+            builds, unbuilt = _built(session, problem, solutions, progress)
+            left_out += unbuilt
+            climbs = [
+                Climb(session, problem, name, build, inputs, partial(on_size, name))
+                for name, build in builds.items()
+            ]
+            _take_turns(session, [climb.ascend for climb in climbs], budget.share(0.7))
+            _take_turns(session, [climb.ascend for climb in climbs], budget)
+            _take_turns(session, [climb.refine for climb in climbs], budget)
+    except KeyboardInterrupt as stop:
+        interrupted = not isinstance(stop, OutOfTime)
+        if not climbs:
+            raise stop if interrupted else too_short("compiling and preparing") from None
+    curves = tuple(climb.curve for climb in climbs)
+    if short := sum(curve.cut_short for curve in curves):
+        left_out.append(f"the larger sizes for {count(short, 'solution')}; allow more with --time")
+    return ScaleReport(
+        problem_id=problem.id,
+        size=inputs.meaning,
+        limits=problem.limits,
+        curves=curves,
+        groups=inputs.groups,
+        elapsed_s=time.monotonic() - started_s,
+        left_out=tuple(left_out),
+        interrupted=interrupted,
+    )
+
+
+def _ready(
+    session: Session, problem: Problem, grow: Sequence[str], seed: int, progress: OnProgress
+) -> tuple[Problem, Inputs]:
+    """With a spec and a stated time limit the cases are not needed, and there may be none yet."""
+    inputs = drawn_inputs(problem, grow, seed) if problem.spec else None
+    if inputs is None or problem.time_rule:
+        problem = settle(session, problem, progress=progress).problem
+    if inputs is None:
+        return problem, own_cases(problem)
+    judging = problem.judging_of(problem.cases[-1]) if problem.cases else problem.judging
+    return prepare(session, replace(problem, cases=(), judging=judging), progress), inputs
+
+
+def _built(
+    session: Session, problem: Problem, solutions: Sequence[Solution], progress: OnProgress
+) -> tuple[dict[str, Build], list[str]]:
+    """The builds by name, and what became of the others."""
+    ready, unbuilt = {}, []
+    builds = build_all(session, f"{problem.id}: compiling", solutions, progress)
+    for solution, build in zip(solutions, builds, strict=True):
+        if isinstance(build, Build) and not build.error:
+            ready[solution.name] = build
+        else:
+            why = "it does not compile" if isinstance(build, Build) else build.cause
+            unbuilt.append(f"{solution.name}, as {why}")
+    if not ready:
+        error = InvalidInput if all(isinstance(build, Build) for build in builds) else MachineError
+        raise error("\n    ".join(["no solution can be run:", *unbuilt]))
+    return ready, unbuilt
+
+
+def _take_turns(session: Session, turns: list[Callable[[Budget], None]], budget: Budget) -> None:
+    """Most need little time, so each may have twice its fair share of what is left."""
+
+    def take(at: int) -> None:
+        turns[at](budget.share(min(2 * session.jobs / (len(turns) - at), 1)))
+
+    session.map(take, range(len(turns)))

@@ -1,0 +1,76 @@
+"""How the cost of solutions grows with their input."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from judge.model.program import Limits
+from judge.model.verdict import Verdict
+
+Shape = Literal[
+    "constant",
+    "square root",
+    "linear",
+    "n^1.5",
+    "quadratic",
+    "cubic",
+    "quartic",
+    "exponential",
+    "unknown",
+]
+
+
+class Growth(Struct, frozen=True):
+    shape: Shape
+    exponent: float | None = None
+    """The k of the n^k that fits best."""
+    base: float | None = None
+    """The c of the c^n that fits best."""
+    doubt: str = ""
+    """Why the shape is unknown."""
+
+
+class Point(Struct, frozen=True):
+    n: int
+    verdict: Verdict
+    """AC if it ended well within the limits. Its output is not checked."""
+    cpu_s: float
+    """Divided by the language's multiplier, so that it compares with the limit."""
+    memory_bytes: int
+
+
+class Curve(Struct, frozen=True):
+    solution: str
+    points: tuple[Point, ...]
+    """By size."""
+    time: Growth
+    memory: Growth
+    cut_short: bool = False
+    """The time ran out before it gave out or reached the largest size."""
+
+    @property
+    def failure(self) -> Point | None:
+        """Where it gives out: the first failure after a success, or else the first of all."""
+        first = next((point.n for point in self.points if point.verdict is Verdict.AC), 0)
+        return next((p for p in self.points if p.verdict.failed and p.n > first), None)
+
+    @property
+    def largest(self) -> Point | None:
+        """The last success before it gives out."""
+        end = self.failure
+        passed = [p for p in self.points if p.verdict is Verdict.AC and (not end or p.n < end.n)]
+        return passed[-1] if passed else None
+
+
+class ScaleReport(Struct, frozen=True, kw_only=True):
+    problem_id: str
+    size: str
+    """What n stands for, such as `M = N = n`."""
+    limits: Limits
+    curves: tuple[Curve, ...]
+    groups: dict[str, int] = {}
+    """The largest n that each allows."""
+    elapsed_s: float = 0.0
+    left_out: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+    interrupted: bool = False
