@@ -18,7 +18,9 @@ from judge.spec.search import Trial
 
 _FIRST_ROUND = 40
 _LONGEST_ROUND = 500
-_ROUND_BYTES = 8 << 20
+_KEPT_BYTES = 24 << 20
+"""Once the inputs fill this, only small ones are added."""
+_SMALL_BYTES = 2000
 
 
 class Proving:
@@ -45,8 +47,10 @@ class Proving:
         """Shrunk, and each of them broke a mutant that the earlier ones did not."""
         self._passed: set[tuple[int, bytes]] = set()
         self._unfair: set[bytes] = set()
-        self._rounds: list[list[Trial]] = []
-        self._rounds_done: Counter[Mutant] = Counter()
+        self._drawn: list[Trial] = []
+        self._drawn_bytes = 0
+        self._reached: Counter[Mutant] = Counter()
+        """How far each has got in `_drawn`."""
 
     def add(self, survivors: Sequence[tuple[Mutant, Build]]) -> None:
         self._builds = dict(sorted(survivors, key=lambda each: each[0].edit[1:4])) | self._builds
@@ -67,20 +71,18 @@ class Proving:
 
     def run(self, budget: Budget, enough_inputs: int) -> None:
         """Until the time is up, or each survivor has met enough inputs, or all that there are."""
-        while not budget.spent:
-            waiting = [m for m in self._unbroken() if self._tried[m] < enough_inputs]
-            at = min((self._rounds_done[mutant] for mutant in waiting), default=None)
-            if at is None or not (trials := self._round(at, budget)):
+        while not budget.spent and (waiting := self._unbroken()):
+            start = min(self._reached[mutant] for mutant in waiting)
+            end = min(start + min(max(start, _FIRST_ROUND), _LONGEST_ROUND), enough_inputs)
+            if (end := self._draw(end, budget.share(0.3))) <= start:
                 break
-            turn = [mutant for mutant in waiting if self._rounds_done[mutant] == at]
+            turn = [mutant for mutant in waiting if self._reached[mutant] < end]
             for done, mutant in enumerate(budget.within(turn)):
-                detail = f"(round {at + 1}, {len(self._broken)} broken)"
+                detail = f"(up to input {end:,}; {len(self._broken)} broken)"
                 self._progress(Progress("stress-testing survivors", done, len(turn), detail))
                 # A slow mutant may not use up the turns of all the others.
-                self._attack(mutant, trials, budget.share(max(0.2, 2 / (len(turn) - done + 1))))
-                self._rounds_done[mutant] += 1
-            if at:
-                self._rounds[at] = trials[:_FIRST_ROUND]  # enough for those who come late
+                if not self._meet_known(mutant):
+                    self._attack(mutant, end, budget.share(max(0.25, 1 / (len(turn) - done))))
         for mutant in budget.within(self._unbroken()):
             self._meet_known(mutant)
 
@@ -100,28 +102,32 @@ class Proving:
     def _unbroken(self) -> list[Mutant]:
         return [mutant for mutant in self._builds if mutant not in self._broken]
 
-    def _round(self, at: int, budget: Budget) -> list[Trial]:
-        if at == len(self._rounds):
-            self._rounds.append(trials := [])
-            room_bytes = _ROUND_BYTES
-            for trial in budget.within(self._trials):
-                trials.append(trial)
-                room_bytes -= len(trial.data)
-                if room_bytes < 0 or len(trials) >= min(_FIRST_ROUND << at, _LONGEST_ROUND):
-                    break
-        return self._rounds[at]
+    def _draw(self, wanted: int, budget: Budget) -> int:
+        """How many inputs there are now, up to `wanted`."""
+        while (
+            len(self._drawn) < wanted and not budget.spent and (trial := next(self._trials, None))
+        ):
+            if self._drawn_bytes < _KEPT_BYTES or len(trial.data) < _SMALL_BYTES:
+                self._drawn.append(trial)
+                self._drawn_bytes += len(trial.data)
+        return min(len(self._drawn), wanted)
 
-    def _attack(self, mutant: Mutant, trials: list[Trial], budget: Budget) -> None:
-        if self._meet_known(mutant):
-            return
+    def _attack(self, mutant: Mutant, end: int, budget: Budget) -> None:
         session, oracle, build = self._session, self._oracle, self._builds[mutant]
-        fair = [trial for trial in trials if trial.data not in self._unfair]
+        shrink_s = budget.left_s
+
+        def untried() -> Iterator[Trial]:
+            while (at := self._reached[mutant]) < end:
+                self._reached[mutant] += 1
+                if self._drawn[at].data not in self._unfair:
+                    yield self._drawn[at]
+
         try:
-            search = hunt(session, oracle, build, fair, budget.deadline)
+            search = hunt(session, oracle, build, untried(), budget.deadline)
             self._tried[mutant] += search.tried
             if not search.failure or not self._is_fair(search.failure):
                 return
-            failure = shrink(session, oracle, build, search.failure, budget.share(0.6).deadline)
+            failure = shrink(session, oracle, build, search.failure, Budget.of(shrink_s).deadline)
         except MachineError as error:
             self.crash = self.crash or error.cause
             return

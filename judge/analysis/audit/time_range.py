@@ -142,9 +142,12 @@ def time_findings(found: TimeRange) -> Iterator[Finding]:
         where = "is too low" if slowest.cpu_s >= limit_s else "is near the low end"
         message = f"{limit} {where}: {_took(slowest)}, where it must pass"
         yield Finding("warning", "time-limit", message, fix or "raise the limit")
-    if fastest and fastest.cpu_s < limit_s * ROOM_ABOVE:
-        where = "is too high" if fastest.cpu_s <= limit_s else "is near the high end"
-        message = f"{limit} {where}: {_took(fastest)}, its slowest case where it must time out"
+    if fastest and fastest.cpu_s <= limit_s:
+        message = f"{limit} is too high for these cases: {_took(fastest)}, and no more on any "
+        message += "other where it must time out"
+        yield Finding("warning", "time-limit", message, fix or "add a harder case")
+    elif fastest and fastest.cpu_s < limit_s * ROOM_ABOVE:
+        message = f"{limit} is near the high end: {_took(fastest)}, where it must time out"
         yield Finding("warning", "time-limit", message, fix or "add a harder case")
 
 
@@ -160,4 +163,4 @@ def _advice(found: TimeRange) -> str:
         return f"a limit of {duration(low_s)} or a little more would leave room"
     if low_s <= (high_s := found.fastest.cpu_s / ROOM_ABOVE):
         return f"add a harder case, or set a limit from {duration(low_s)} to {duration(high_s)}"
-    return "no limit leaves room on both sides: add cases that set the solutions further apart"
+    return "add harder cases, as no limit leaves room on both sides"

@@ -74,7 +74,9 @@ class Climb:
             known = self._unfitted()
             too_costly = any(p.verdict in (Verdict.TLE, Verdict.MLE) for p in known.points)
             # A crash on the very smallest sizes need not be the end.
-            if known.failure and (known.largest or too_costly or len(known.points) >= _EARLY_FAILURES):
+            if known.failure and (
+                known.largest or too_costly or len(known.points) >= _EARLY_FAILURES
+            ):
                 return
         self._at_top = True
 

@@ -45,7 +45,9 @@ def scale(
         with hard_stop(time_s) as budget:
             problem, inputs = _ready(session, problem, grow, seed, progress)
             if not inputs.continuous:
-                why = "nothing in the input spec grows" if problem.spec else "there is no input spec"
+                why = (
+                    "nothing in the input spec grows" if problem.spec else "there is no input spec"
+                )
                 left_out.append(f"sizes other than those of the cases, as {why}; --spec gives one")
             builds, unbuilt = _built(session, problem, solutions, progress)
             left_out += unbuilt
