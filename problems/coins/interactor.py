@@ -19,11 +19,9 @@ def read_request() -> tuple[bytes, list[int]]:
     line = sys.stdin.buffer.readline(LONGEST_LINE)
     if not line:
         raise Rejected("the output ended without an answer")
-    match line.split():
-        case [b"?", a, b, k] if (a + b + k).isdigit():
-            return b"?", [int(a), int(b), int(k)]
-        case [b"!", coin] if coin.isdigit():
-            return b"!", [int(coin)]
+    kind, *numbers = line.split() or [b""]
+    if (kind, len(numbers)) in ((b"?", 3), (b"!", 1)) and b"".join(numbers).isdigit():
+        return kind, [int(number) for number in numbers]
     raise Rejected(f"expected '? a b k' or '! h', got {line.decode(errors='replace')!a}")
 
 

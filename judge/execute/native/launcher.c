@@ -19,9 +19,9 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 
-enum { JUDGE = 0, TICK_US = 10000, TICKS_PER_DISK_CHECK = 4, STARVED_CLOCK_FACTOR = 8 };
+enum { JUDGE = 0 };
+enum { TICK_US = 10000, LONGEST_TICK_US = 50000, TICKS_PER_DISK_CHECK = 4, STARVED_CLOCK_FACTOR = 8 };
 
 struct launcher { int abi, listener, signals, scratch; const char *scratch_path; };
 
@@ -40,11 +40,7 @@ struct run {
     struct streams *streams;
 };
 
-static int64_t now_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
-}
+static int64_t now_us(void) { return read_clock_us(CLOCK_MONOTONIC); }
 
 static bool check(struct run *run, long result, const char *step) {
     if (result < 0 && !run->failed_step) {
@@ -200,11 +196,13 @@ static enum stop watch(struct launcher *launcher, struct run *run) {
         }
         int64_t now = now_us();
         if (now >= due_us) {
+            int64_t spent_us = read_clock_us(CLOCK_THREAD_CPUTIME_ID);
             enum stop stop = measure(run, ++tick, now - ticked_us, held_up);
             if (stop != FINISHED) return stop;
             ticked_us = now, held_up = false;
-            /* Measuring hundreds of processes takes longer than a tick. */
-            due_us = now_us() + (run->tree->process_count > 16 ? 4 * TICK_US : TICK_US);
+            /* A big tree is measured less often, so that measuring takes little of a core. */
+            spent_us = read_clock_us(CLOCK_THREAD_CPUTIME_ID) - spent_us;
+            due_us = now_us() + min(max(TICK_US, 20 * spent_us), LONGEST_TICK_US);
         }
     }
 }

@@ -11,11 +11,19 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 static inline int64_t max(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t min(int64_t a, int64_t b) { return a < b ? a : b; }
+
+/* Zero for the clock of a process that is gone. */
+static inline int64_t read_clock_us(clockid_t clock) {
+    struct timespec time = {0, 0};
+    clock_gettime(clock, &time);
+    return time.tv_sec * 1000000LL + time.tv_nsec / 1000;
+}
 
 /* The wire format. protocol.py is the other end, and documents the fields. */
 struct request {

@@ -1,7 +1,6 @@
 /* The processes of one run, found by walking down from the launcher through /proc. */
 #include "launcher.h"
 #include <dirent.h>
-#include <time.h>
 
 enum { FORKED_WITHOUT_EXEC = 0x40 }; /* PF_FORKNOEXEC in the flags of /proc/PID/stat */
 
@@ -65,9 +64,7 @@ static void visit(struct tree *tree, struct process *process) {
     /* Between vfork and exec a child shows its parent's memory as its own. */
     process->borrows_memory &= (facts.flags & FORKED_WITHOUT_EXEC) != 0;
     clockid_t clock;
-    struct timespec cpu;
-    if (!clock_getcpuclockid(process->pid, &clock) && !clock_gettime(clock, &cpu))
-        process->cpu_us = cpu.tv_sec * 1000000LL + cpu.tv_nsec / 1000;
+    if (!clock_getcpuclockid(process->pid, &clock)) process->cpu_us = read_clock_us(clock);
     tree->unreaped_us += process->cpu_us + facts.children_ticks * 1000000LL / sysconf(_SC_CLK_TCK);
     visit_thread(tree, process, process->pid, &facts);
     if (facts.threads < 2) return;
@@ -135,7 +132,8 @@ int64_t tree_memory_bytes(const struct tree *tree, int64_t known_peak_bytes) {
         peak = max(peak, tree->alive[i].rss_bytes);
         if (!tree->alive[i].borrows_memory) sum += tree->alive[i].rss_bytes;
     }
-    if (sum <= peak) return peak;
+    /* Shares are costly to read, and not worth it for the shell beside a compiler. */
+    if (sum <= peak + peak / 32) return peak;
     /* A fork or an exit between two readings shifts the shares, so a new peak is read twice. */
     int64_t first = proportional_total(tree);
     if (first <= peak) return peak;
