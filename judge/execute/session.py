@@ -175,6 +175,8 @@ class Session:
 
     def _explained(self, build: Build, run: Run) -> Run:
         """With tracebacks that name files as the user does, and a crash for lack of heap marked."""
+        if run.status and build.folder and not build.folder.exists():
+            raise MachineError("the cache was emptied during the run", "run it again")
         if not run.stderr:
             return run
         folders = re.escape(os.fsencode(self.cache.root)) + rb"/(?:builds/\w+/files|work/\w+/\d+)/"
