@@ -120,7 +120,7 @@ def command(
         notices = [*judging.example_notices([*job.problems.values()], workspace), *session.notices]
         sandboxes = job.ledger.sandboxes()
         if "none" in sandboxes and session.sandbox != "none":
-            notices.append("some submissions ran without a sandbox; `sandbox: required` prevents it")
+            notices.append("some submissions ran without a sandbox; see `sandbox: required`")
         summary = Summary(
             job.ledger.totals(),
             job.ledger.troubles(),
