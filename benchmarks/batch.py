@@ -87,12 +87,19 @@ def grade(root, number, cluster=None, setup=""):
     return cost
 
 
-def growth(root, _options):
-    small, large = grade(root, 1_000), grade(root, 10_000)
+def growth(root, _options, cluster=None):
+    small, large = grade(root, 1_000, cluster), grade(root, 10_000, cluster)
     print(
         f"10× the submissions: {large.peak_mib / small.peak_mib:.2f}× the memory (at most 1.2), "
         f"{large.wall_s / small.wall_s:.1f}× the time, {large.cpu_s / small.cpu_s:.1f}× the CPU"
     )
+
+
+def growth_on_dask(root, options):
+    with LoopbackCluster(root / ".cluster") as cluster:
+        cluster.add_workers("worker", threads=usable_cores())
+        grade(root, 50, cluster)
+        growth(root, options, cluster)
 
 
 def overhead(root, options):
@@ -113,12 +120,12 @@ def capacity(root, _options):
     with LoopbackCluster(root / ".cluster") as cluster:
         cluster.add_workers("worker", threads=usable_cores())
         grade(root, 50, cluster)
-        few, many = (grade(root, number, cluster, ONE_FOR_EACH_TASK) for number in (100, 1100))
+        few, many = (grade(root, number, cluster, ONE_FOR_EACH_TASK) for number in (100, 600))
     for who, used_s in (
         ("scheduler", many.scheduler_cpu_s - few.scheduler_cpu_s),
         ("client", many.own_cpu_s - few.own_cpu_s),
     ):
-        task_s = used_s / 1000
+        task_s = used_s / 500
         print(
             f"The {who} takes {task_s * 1000:.2f} ms a task: enough for {PARCEL_S / task_s:,.0f} "
             f"worker cores at {PARCEL_S} s a task, and {2 / task_s:,.0f} at 2 s"
@@ -126,13 +133,13 @@ def capacity(root, _options):
 
 
 def main():
-    parts = {part.__name__: part for part in (growth, overhead, capacity)}
+    parts = {part.__name__: part for part in (growth, growth_on_dask, overhead, capacity)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--size", type=int, default=3000, help="submissions, for `overhead`")
     parser.add_argument("--rounds", type=int, default=3, help="for `overhead`")
     options = parser.parse_args()
-    for name in options.only or parts:
+    for name in options.only or ("growth", "overhead", "capacity"):
         with tempfile.TemporaryDirectory() as folder:
             root = Path(folder)
             (root / "problems/add").mkdir(parents=True)

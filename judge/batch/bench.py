@@ -19,7 +19,7 @@ from judge.languages import LANGUAGES
 from judge.model.marks import Mark, Submission
 from judge.model.problem import Problem
 from judge.model.program import MIB, Limits
-from judge.model.results import Grade
+from judge.model.results import Grade, GroupResult
 from judge.model.verdict import Verdict
 from judge.text import clip, visible
 
@@ -66,6 +66,9 @@ class Bench:
         solution = solution_for(problem, task.submission.program)
         settled = Settled(problem, frozenset(case.name for case in problem.cases))
         try:
+            toolchain = session.toolchain(solution.program.language)
+            named = toolchain.version or " ".join(toolchain.programs.values())
+            blank = replace(blank, toolchain=visible(named))
             result = grade_settled(session, settled, [solution], cached=False, keep_builds=False)
             if result.grades[0].verdict is Verdict.RE:
                 self._require_runtime(solution.program.language)
@@ -99,16 +102,16 @@ def _filled(blank: Mark, grade: Grade, max_score: float) -> Mark:
     broken = next((case for case in grade.cases if case.verdict is Verdict.JE), None)
     deciding = None if grade.message else broken or grade.first_failure
     message = deciding.message if deciding else grade.message
-    if deciding and deciding.verdict is Verdict.RE and deciding.stderr.strip():
-        message += "\n" + deciding.stderr.decode(errors="surrogateescape").strip()[-500:]
+    if deciding and deciding.verdict is Verdict.RE:
+        said = deciding.stderr.decode(errors="surrogateescape").strip()[-500:]
+        message += "" if said in message else f"\n{said}"
     mark = replace(
         blank,
-        max_score=max_score if math.isfinite(max_score) else None,
+        max_score=float(max_score) if math.isfinite(max_score) else None,
         language=grade.solution.program.language,
         case=visible(deciding.name) if deciding else None,
         message=_message(message),
         total_cases=len(grade.cases),
-        toolchain=grade.toolchain,
     )
     if broken or grade.verdict in (Verdict.JE, Verdict.SKIP):
         why = message or "; ".join(surprise.message for surprise in grade.surprises)
@@ -116,9 +119,9 @@ def _filled(blank: Mark, grade: Grade, max_score: float) -> Mark:
     return replace(
         mark,
         verdict=grade.verdict,
-        score=grade.score,
+        score=float(grade.score),
         passed_cases=sum(case.verdict is Verdict.AC for case in grade.cases),
-        groups=tuple(replace(group, name=visible(group.name)) for group in grade.groups),
+        groups=tuple(GroupResult(visible(g.name), g.verdict, float(g.score)) for g in grade.groups),
         cpu_s=round(grade.slowest_s, 3),
         memory_bytes=grade.peak_memory_bytes,
     )

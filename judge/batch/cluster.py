@@ -259,8 +259,16 @@ class _Feeder:
 
     async def _supply(self, address: str, name: str) -> None:
         async def call(function: Callable[..., Any], *arguments: object) -> Any:
-            answers = await self._client.run(function, self._job, *arguments, workers=[address])
-            return answers[address]
+            asked = self._client.run(function, self._job, *arguments, workers=[address])
+            answers = asyncio.ensure_future(asked)
+            try:
+                # The scheduler would go on dialling a dead worker for half a minute.
+                while not (await asyncio.wait([answers], timeout=_POLL_S))[0]:
+                    if address not in await self._client.nthreads():
+                        raise MachineError("the worker left while it was being sent test data")
+                return answers.result()[address]
+            finally:
+                answers.cancel()
 
         problem = self._problems[name]
         offer = (__version__, self._setup.value, name, problem.value)

@@ -24,9 +24,10 @@ from judge.errors import MachineError
 from judge.execute.cache import Cache
 from judge.execute.parallel import usable_cores
 from judge.execute.session import Session
+from judge.formats.included import solution_for
 from judge.formats.settings import read_settings
 from judge.model.marks import Mark
-from judge.model.problem import Problem
+from judge.model.problem import JuryProgram, Problem
 from judge.model.program import Data
 from judge.model.settings import Settings
 
@@ -67,16 +68,18 @@ class _Guest:
         self._problems: dict[str, Problem] = {}
         self.used_s = time.monotonic()
         self.running = 0
+        self.closed = False
         self._own = read_settings(None)
         self._cache = Cache(self._own.cache_folder)
 
     def close(self) -> None:
+        self.closed = True
         if self._session:
             self._session.close()
         self._cache.close()
 
     def has(self, problem: str) -> bool:
-        return problem in self._problems
+        return problem in self._problems and not self.closed
 
     def install(self, name: str, packed: Problem) -> list[str]:
         """The digests of the content that it must be sent first, if any."""
@@ -112,13 +115,18 @@ class _Guest:
     def mark(self, task: Task) -> Mark:
         if self._bench is None:
             return unjudged(task, self._refusal, self._worker)
+        problem = self._problems[task.submission.problem]
+        languages = {solution_for(problem, task.submission.program).program.language}
+        for judging in (problem.judging, *(case.judging for case in problem.cases if case.judging)):
+            jury = (*judging.checkers, judging.interactor)
+            languages |= {each.program.language for each in jury if isinstance(each, JuryProgram)}
         # A command that names an absent file fails, and would look like the submission's fault.
-        for path in self._packed.named_paths[task.submission.program.language]:
-            if not os.path.exists(path):
+        for path in (path for name in languages for path in self._packed.named_paths.get(name, ())):
+            if not _is_readable(path):
                 fix = "put it there on every worker, or change judge.yaml"
                 error = MachineError(f"judge.yaml names {path}, which this worker lacks", fix)
                 return unjudged(task, str(error), self._worker)
-        return self._bench.mark(task, self._problems[task.submission.problem])
+        return self._bench.mark(task, problem)
 
     def _settings(self) -> Settings:
         setup: Setup = unpack(self._packed, self._contents.__getitem__)
@@ -137,6 +145,14 @@ class _Guest:
             runner=theirs.runner if own.runner == "auto" else own.runner,
             highest_landlock_abi=min(theirs.highest_landlock_abi, own.highest_landlock_abi),
         )
+
+
+def _is_readable(path: str) -> bool:
+    try:
+        os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
+    except OSError:
+        return False
+    return True
 
 
 class _Host:
@@ -171,9 +187,11 @@ def grade_parcel(job: str, tasks: Sequence[Task]) -> Reply:
         guest.running += 1
         try:
             for task in tasks:
-                if not guest.has(task.submission.problem):
+                mark = guest.mark(task) if guest.has(task.submission.problem) else None
+                # A run that was cut short by the worker's shutdown is for another to make.
+                if mark is None or guest.closed:
                     return Reply(marks, time.monotonic() - started_s, worker.address, lacking=True)
-                marks.append(guest.mark(task))
+                marks.append(mark)
                 if time.monotonic() - started_s > _PARCEL_LIMIT_S:
                     break
         finally:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from judge.data import encoding_of
 from judge.errors import InvalidInput, Place, suggest
 from judge.formats.sources import MAX_SOURCE_BYTES, read_program
-from judge.languages import Language, language_named
+from judge.languages import Language, language_named, language_of
 from judge.model.marks import Misfit, Submission
 from judge.model.program import MIB, Program
 from judge.text import byte_size, clip, natural_key, visible
@@ -24,7 +24,7 @@ MAX_ID_CHARS = 1000
 
 _KEYS = ("id", "problem", "language", "code")
 _SHAPE = 'write one {"id", "problem", "language", "code"} object on each line'
-_LAYOUT = "submissions are SUBMITTER/PROBLEM.EXT"
+_LAYOUT = "name a submission SUBMITTER/PROBLEM.EXT"
 _CLUTTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
 _PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"PAR1", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ")
 
@@ -121,6 +121,8 @@ class SubmissionReader:
             try:
                 if os.path.isdir(path) and not path.is_symlink():
                     raise InvalidInput("this is a folder within a submitter's", _LAYOUT)
+                if not language_of(path.name, self._languages):
+                    raise InvalidInput("its extension is not that of a known language", _LAYOUT)
                 problem, program = self._problem(path.stem), self._program(path)
             except InvalidInput as error:
                 misfits[path.name] = Misfit(Place(path), error.cause, error.fix)

@@ -100,6 +100,15 @@ def test_the_same_verdicts_as_here_even_when_a_worker_is_killed(
     assert course.verdicts() == local
 
 
+def test_a_worker_that_shuts_down_hands_its_work_on(course, cluster):
+    cluster.add_workers("one", "two")
+    course.submit(*sleepers(course, 16, seconds=0.3))
+    process = course.start("--scheduler", cluster.address, until=3)
+    cluster.processes["one"].terminate()
+    assert process.wait(timeout=240) == 0, process.communicate()
+    assert course.verdicts() == dict.fromkeys(range(16), ("AC", 100))
+
+
 def test_data_travels_once_and_a_worker_keeps_to_its_cores(course, workspace, cluster, elsewhere):
     workspace(RICH)
     timed = "echo $EPOCHREALTIME >&2; sleep 0.1; echo $EPOCHREALTIME >&2; exit 1"
@@ -138,13 +147,47 @@ def test_what_a_worker_lacks_is_no_zero(course, workspace, cluster):
     assert (ann["worker"], ann["runner"], ann["sandbox"]) == ("bare", "portable", "none")
 
     if not blinkered.available():
-        return
+        return  # this machine may have no sandbox either
     workspace({"judge.yaml": "sandbox: required"})
     done = course.grade("--scheduler", cluster.address)
     assert (done.returncode, set(course.verdicts().values())) == (3, {("JE", None)})
     assert "a sandbox is required" in done.stdout
     assert course.grade().returncode == 0
     assert course.verdicts() == {"ann": ("AC", 100), "bob": ("WA", 0)}
+
+
+def test_interaction_a_package_and_a_file_that_a_worker_lacks(
+    course, workspace, cluster, elsewhere, tmp_path
+):
+    workspace(
+        {
+            "problems/ping/problem.yaml": "interactor: {program: talk.sh, protocol: icpc}",
+            "problems/ping/talk.sh": 'cat "$1"; read got; [ "$got" = pong ] && exit 42; exit 43',
+            "problems/ping/cases.yaml": "- input: ping",
+            "pack/problem.yaml": "type: scoring\nlimits: {time_limit: 5}",
+            "pack/data/secret/1.in": "1 2\n",
+            "pack/data/secret/1.ans": "3\n",
+            "pack/data/secret/2.in": "2 2\n",
+            "pack/data/secret/2.ans": "4\n",
+            "judge.yaml": f"languages: {{own: {{extensions: [own], run: [bash, {tmp_path}/w]}}}}",
+            "w": "echo 3",
+        }
+    )
+    course.submit(
+        {"id": "ann", "problem": "ping", "code": "read word; echo pong"},
+        {"id": "bob", "problem": "ping", "code": "read word; echo ping"},
+        {"id": "ann", "problem": "pack"},
+        {"id": "bob", "problem": "pack", "code": "echo 3"},
+        {"id": "own", "language": "own"},
+    )
+    assert course.grade("--problems", "pack").returncode == 0
+    local = course.verdicts()
+    assert [local[f"{who}/ping"][0] for who in ("ann", "bob")] == ["AC", "WA"]
+    assert local["ann/pack"][1] > local["bob/pack"][1] and local["own"] == ("WA", 30)
+    cluster.add_workers("one", wrapper=elsewhere)
+    done = course.grade("--problems", "pack", "--scheduler", cluster.address, "--fresh")
+    assert course.verdicts() == local | {"own": ("JE", None)}
+    assert "this worker lacks" in " ".join(done.stdout.split())
 
 
 def test_a_late_worker_an_interrupt_and_no_worker(course, cluster):
