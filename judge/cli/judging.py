@@ -43,11 +43,15 @@ def argument_for(problem: Problem, arguments: Sequence[str], workspace: Workspac
 
 
 def require_solutions(problems: Sequence[Problem]) -> None:
-    for problem in problems:
-        if not problem.solutions:
-            fix = "add one there, or judge a file with `judge submit`"
-            place = Place(problem.folder / "solutions")
-            raise InvalidInput(f"{problem.id} has no solutions", fix, place)
+    """A problem with none does not stop the others; `unsolved_notices` names it."""
+    if not any(problem.solutions for problem in problems):
+        fix = "add one to its solutions or submissions folder, or judge a file with `judge submit`"
+        raise InvalidInput(f"{problems[0].id} has no solutions", fix, Place(problems[0].folder))
+
+
+def unsolved_notices(problems: Sequence[Problem]) -> list[str]:
+    ids = [problem.id for problem in problems if not problem.solutions]
+    return [f"not judged, for lack of solutions: {', '.join(ids)}"] if ids else []
 
 
 def require_matches(globs: Sequence[str], names: Sequence[str], flag: str) -> None:

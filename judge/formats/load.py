@@ -28,10 +28,10 @@ def load_problem(argument: str, workspace: Workspace) -> Problem:
 
 
 def load_problems(argument: str, workspace: Workspace) -> list[Problem]:
-    path, ids = workspace.path_of(argument), workspace.problem_ids()
+    path = workspace.path_of(argument)
     if path and (problems := _read_path(path, workspace)):
         return problems
-    if argument in ids:
+    if workspace.has_problem(argument):
         return _read_folder(workspace.root / "problems" / argument, workspace)
     if path:
         fix = "a problem needs a cases.yaml, NAME.in files, or the layout of a package"
@@ -39,6 +39,7 @@ def load_problems(argument: str, workspace: Workspace) -> list[Problem]:
     where = "among the bundled examples (there is no judge.yaml here or above)"
     if not workspace.bundled:
         where = f"in {workspace.root}"
+    ids = workspace.problem_ids()
     fix = suggest(argument, ids) if ids else f"`judge new {argument}` starts one"
     if not workspace.bundled and (examples_root() / "problems" / argument).is_dir():
         fix = "`judge init` adds the bundled examples"
@@ -67,7 +68,7 @@ def _read_path(path: Path, workspace: Workspace) -> list[Problem] | None:
     root = workspace.root
     if path == root / "problems" or (path == root and (root / "problems").is_dir()):
         return _whole(workspace)
-    if path.parent in (root / name for name in FOLDERS) and path.name in workspace.problem_ids():
+    if path.parent in (root / name for name in FOLDERS) and workspace.has_problem(path.name):
         return _read_folder(root / "problems" / path.name, workspace)
     if is_native(path) and not is_package(path):
         return [read_native(path, workspace.settings)]

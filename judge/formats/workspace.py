@@ -23,18 +23,18 @@ class Workspace(Struct, frozen=True):
     """There is no workspace here, so ids name the examples. Nothing may be saved to them."""
 
     def problem_ids(self) -> list[str]:
-        names = {
-            entry.name
-            for folder in (self.root / "problems", self.root / "testcases")
-            if os.path.isdir(folder)
-            for entry in os.scandir(folder)
-            if entry.is_dir() and not entry.name.startswith((".", "__"))
-        }
+        homes = filter(os.path.isdir, (self.root / "problems", self.root / "testcases"))
+        names = {name for home in homes for name in os.listdir(home) if self.has_problem(name)}
         return sorted(names, key=natural_key)
+
+    def has_problem(self, name: str) -> bool:
+        is_name = name and "/" not in name and not name.startswith((".", "__"))
+        homes = (self.root / "problems", self.root / "testcases")
+        return bool(is_name) and any(os.path.isdir(home / name) for home in homes)
 
     def path_of(self, argument: str) -> Path | None:
         """The path that a PROBLEM argument names; None if it is an id, or nothing."""
-        is_id = argument in self.problem_ids() and not self.bundled
+        is_id = self.has_problem(argument) and not self.bundled
         exists = argument and os.path.exists(argument)
         return Path(os.path.abspath(argument)) if exists and not is_id else None
 

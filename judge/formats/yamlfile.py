@@ -17,6 +17,11 @@ MAX_EXPANDED_BYTES = 4 * MAX_BYTES
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONFLICT_MARKER = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
+_LOOK_ALIKES = (
+    (r"^[ -]*\t", "a tab is used to indent", "indent with spaces"),
+    (r"[\xa0\u3000]", "this line has a no-break or full-width space", "type a plain space"),
+    (r"^```", "this is a Markdown code fence", "delete the ``` lines"),
+)
 _TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
 _MOVE_TO_FILES = "keep big cases as files under testcases/, or generate them"
 
@@ -175,8 +180,10 @@ def _explain(error: yaml.YAMLError, source: str, path: Path) -> InvalidInput:
     line = error.problem_mark.line
     if "nesting depth" in (error.problem or ""):  # the parser's own limit, met by looking ahead
         return InvalidInput(_TOO_DEEP, "flatten it", Place(path, line + 1))
-    if re.match(r"[ -]*\t", lines[min(line, len(lines) - 1)]):
-        return InvalidInput("a tab is used to indent", "indent with spaces", Place(path, line + 1))
+    for at in (line, error.context_mark.line if error.context_mark else line):
+        for pattern, cause, fix in _LOOK_ALIKES:
+            if re.search(pattern, lines[min(at, len(lines) - 1)]):
+                return InvalidInput(cause, fix, Place(path, at + 1))
     context = error.context or ""
     fix = "check the indentation, and put text that holds ': ' or starts with a symbol in quotes"
     if error.context_mark and ("flow" in context or "quoted" in context or "simple key" in context):

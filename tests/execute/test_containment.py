@@ -202,6 +202,8 @@ def test_answers_and_other_solutions_are_out_of_reach(judge, workspace, tmp_path
     (tmp_path / "problems/p/solutions/link.h").symlink_to(tmp_path / "testcases/p/1.ans")
     solutions = judge("run", "--json").solutions
     assert solutions[name]["verdict"] in ("CE", "RE")
+    submitted = judge("submit", "p", f"problems/p/solutions/{name}", "--json").solutions
+    assert submitted[name]["verdict"] in ("CE", "RE")
     assert solutions["right.c"]["verdict"] == solutions["right.py"]["verdict"] == "AC"
 
 

@@ -80,6 +80,8 @@ DEEP_ALIASES = "- &a0 [x]\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for n in range(9
         ("problem.yaml", "title: a\n\ntitle: b", 3, "twice, first on line 1"),
         ("problem.yaml", "limits:\n\ttime: 1", 2, "indent with spaces"),
         ("problem.yaml", "title: a\n<<<<<<< HEAD\nx: 1\n=======\n>>>>>>> b", 2, "merge conflict"),
+        ("problem.yaml", "title: a\nchecker:\xa0exact\n", 2, "no-break"),
+        ("problem.yaml", "```yaml\ntitle: a\n```", 1, "code fence"),
         ("problem.yaml", "limits: {time: fast}", 1, "2s, 1.5s or 500ms"),
         ("problem.yaml", "limits: {time: 2000}", 1, "a bare number is seconds"),
         ("problem.yaml", "limits: {time:2s}", 1, "space after"),

@@ -14,10 +14,11 @@ from judge.report.checkup import render_checkup
 @click.command("doctor")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document instead.")
 def command(as_json: bool) -> int:
-    """Say which toolchains and protections work here, and what to install.
+    """Say which toolchains and protections work here.
 
-    Each language compiles and runs a small program, and each protection is put to the test.
-    A missing toolchain is not a failure; a broken one exits with 3.
+    It says what to install for whatever is missing. Each language compiles and runs a small
+    program, and each protection is put to the test. A missing toolchain is not a failure;
+    a broken one exits with 3.
     """
     settings = find_workspace(Path.cwd()).settings
     required = settings.sandbox == "required"

@@ -84,7 +84,7 @@ def _judge(
     roots = (workspace.root, workspace.root / "problems")
     whole = not arguments or any(workspace.path_of(argument) in roots for argument in arguments)
     scope = asked if whole else replace(asked, problems=tuple(problem.id for problem in loaded))
-    notices = judging.example_notices(loaded, workspace)
+    notices = judging.example_notices(loaded, workspace) + judging.unsolved_notices(loaded)
     if not problems:
         notices.append(f"no solution falls in shard {scope.shard}; the other shards have them all")
 

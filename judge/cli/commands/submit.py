@@ -110,15 +110,22 @@ def _sources(request: _Request, workspace: Workspace) -> list[Path]:
     return found
 
 
-def _read(path: Path, request: _Request, workspace: Workspace) -> Program:
-    return read_program(path, workspace.settings.languages, language=request.language)
+def _read(
+    path: Path, request: _Request, workspace: Workspace, known: Sequence[Solution] = ()
+) -> Program:
+    """As in `run`, it cannot import another solution."""
+    others = [*request.files, *(each.program.origin for each in known if each.program.origin)]
+    forbidden = {other.resolve() for other in others}
+    return read_program(
+        path, workspace.settings.languages, language=request.language, forbidden=forbidden
+    )
 
 
 def _judge(request: _Request, reporter: Reporter) -> int:
     started_s, flags = time.monotonic(), request.flags
     workspace = workspace_for([request.argument])
     problem = load_problem(request.argument, workspace)
-    programs = [_read(path, request, workspace) for path in request.files]
+    programs = [_read(path, request, workspace, problem.solutions) for path in request.files]
     solutions = _solutions(problem, programs)
     names = tuple(solution.name for solution in solutions)
     scope = Scope((problem.id,), names, flags.cases, request.samples)
