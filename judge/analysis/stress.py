@@ -133,8 +133,12 @@ class Shrinking:
     def by_spec(self, deadline: float, where: Condition | None, progress: OnProgress) -> None:
         """Asks only the fastest reference, unless the others turn out to object to the result."""
         self._shrink(deadline, where, progress, confirm=False)
-        if self.build and self.best is not self.first and not self.oracle.confirmed(self.best):
-            self.best, self.finished = self.first, False
+        if not self.build or self.best is self.first:
+            return
+        confirmed = self.oracle.confirmed(self.best)
+        self.best = confirmed or self.first
+        if not confirmed:
+            self.finished = False
             self._shrink(deadline, where, progress, confirm=True)
 
     def _shrink(
@@ -232,7 +236,7 @@ def stress(
     started_s, found_s = time.monotonic(), None
     try:
         search.run(sources(), started_s + search_s, progress)
-        found_s = time.monotonic()
+        found_s, notices = time.monotonic(), oracle.notices()
         if first := search.failure or oracle.dispute:
             shrinking = Shrinking(oracle, None if first.dispute else build, first)
             if oracle.problem.spec:
@@ -257,5 +261,5 @@ def stress(
         shrink_s=ended_s - (found_s or ended_s),
         shrink_finished=bool(shrinking and shrinking.finished),
         interrupted=interrupted,
-        notices=tuple(oracle.notices()),
+        notices=tuple(notices if found_s else oracle.notices()),
     )

@@ -157,7 +157,8 @@ class Oracle:
         if all(result.verdict.failed for result in finding.results.values()):
             self._count("unsolved")
             return None
-        return failure
+        # Where many answers are right, show the first reference's rather than the fastest's.
+        return replace(failure, case=replace(case, answer=finding.answer))
 
     def notices(self) -> list[str]:
         """What the user should know about the references and the inputs that were passed over."""

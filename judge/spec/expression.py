@@ -26,6 +26,7 @@ from judge.spec.operations import (
     multiply,
     power,
     remainder,
+    remembering,
     truth,
 )
 from judge.text import clip, visible
@@ -152,9 +153,8 @@ def _index(items: Any, index: Any) -> Any:
     return None if items is None or index is None else items[index]
 
 
-def _contains(items: Any, wanted: Any) -> Any:
-    pool = items if isinstance(items, str) else set(flatten(items))
-    return each_item(pool.__contains__)(wanted)
+def _pool(items: Any) -> Any:
+    return items if isinstance(items, str) else set(flatten(items))
 
 
 def _spend(values: Values, steps: int) -> None:
@@ -263,10 +263,9 @@ class _Compiler:
 
     def comparison(self, node: ast.Compare) -> Closure:
         def test(op: ast.cmpop) -> Callable[[Any, Any], Any]:
-            if isinstance(op, ast.In):
-                return lambda left, right: _contains(right, left)
-            if isinstance(op, ast.NotIn):
-                return lambda left, right: _negate(_contains(right, left))
+            if isinstance(op, (ast.In, ast.NotIn)):
+                pool, wanted = remembering(_pool), isinstance(op, ast.In)
+                return lambda left, right: each_item(lambda x: (x in pool(right)) == wanted)(left)
             if type(op) not in _COMPARISONS:
                 raise self.refuse(node, "compare with == or !=")
             return itemwise(_COMPARISONS[type(op)])
@@ -302,6 +301,7 @@ class _Compiler:
         if not fewest <= len(node.args) <= most:
             raise self.refuse(node, f"give {name}() {fewest}{' or more' * (most > fewest)} values")
         arguments = [self.closure(argument, whole=name != "len") for argument in node.args]
+        function = remembering(function) if len(arguments) == 1 else function
         return lambda values: function(*[argument(values) for argument in arguments])
 
     def comprehension(self, node: ast.GeneratorExp | ast.ListComp) -> Closure:

@@ -34,6 +34,12 @@ def itemwise(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
             return function(left, right)
         if isinstance(left, Each) != isinstance(right, Each):
             # A round's value meets the whole of anything that stands outside the repeat.
+            if (
+                isinstance(left, LISTS)
+                and isinstance(right, LISTS)
+                and len(left) * len(right) > 5 * MAX_RANGE
+            ):
+                raise Undefined("it pairs every round with every item of a long list")
             if isinstance(left, Each):
                 return Each([apply(item, right) for item in left])
             return Each([apply(left, item) for item in right])
@@ -55,6 +61,20 @@ def each_item(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
         if isinstance(value, LISTS):
             return (Each if isinstance(value, Each) else list)(map(apply, value))
         return None if value is None else function(value)
+
+    return apply
+
+
+def remembering(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Keeps its last result, or `max(A)` in each round of a repeat would take quadratic time."""
+    last: tuple[Any, Any] = (object(), None)
+
+    def apply(value: Any) -> Any:
+        nonlocal last
+        known = last
+        if known[0] is not value:
+            known = last = value, function(value)
+        return known[1]
 
     return apply
 

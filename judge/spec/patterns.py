@@ -109,6 +109,10 @@ def tree(dice: Dice, vertices: int, *, plain: bool) -> list[int]:
 def graph(dice: Dice, field: Field, vertices: int, size: int, *, plain: bool) -> list[Edge]:
     """The caller has checked that `size` edges are possible."""
     flags = field.flags
+    if vertices > max(10_000, 4 * size + 4):  # most vertices are alone: spend nothing on them
+        label = sorted(dice.distinct(2 * size + 2, 0, vertices - 1))
+        label[0], label[-1] = 0, vertices - 1
+        return [(label[u], label[v]) for u, v in graph(dice, field, len(label), size, plain=plain)]
     directed, acyclic, loops = "directed" in flags, "acyclic" in flags, "loops" in flags
     two_way = directed and not acyclic and "ordered" not in flags
     edges: list[Edge] = []

@@ -98,11 +98,11 @@ class _Reader:
                 return
         except Undefined as error:
             self.fail(str(error), condition.place)
-        totals = [n for n in ast.walk(condition.tree) if isinstance(n, ast.Call)][:1]
         facts = [f"{name} = {_shown(self.values[name])}" for name in sorted(condition.names)]
-        for total in (Expression(ast.unparse(node)) for node in totals):
-            if total.names <= condition.names and total.text.startswith(("sum", "min", "max")):
-                facts = [f"{total.text} = {_shown(total(self.values))}"]
+        compared = condition.tree.left if isinstance(condition.tree, ast.Compare) else None
+        if isinstance(compared, ast.Call):  # such as sum(N), which says more than N's values
+            total = Expression(ast.unparse(compared))
+            facts = [f"{visible(total.text)} = {_shown(total(self.values))}"]
         message = f"{quoted(condition.text)} does not hold"
         self.fail(message + (f": {', '.join(facts)}" if facts else ""), condition.place)
 

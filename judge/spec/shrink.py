@@ -14,7 +14,7 @@ from judge.spec.axes import Axes, Axis
 from judge.spec.build import DeadEnd, OutOfRoom
 from judge.spec.cells import Channel, channels
 from judge.spec.dice import Dice
-from judge.spec.generate import MAX_ROOM_VALUES, RandomBuilder, Style
+from judge.spec.generate import RandomBuilder, Style
 from judge.spec.items import TEXTUAL
 from judge.spec.mutate import Mutator
 from judge.spec.operations import Undefined, Values, flatten
@@ -111,9 +111,11 @@ class Shrinker:
         self, drafts: Iterable[Values | None]
     ) -> Iterator[tuple[bytes, Values, Simplicity]]:
         offered = set()
+        counts = (c.read(self.best) for c in self.channels if c.name in self.plan.sizes)
+        room = self.key.items + sum(map(abs, chain.from_iterable(counts)))
         for draft in drafts:
             self.tick()
-            values = draft and repair(self.plan, draft, MAX_ROOM_VALUES)
+            values = draft and repair(self.plan, draft, room)
             if values and (key := self.simplicity(values)) < self.key:
                 data = self.spec.write(Instance(values))
                 if hash(data) not in self.passed and hash(data) not in offered:
@@ -134,16 +136,19 @@ class Shrinker:
         while chunk and (axis := self.axes.current(self.best, axis)).length:
             chunk = min(chunk, axis.length)
             if not self.attempt(self.without_chunks(axis, chunk)):
+                if axis.length > max(5000, 10 * self.key.items):
+                    return  # nearly all are vertices with no edge, so lower the count as a number
                 chunk = chunk - 1 if chunk <= 3 else (chunk + 1) // 2
 
     def without_chunks(self, axis: Axis, chunk: int) -> Iterator[Values]:
         best, length = self.best, axis.length
         last = length - chunk
         starts = [*range(0, last, 1 if length <= 12 else chunk), last][::-1]
-        most = _THOROUGH * 2 if self.key.items < 2000 else 8 if self.key.items < 20_000 else 2
+        weight = max(self.key.items, length)
+        most = _THOROUGH * 2 if weight < 2000 else 8 if weight < 20_000 else 2
         if len(starts) > most:
             starts = [starts[at * (len(starts) - 1) // (most - 1)] for at in range(most)]
-        for follow in (True, False) if self.key.items < 20_000 else (True,):
+        for follow in (True, False) if weight < 20_000 else (True,):
             for start in starts:
                 keep = [*range(start), *range(start + chunk, length)]
                 yield self.axes.select(best, axis, keep, follow=follow)

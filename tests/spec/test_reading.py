@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from judge.errors import InvalidInput
 from judge.spec import Violation, validator_source
 from judge.spec.reach import missed_bounds
 from judge.spec.validator import is_exactly_spaced
@@ -100,3 +101,12 @@ def test_bounds_that_no_input_reaches():
     assert missed_bounds(spec, inputs, spec.condition("N <= 3")) == []
     missed = missed_bounds(spec, [spec.read(b"2\n1 1\n1 1\n")], spec.condition("N == 2"))
     assert [(one.name, one.side) for one in missed] == [("L", "upper"), ("R", "upper")]
+
+
+def test_a_total_of_an_array_is_not_worked_out_again_in_every_round():
+    """Done naively this is 10**10 steps, so the test would not end."""
+    rounds = "- repeat: 10**5\n  lines:\n    - x: int(1, max(A))\n      require: x in A"
+    spec = spec_of("- A: ints(10**5, 1, 9)\n" + rounds)
+    instance = spec.read(b"7 " * 10**5 + b"\n7" * 10**5)
+    with pytest.raises(InvalidInput, match="pairs every round"):
+        spec.condition("x <= A").holds(instance)
