@@ -1,0 +1,102 @@
+"""Inputs tried a second by `judge stress` and by `oj generate-input --hack-actual`.
+
+Both compare the same two correct C++ programs on arrays of up to 10 numbers, with as many jobs as
+there are cores. `oj` needs a generator: it gets one in Python, as its manual shows, and one in
+C++. Each tool is timed from its start to its exit, after a first run that compiles.
+
+    python -m benchmarks.stress_throughput [--oj PATH] [--seconds 5]
+"""
+
+import argparse
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+SPEC = "input:\n  - N: int(1, 10)\n  - A: ints(N, 1, 1000)\n"
+SOLUTION = """#include <cstdio>
+int main() {
+    int n, sum = %d;
+    std::scanf("%%d", &n);
+    for (int x; n-- && std::scanf("%%d", &x) == 1;) sum += x;
+    std::printf("%%d\\n", sum - %d);
+}
+"""
+FILES = {
+    "judge.yaml": "",
+    "problems/sum/problem.yaml": SPEC,
+    "problems/sum/solutions/right.cpp": SOLUTION % (0, 0),
+    "other.cpp": SOLUTION % (1, 1),
+    "generate.py": "import random\nn = random.randint(1, 10)\n"
+    "print(n)\nprint(*(random.randint(1, 1000) for _ in range(n)))\n",
+    "generate.cpp": """#include <cstdio>
+#include <random>
+int main() {
+    std::random_device random;
+    int n = random() % 10 + 1;
+    std::printf("%d\\n", n);
+    while (n--) std::printf("%d%c", random() % 1000 + 1, n ? ' ' : '\\n');
+}
+""",
+}
+
+
+def stress_rate(folder, seconds):
+    command = [sys.executable, "-m", "judge", "stress", folder / "problems/sum"]
+    command += [folder / "other.cpp", "--json", "--time", str(seconds)]
+    start = time.monotonic()
+    report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    return report["tried"] / (time.monotonic() - start)
+
+
+def oj_rate(oj, folder, generator, jobs, seconds):
+    """It stops only when it finds a failure, so it is ended from outside and its log counted."""
+    command = [oj, "generate-input", "--hack-expected", "./right", "--hack-actual", "./other"]
+    command += [*(["--jobs", str(jobs)] if jobs > 1 else []), generator]
+    # With a fresh note of the latest versions, it does not go to the network to ask.
+    note = folder / "online-judge-tools" / "pypi.json"
+    note.parent.mkdir(exist_ok=True)
+    fresh = {"time": int(time.time()), "version": "0.0.0"}
+    note.write_text(json.dumps({"online-judge-tools": fresh, "online-judge-api-client": fresh}))
+    env = os.environ | {"XDG_CACHE_HOME": str(folder)}
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen(
+            command, cwd=folder, env=env, stdout=log, stderr=log, process_group=0
+        )
+        time.sleep(seconds)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        log.seek(0)
+        return log.read().count(b"hack...") / seconds
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--oj", default="oj")
+    parser.add_argument("--seconds", type=float, default=5)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        for name, text in FILES.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
+        for source in folder.rglob("*.cpp"):
+            subprocess.run(["g++", "-O2", "-w", source, "-o", folder / source.stem], check=True)
+        stress_rate(folder, 0.1)
+        ours = stress_rate(folder, options.seconds)
+        print(f"judge stress: {ours:.0f} inputs/s")
+        for label, generator in (
+            ("Python", f"{sys.executable} generate.py"),
+            ("C++", "./generate"),
+        ):
+            for jobs in sorted({1, os.cpu_count() or 1}):
+                theirs = oj_rate(options.oj, folder, generator, jobs, options.seconds)
+                print(f"oj -j {jobs}, {label} generator: {theirs:.0f}/s, ratio {ours / theirs:.1f}")
+
+
+if __name__ == "__main__":
+    main()
