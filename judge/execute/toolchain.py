@@ -137,9 +137,10 @@ def _installation(program: str) -> Iterator[str]:
 def _facts(path: str, language: Language, cache: Cache, *, ask: bool) -> tuple[str, str]:
     """The program's digest and, if `ask`, its version. They are found once for each file."""
     stat = os.stat(path)
-    key = data.fingerprint("tool", path, ask, stat.st_ino, stat.st_size, stat.st_ctime_ns)
+    asked = language.version_args if ask else ()
+    key = data.fingerprint("tool", path, asked, stat.st_ino, stat.st_size, stat.st_ctime_ns)
     if (facts := cache.get(key, tuple[str, str])) is None:
-        said = _output([path, *language.version_args]) if ask and language.version_args else ""
+        said = _output([path, *asked]) if asked else ""
         lines = [line for line in said.splitlines() if _VERSION_NUMBER.search(line)]
         version = next((line.strip() for line in lines if "warning" not in line.lower()), "")
         content = data.digest(Path(path)) if os.access(path, os.R_OK) else str(stat.st_size)

@@ -17,9 +17,10 @@ _MOST_ID_CHARS = 64
 @click.command("new")
 @click.argument("problem_id", metavar="ID")
 def command(problem_id: str) -> int:
-    """Start a problem in problems/ID, from a small one that explains the format.
+    """Start a problem in problems/ID.
 
-    Outside a workspace, this makes the current folder one.
+    It is a small one that explains the format. Outside a workspace, this makes the current
+    folder one.
 
     \b
     Example:
