@@ -156,7 +156,11 @@ def _shortened(change: Change, width: int) -> str:
     start = _alike(before, after)
     end = _alike(before[start:][::-1], after[start:][::-1])
     for context in range(width, -1, -1):
-        left, right = max(start - context, 0), max(end - context, 0)
+        # Whole words where there is room for them.
+        left = before.rfind(" ", 0, max(start - context, 0)) + 1
+        right = before[::-1].rfind(" ", 0, max(end - context, 0)) + 1
+        if not context:
+            left, right = max(left, start - 8), max(right, end - 8)
         sides = [
             "…" * bool(left) + text[left : len(text) - right] + "…" * bool(right)
             for text in (before, after)

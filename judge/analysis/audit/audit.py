@@ -1,5 +1,6 @@
 """The whole audit: each check in turn, within its share of the time."""
 
+import math
 import time
 
 from msgspec.structs import replace
@@ -12,7 +13,6 @@ from judge.analysis.audit.reference import Reference, candidates, fastest_refere
 from judge.analysis.audit.time_range import Timing, time_findings
 from judge.analysis.budget import Budget, OutOfTime, hard_stop, too_short
 from judge.analysis.stress_inputs import inputs_for, starts_quickly
-from judge.analysis.stress_oracle import Oracle
 from judge.execute.session import Session
 from judge.grading.case import needs_answer
 from judge.grading.settle import Settled, settle
@@ -39,14 +39,15 @@ def audit(
     *,
     seed: int = 0,
     solution: str | None = None,
+    inputs: int | None = None,
     progress: OnProgress = ignore_progress,
 ) -> AuditReport:
-    """An interrupt ends it early, with what has been found."""
+    """`inputs` is the most to try on each survivor. An interrupt ends it with what it has."""
     started_s, work, interrupted = time.monotonic(), None, False
     try:
         with hard_stop(time_s) as budget:
             work = _Audit(session, problem, settle(session, problem, progress=progress), progress)
-            work.run(budget, solution, seed, round(time_s * _INPUTS_PER_SECOND))
+            work.run(budget, solution, seed, inputs)
     except KeyboardInterrupt as stop:
         interrupted = not isinstance(stop, OutOfTime)
         if work is None:
@@ -63,7 +64,7 @@ def audit(
         time_range=work.timing.range,
         findings=tuple(sorted(work.findings, key=_rank)),
         left_out=tuple(work.left_out),
-        notices=tuple(work.oracle.notices() if work.oracle else ()),
+        notices=tuple(work.notices),
         interrupted=interrupted,
     )
 
@@ -88,7 +89,7 @@ class _Audit:
         self._reference: Reference | None = None
         self._killing: Killing | None = None
         self._proving: Proving | None = None
-        self.oracle: Oracle | None = None
+        self.notices: list[str] = []
         self.timing = Timing(session, self._problem, progress)
         self.findings = [*cases.lone_answers(written, settled), *cases.duplicates(whole)]
         self.left_out: list[str] = []
@@ -107,10 +108,14 @@ class _Audit:
             message = f"the references disagree on {names}"
             self.findings.append(Finding("error", "reference", message, "`judge run` shows how"))
 
-    def run(self, budget: Budget, solution: str | None, seed: int, enough_inputs: int) -> None:
+    def run(self, budget: Budget, solution: str | None, seed: int, inputs: int | None) -> None:
         """Holes come first. The long search among the last survivors gets what time is left."""
-        problem = self._problem
+        problem, enough_inputs = self._problem, math.ceil(budget.left_s * _INPUTS_PER_SECOND)
         self._choose(solution, budget.share(0.7))
+        speedup = (
+            _NATIVE_SPEEDUP if self._reference and starts_quickly([self._reference.build]) else 1
+        )
+        enough_inputs = inputs or enough_inputs * speedup
         if _PROBES in self.to_do:
             self._progress(Progress(f"probing the {self._role}", 0, 0))
             found = probes.jury_faults(self._session, problem, self._reference, budget.share(0.2))
@@ -118,7 +123,7 @@ class _Audit:
         if _BOUNDS in self.to_do:
             self._progress(Progress("reading the cases", 0, 0))
             self._done(_BOUNDS, cases.unreached_bounds(self._whole, budget.share(0.25)))
-        self._mutate(budget.share(0.7), seed, min(enough_inputs, _FIRST_INPUTS))
+        self._mutate(budget.share(0.7), seed, min(enough_inputs, _FIRST_INPUTS * speedup))
         self.timing.measure(budget.share(0.75 if self._killing else 1))
         self._done(_TIMING, [] if self.timing.range.complete else None)
         if self._killing and not self._killing.untried:
@@ -147,17 +152,16 @@ class _Audit:
         problem, killing = self._problem, self._killing
         if not killing or not self._reference:
             return
-        build = self._reference.build
         killing.run(budget.share(0.6 if problem.spec else 1))
         if problem.spec is None or budget.spent:
             return
         if self._proving is None:
-            self.oracle = Oracle(self._session, problem, progress=self._progress)
-            trials = inputs_for(problem, seed, [build])
-            self._proving = Proving(self.oracle, build, killing.mutants, trials, self._progress)
+            trials = inputs_for(problem, seed, [self._reference.build])
+            self._proving = Proving(
+                self._session, problem, self._reference, killing.mutants, trials, self._progress
+            )
         self._proving.add(killing.survivors)
-        speedup = _NATIVE_SPEEDUP if starts_quickly([build]) else 1
-        self._proving.run(budget.share(0.9), enough_inputs * speedup)
+        self._proving.run(budget.share(0.9), enough_inputs)
         self._progress(Progress("choosing the cases to add", 0, 0))
         self._proving.drop_needless_inputs(budget)
 
@@ -203,7 +207,8 @@ class _Audit:
 
     def _add_stress_findings(self, proving: Proving) -> None:
         fix = f"`judge stress {self._problem.id}` shrinks it"
-        if self.oracle and (dispute := self.oracle.dispute):
+        self.notices += proving.panel.notices() if proving.panel else []
+        if proving.panel and (dispute := proving.panel.dispute):
             message = f"the references disagree on the valid input {_glimpse(dispute.case)}"
             self.findings.append(Finding("error", "reference", message, fix))
         elif failure := proving.original_failure:

@@ -228,11 +228,12 @@ def _site(node: Node, edit: Edit) -> Site | None:
     for inner, outer in zip([node, *around], around, strict=False):
         is_label = outer.type == "case_statement" and outer.child_by_field_name("value") == inner
         fixed = fixed or is_label or outer.type in _CONSTANT_CONTEXTS or _is_constant(outer)
-        if outer.type.endswith("_statement") and not is_label:
-            if fixed:
-                whole = not outer.has_error and outer.type != "case_statement"
-                return Site(outer.start_byte, outer.end_byte, "statement") if whole else None
+        if outer.type.endswith("_statement") and not fixed:
             break
+        # Two copies of a label cannot stand in one switch.
+        has_labels = "case_statement" in (outer.type, *(each.type for each in outer.children))
+        if outer.type.endswith("_statement") and not has_labels and not outer.has_error:
+            return Site(outer.start_byte, outer.end_byte, "statement")
     if fixed:
         return None
     is_condition = any(_condition(each) == node for each in around[:2])

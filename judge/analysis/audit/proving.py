@@ -3,16 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from judge import data
 from judge.analysis.audit.mutants import Mutant, Mutants
+from judge.analysis.audit.reference import Reference
 from judge.analysis.budget import Budget
 from judge.analysis.stress import hunt, shrink
 from judge.analysis.stress_oracle import Oracle
 from judge.errors import MachineError
 from judge.execute.builds import Build
+from judge.execute.session import Session
 from judge.model.audit import Hole, Survivor
-from judge.model.problem import Case
+from judge.model.problem import Case, Problem
 from judge.model.progress import OnProgress, Progress
+from judge.model.scoring import ACCEPTED
 from judge.model.stress import Failure
 from judge.spec.search import Trial
 
@@ -29,8 +34,9 @@ class Proving:
 
     def __init__(
         self,
-        oracle: Oracle,
-        original: Build,
+        session: Session,
+        problem: Problem,
+        original: Reference,
         mutants: Mutants,
         trials: Iterator[Trial],
         progress: OnProgress,
@@ -38,7 +44,11 @@ class Proving:
         self.original_failure: Failure | None = None
         self.crash = ""
         """Of the checker or the interactor, on what a mutant printed."""
-        self._oracle, self._session, self._original = oracle, oracle.session, original
+        self.panel: Oracle | None = None
+        """All the references, which are asked only once there is a hole to confirm."""
+        alone = replace(original.solution, reference=True, expectation=ACCEPTED)
+        self._oracle = Oracle(session, replace(problem, solutions=(alone,)))
+        self._session, self._problem, self._original = session, problem, original.build
         self._mutants, self._trials, self._progress = mutants, trials, progress
         self._builds: dict[Mutant, Build] = {}
         self._broken: dict[Mutant, Failure] = {}
@@ -128,11 +138,13 @@ class Proving:
             if not search.failure or not self._is_fair(search.failure):
                 return
             failure = shrink(session, oracle, build, search.failure, Budget.of(shrink_s).deadline)
+            if failure is not search.failure and not self._is_fair(failure):
+                failure = search.failure
+            if not self._is_agreed(failure):
+                return
         except MachineError as error:
             self.crash = self.crash or error.cause
             return
-        if failure is not search.failure and not self._is_fair(failure):
-            failure = search.failure
         # Undefined behaviour can differ between a shared build and the source that is shown.
         if self._mutants.is_woven(mutant):
             alone = self._mutants.build(mutant, alone=True)
@@ -153,6 +165,13 @@ class Proving:
             return True
         self._unfair.add(given)
         self.original_failure = self.original_failure or oracle.test(self._original, given)
+        return False
+
+    def _is_agreed(self, failure: Failure) -> bool:
+        self.panel = self.panel or Oracle(self._session, self._problem)
+        if self.panel.confirmed(failure):
+            return True
+        self._unfair.add(_input_of(failure))
         return False
 
     def _meet_known(self, mutant: Mutant) -> bool:

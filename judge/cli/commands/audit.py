@@ -24,6 +24,9 @@ from judge.formats.workspace import workspace_for
     "--spec", "spec_file", type=click.Path(path_type=Path), help="A file with an input spec."
 )
 @click.option("--seed", type=int, default=0, help="Try other inputs on the survivors.")
+@click.option(
+    "--inputs", type=click.IntRange(1), metavar="N", help="The most to try on each survivor."
+)
 @click.option("--all", "everything", is_flag=True, help="List every hole and survivor.")
 @click.option(
     "-j", "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N", help="Programs to run at once."
@@ -36,6 +39,7 @@ def command(
     solution: str | None,
     spec_file: Path | None,
     seed: int,
+    inputs: int | None,
     everything: bool,
     jobs: int | None,
     as_json: bool,
@@ -63,7 +67,13 @@ def command(
     with judging.open_session(workspace, jobs=jobs) as session:
         with console.live_progress() as progress:
             report = audit(
-                session, problem, time_s, seed=seed, solution=solution, progress=progress
+                session,
+                problem,
+                time_s,
+                seed=seed,
+                solution=solution,
+                inputs=inputs,
+                progress=progress,
             )
         notices = (*problem.warnings, *judging.example_notices([problem], workspace))
         report = replace(report, notices=(*notices, *session.notices, *report.notices))
