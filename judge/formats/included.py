@@ -14,8 +14,11 @@ from judge.model.scoring import ACCEPTED, Expectation
 _CPP = {".cpp", ".cc", ".cxx", ".c++", ".C"}
 _PYTHON = {".py", ".py3"}
 _KIN = {"cpp": _CPP, "python": _PYTHON, "pypy": _PYTHON}
-# Packages are made for judges that have these under CPython alone.
-_CPYTHON_ONLY = re.compile(rb"^[ \t]*(?:import|from)[ \t]+(?:numpy|scipy)\b", re.MULTILINE)
+# The PyPy of most distributions has neither these libraries nor the match statement.
+_CPYTHON_ONLY = re.compile(
+    rb"^[ \t]*(?:(?:import|from)[ \t]+(?:numpy|scipy)\b|match\b.*:[ \t]*\n[ \t]+case\b)",
+    re.MULTILINE,
+)
 
 
 def solution_for(
@@ -38,11 +41,14 @@ def solution_for(
             sources=tuple(sources | dict.fromkeys(added)),
             main_class=None if driver else program.main_class,
         )
-    if program.language == "python" != problem.python and not any(
-        _CPYTHON_ONLY.search(read(program.files[source])) for source in program.sources
-    ):
+    if program.language == "python" != problem.python and not needs_cpython(program):
         program = replace(program, language=problem.python)
     return Solution(name or program.name, program, expectation, reference)
+
+
+def needs_cpython(program: Program) -> bool:
+    modules = (each for name, each in program.files.items() if name.endswith(tuple(_PYTHON)))
+    return any(_CPYTHON_ONLY.search(read(module)) for module in modules)
 
 
 def main_file(sources: Iterable[str]) -> str | None:

@@ -115,6 +115,13 @@ def test_nothing_is_written_when_references_disagree(tmp_path, exported):
     assert not (tmp_path / "out").exists()
 
 
+def test_scoring_that_the_export_would_change_is_refused(tmp_path, tree, judge):
+    files = {"problem.yaml": "type: scoring", "data/secret/1": (1, 1), "data/secret/2": (2, 2)}
+    root = tree(files | {"submissions/accepted/a.sh": "cat"})
+    done = judge("export", root, "--to", tmp_path / "out")
+    assert done.returncode == 2 and "not supported: exporting the scoring rules" in done.stderr
+
+
 def test_the_adapter_compares_as_the_judge_does():
     rng = random.Random(5)
     pieces = [b"1", b"1.0", b"1.05", b"1.1", b"01", b"a", b"A", b"nan", b" ", b" ", b"\n", b"\r\n"]

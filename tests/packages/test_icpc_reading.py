@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from judge.errors import InvalidInput
 from judge.formats.icpc.globs import matching
@@ -186,6 +187,19 @@ def test_included_files_overwrite_and_may_supply_the_entry_point(read):
     assert program.files == {"a.py": b"", "lib.py": b"theirs", "deep/main.py": b"5 1 one {{other}}"}
     other = solution_for(problem, Program("a.c", "c", {"a.c": b""}, ("a.c",))).program
     assert (other.sources, set(other.files)) == (("a.c",), {"a.c", "data.txt"})
+
+
+@pytest.mark.parametrize(
+    ("source", "language"),
+    [
+        ("match = 1\ncase = 2\n", "pypy"),
+        ("match input():\n    case _: pass\n", "python"),
+        ("from numpy import array\n", "python"),
+    ],
+)
+def test_python_runs_on_pypy_unless_it_cannot(read, source, language):
+    program = Program("a.py", "python", {"a.py": source.encode()}, ("a.py",))
+    assert solution_for(replace(read(ONE), python="pypy"), program).program.language == language
 
 
 def test_a_link_may_share_a_header_with_the_contest(tree, read):

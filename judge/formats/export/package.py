@@ -9,8 +9,9 @@ from judge.formats.export import programs, testdata
 from judge.formats.export.files import MARK, Files, yaml_bytes
 from judge.formats.export.statement import statement_files
 from judge.formats.export.submissions import submission_files
+from judge.formats.included import needs_cpython
 from judge.formats.package import unsupported
-from judge.model.problem import Problem
+from judge.model.problem import JuryProgram, Problem, Solution
 from judge.model.program import MIB
 from judge.model.results import ProblemResult
 from judge.model.verdict import Verdict
@@ -67,6 +68,13 @@ def export(result: ProblemResult, *, legacy: bool) -> Export:
         files |= programs.output_validator(judging, path, legacy=legacy, partial=partial)
     if not problem.spec and not judging.validators:
         notes.append("there is no input spec, so the package's validator accepts any input")
+
+    jury = (judging.interactor, *judging.checkers, *judging.validators)
+    notes += [
+        f"{each.program.name} uses `match` or NumPy, which the PyPy of problemtools may lack"
+        for each in (*jury, *problem.solutions)
+        if isinstance(each, JuryProgram | Solution) and needs_cpython(each.program)
+    ]
 
     # The same problem keeps its uuid, so that a second upload updates the first.
     identity = str(uuid.uuid5(uuid.NAMESPACE_URL, f"judge:{problem.id}:{title}"))

@@ -6,7 +6,7 @@ from judge.data import digest
 from judge.formats.export.files import Files, Link, safe_name, yaml_bytes
 from judge.formats.package import unsupported
 from judge.model.problem import Case, Problem
-from judge.model.tally import Stake
+from judge.model.tally import Stake, Tally
 
 
 class Subtask(NamedTuple):
@@ -27,11 +27,8 @@ def subtasks(problem: Problem, *, scored: bool) -> list[Subtask]:
     }
     if root := problem.tally:
         for node in root.walk():
-            stakes = [part for part in node.parts if isinstance(part, Stake)]
-            worth_counting = len(stakes) > 1 and any(stake.worth != 0 for stake in stakes)
-            wanted = "min" if stakes else "sum"
-            if node.grader or (node.combine != wanted and (worth_counting or not stakes)):
-                feature = f"exporting a group that is not all or nothing ({node.name})"
+            if not _can_be_written(node):
+                feature = f"exporting the scoring rules of group '{node.name}'"
                 raise unsupported(feature, node.place, "use the package that it was read from")
             if node.name in held:
                 held[node.name].update(node.required_cases(root))
@@ -45,6 +42,16 @@ def subtasks(problem: Problem, *, scored: bool) -> list[Subtask]:
         )
         for number, group in enumerate(groups, 1)
     ]
+
+
+def _can_be_written(node: Tally) -> bool:
+    """An export adds its groups up, and each is worth its weakest case."""
+    stakes = [part for part in node.parts if isinstance(part, Stake)]
+    if node.grader or any(s.worth is None or s.forfeit or s.awards == "percent" for s in stakes):
+        return False
+    if len(stakes) < len(node.parts):
+        return node.combine == "sum" and not stakes and not node.stop_on_reject
+    return node.combine == "min" or len(stakes) == 1 or not any(s.worth for s in stakes)
 
 
 def case_files(problem: Problem, secret: list[Subtask]) -> Files:

@@ -1,0 +1,45 @@
+"""Folders of NAME.in and NAME.out."""
+
+import pytest
+
+from judge.errors import InvalidInput
+
+SAVED = {
+    "test/sample-1.in": b"1\r\n",
+    "test/sample-1.out": b"2\r\n",
+    "test/sample-10": (10, 20),
+    "test/sample-2": (2, 4),
+    "test/sample-2.in~": "",
+    "test/.hidden.in": "",
+    "test/my case.in": "3\n",
+    "main.py": "from helper import twice\nprint(twice(int(input())))",
+    "helper.py": "def twice(n):\n    return 2 * n\n",
+    "generate.py": "print(5)",
+}
+
+
+def test_cases_solutions_and_what_is_left_out(read):
+    problem = read(SAVED)
+    assert [case.name for case in problem.cases] == ["sample-1", "sample-2", "sample-10"]
+    assert [solution.name for solution in problem.solutions] == ["main.py"]
+    assert [warning.partition(":")[0] for warning in problem.warnings] == [
+        "test/my case.in",
+        "generate.py",
+    ]
+
+
+def test_run_and_submit(tree, outcomes):
+    root = tree(SAVED)
+    assert outcomes("run", root) == {"main.py": ("AC", 100)}
+    assert list(outcomes("submit", root / "test", root / "generate.py", code=1).values()) == [
+        ("WA", 0)
+    ]
+
+
+def test_inputs_alone_are_nothing_to_judge(read):
+    with pytest.raises(InvalidInput, match="no input here has an answer"):
+        read({"1.in": "1\n"})
+
+
+def test_another_folder_is_no_problem(tree, read_all):
+    assert read_all(tree({"notes.txt": "", "main.py": ""})) is None
