@@ -50,6 +50,8 @@ def read_foreign(
         return _read_contest(path, members, languages, limits, cache_folder)
     if problem := read_plain(path, languages, limits):
         return [problem]
+    if members := [entry for entry in _entries(path) if any(entry.glob("test/*.in"))]:
+        return _read_contest(path, members, languages, limits, cache_folder)
     if archives := [entry for entry in _entries(path) if _is_archive(entry)]:
         from judge.formats.archive import holds_package
 

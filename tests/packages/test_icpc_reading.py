@@ -119,6 +119,17 @@ def test_the_version_does_not_predict_where_the_validator_is(read, settings, pat
     assert not custom or checker.program.sources == ("check.py",)
 
 
+@pytest.mark.parametrize(("beside", "language"), [("v.h", "cpp"), ("build", "script")])
+def test_a_validator_whose_files_lie_loose_is_one_program(read, beside, language):
+    files = {"output_validators/v.cpp": "", f"output_validators/{beside}": ""}
+    problem = read(
+        files | {"problem.yaml": "validation: custom interactive", "data/secret/1.in": ""}
+    )
+    program = problem.judging.interactor.program
+    assert (program.language, set(program.files)) == (language, {"v.cpp", beside})
+    assert problem.cases[0].answer == b""
+
+
 def test_linked_cases_become_one_that_faces_the_validators_of_each_group(read):
     def linked(folder):
         return {f"data/secret/{folder}/x.{e}": Path(f"../a/1.{e}") for e in ("in", "ans")}

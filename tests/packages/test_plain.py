@@ -36,6 +36,11 @@ def test_run_and_submit(tree, outcomes):
     ]
 
 
+def test_a_folder_of_them_is_a_contest(tree, read_all):
+    root = tree({f"{name}/test/sample-1": (1, 2) for name in ("b", "a")})
+    assert [problem.id for problem in read_all(root)] == ["a", "b"]
+
+
 def test_inputs_alone_are_nothing_to_judge(read):
     with pytest.raises(InvalidInput, match="no input here has an answer"):
         read({"1.in": "1\n"})

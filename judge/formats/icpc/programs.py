@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
+from msgspec.structs import replace
+
 from judge.errors import InvalidInput, Place, place_of
 from judge.formats.icpc.metadata import Metadata
 from judge.formats.included import main_file
@@ -54,6 +56,7 @@ _OTHER_ENDINGS = {
 }
 _OTHERS = {ending: name for name, endings in _OTHER_ENDINGS.items() for ending in endings.split()}
 _ROW_OF_CODE = {"python3": "python", "python3numpy": "python"}
+_SCRIPTS = ("run", "build")
 _JVM = ("java", "kotlin")
 
 
@@ -63,10 +66,21 @@ class Programs:
 
     def tool(self, path: Path) -> Program | None:
         """A validator or a grader, which may bring its own `build` and `run`."""
-        scripts = [name for name in ("run", "build") if os.path.isfile(path / name)]
-        if not scripts:
-            return self.program(path)
-        return Program(path.name, "script", self._files(path), tuple(scripts), origin=path)
+        scripts = [name for name in _SCRIPTS if os.path.isfile(path / name)]
+        if scripts:
+            return Program(path.name, "script", self._files(path), tuple(scripts), origin=path)
+        program = self.program(path)
+        if program and not os.path.isdir(path) and (row := self._languages.get(program.language)):
+            # DOMjudge builds a lone source together with the headers beside it.
+            for header in self._package.children(path.parent):
+                if header.suffix in row.headers:
+                    program = replace(program, files=self._files(header) | program.files)
+        return program
+
+    def tools(self, folder: Path) -> list[Path]:
+        """The programs in the folder; or the folder itself, if it has the scripts of one."""
+        scripted = any(os.path.isfile(folder / name) for name in _SCRIPTS)
+        return [folder] if scripted else self._package.children(folder)
 
     def program(
         self, path: Path, code: str | None = None, entry: str | None = None
@@ -92,11 +106,14 @@ class Programs:
 
     def included(self) -> dict[str, dict[str, Data]]:
         folders = self._package.children(self._package.root / "include")
-        return {
+        found = {
             _ROW_OF_CODE.get(folder.name, folder.name): self._files(folder)
             for folder in reversed(folders)  # so that python3 wins over python3numpy
             if os.path.isdir(folder)
         }
+        # In 2025-09 a language's folder replaces the default one; problemtools merges the two.
+        common = {} if self._metadata.final else found.get("default", {})
+        return {language: common | files for language, files in found.items()}
 
     def _files(self, path: Path) -> dict[str, Data]:
         if not os.path.isdir(path):

@@ -115,7 +115,7 @@ class Scoring:
 
     def _grader_program(self, asking: Node) -> Program:
         if self._grader is None:
-            paths = self._package.children(self._package.root / "graders")
+            paths = self._programs.tools(self._package.root / "graders")
             found = [program for path in paths if (program := self._programs.tool(path))]
             if len(found) != 1 or not self.scored:
                 cause = (

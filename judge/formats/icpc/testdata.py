@@ -30,7 +30,7 @@ class DataCase(NamedTuple):
     """Its path under data/, without the ending."""
     place: Place
     input: Path
-    answer: Path
+    answer: Data
     files: dict[str, Data]
     settings: dict[str, Node]
 
@@ -66,7 +66,8 @@ def read_testdata(package: Package, metadata: Metadata) -> DataFolder:
         return given
 
     def read_case(path: Path, name: str, inherited: dict[str, Node], beside: set[str]) -> DataCase:
-        if f"{path.stem}.ans" not in beside:
+        has_answer = f"{path.stem}.ans" in beside
+        if not has_answer and metadata.features.isdisjoint(("interactive", "multi-pass")):
             fix = f"add {path.stem}.ans; it may be empty if the output validator needs none"
             raise InvalidInput("this case has no answer file", fix, Place(path))
         has_settings = f"{path.stem}.yaml" in beside - set(_GROUP_FILES)
@@ -75,7 +76,7 @@ def read_testdata(package: Package, metadata: Metadata) -> DataFolder:
             name,
             Place(path),
             package.file(path),
-            package.file(path.with_suffix(".ans")),
+            package.file(path.with_suffix(".ans")) if has_answer else b"",
             dict(package.files_under(path.with_suffix(".files"))) if has_files else {},
             inherited | load(path.with_suffix(".yaml")) if has_settings else inherited,
         )

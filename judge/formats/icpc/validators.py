@@ -81,7 +81,7 @@ class Validators:
     def _input_validators(self) -> list[Program]:
         package, found = self._package, []
         for folder in ("input_validators", "input_format_validators"):
-            for path in package.children(package.root / folder):
+            for path in self._programs.tools(package.root / folder):
                 program = self._programs.tool(path)
                 if program and program.language in self._languages:
                     found.append(program)
@@ -98,7 +98,7 @@ class Validators:
             # A draft kept the program in a folder of its own, as the legacy format does.
             paths = inside if len(inside) == 1 and os.path.isdir(inside[0]) else [single]
         else:
-            paths = package.children(several)
+            paths = self._programs.tools(several)
             wanted = features & {"custom", "interactive", "multi-pass"}
             if paths and not wanted and (self._metadata.legacy or "default" in features):
                 package.warn(several, "not used: problem.yaml does not say 'validation: custom'")
