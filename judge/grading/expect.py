@@ -64,11 +64,11 @@ def _either(verdicts: Iterable[Verdict]) -> str:
 
 def _breaches(rule: Rule, held: list[CaseResult], scope: str, complete: bool) -> Iterator[Surprise]:
     judged = [result for result in held if result.verdict is not Verdict.SKIP]
+    wanted = rule.wording or _either(rule.required or rule.permitted)
     if stray := next((r for r in judged if r.verdict not in rule.permitted), None):
-        wanted = _either(rule.required or rule.permitted)
         yield Surprise(f"expected {wanted}{scope}, got {stray.verdict}", stray.name)
     elif complete and rule.required and not any(r.verdict in rule.required for r in held):
-        yield Surprise(f"expected {_either(rule.required)}{scope}, but no case gave that")
+        yield Surprise(f"expected {wanted}{scope}, but no case gave that")
     elif complete and rule.message and not any(rule.message in r.message for r in held):
         yield Surprise(f"expected the checker to say '{rule.message}'{scope}, but it never did")
 

@@ -32,6 +32,8 @@ class Rule(Struct, frozen=True):
     cases: frozenset[str] | None = None
     """Narrows the rule to these cases, which the user knows as `scope`."""
     scope: str = ""
+    wording: str = ""
+    """What is wanted in the user's words, where these stand for several verdicts each."""
     message: str = ""
     """The checker says this of some case."""
     bounds_time: bool = True

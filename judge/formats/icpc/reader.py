@@ -31,13 +31,15 @@ def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
     if package.children(folder / "static_validator"):
         raise unsupported("static validators", Place(folder / "static_validator"))
     data = read_testdata(package, metadata)
+    generated = os.path.isfile(folder / "generators/generators.yaml")
     if not data.parts:
         fix = "put NAME.in and NAME.ans files under data/secret"
-        if os.path.isfile(folder / "generators/generators.yaml"):
+        if generated:
             fix = "generators/generators.yaml is not read here: run 'bt generate' first"
         raise NoTestData("this package has no test data", fix, Place(folder))
     if data.parts[-1].name != "secret":
-        package.warn(folder / "data", "there are no secret cases, so only the samples are judged")
+        hint = "; 'bt generate' makes them and their settings" if generated else ""
+        package.warn(folder / "data", f"there are no secret cases, only samples{hint}")
     programs = Programs(package, metadata, languages)
     cases, case_names = _cases(data, Validators(package, metadata, programs, languages))
     scoring = Scoring(package, metadata, programs, data, case_names)

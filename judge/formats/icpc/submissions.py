@@ -14,7 +14,7 @@ from judge.formats.icpc.globs import matching
 from judge.formats.icpc.metadata import Metadata, words
 from judge.formats.icpc.programs import Programs
 from judge.formats.icpc.scoring import Scoring
-from judge.formats.icpc.verdicts import FOLDERS, LEGACY_FOLDERS, MEANINGS, Demand, meaning
+from judge.formats.icpc.verdicts import FOLDERS, LEGACY_FOLDERS, MEANINGS, Demand, meaning, wording
 from judge.formats.package import Package
 from judge.formats.yamlfile import Entries, Node
 from judge.model.program import Program
@@ -132,6 +132,7 @@ class Submissions:
         if use == "upper":
             rules.append(Rule(permitted, MEANINGS["TLE"], bounds_time=False))
         rules = [r for r in rules if r.required or r.message or r.permitted != _ANY_VERDICT]
+        rules = [replace(r, wording=wording(r.required or r.permitted)) for r in rules]
         if not scope:
             return rules
         cases = frozenset(self._case_names[name] for name in matching(scope, self._case_names))
@@ -192,11 +193,7 @@ def _verdicts(given: Entries, key: str, default: tuple[str, ...]) -> frozenset[V
 
 
 def _label(rules: list[Rule], targets: list[Target]) -> str:
-    def either(verdicts: frozenset[Verdict]) -> str:
-        implied = {Verdict.MLE, Verdict.OLE} if verdicts & {Verdict.RE, Verdict.WA} else set()
-        return " or ".join(verdict for verdict in Verdict if verdict in verdicts - implied)
-
-    parts = [(rule.scope, either(rule.required or rule.permitted)) for rule in rules]
+    parts = [(rule.scope, rule.wording) for rule in rules]
     for target in targets:
         low, high = target.score_range
         if math.isfinite(low):
@@ -205,6 +202,6 @@ def _label(rules: list[Rule], targets: list[Target]) -> str:
         elif target.short_of is not None:
             parts.append(("", "partial"))
         elif not (target.group and target.verdicts == MEANINGS["AC"]):
-            parts.append((target.group or "", either(target.verdicts)))
+            parts.append((target.group or "", wording(target.verdicts)))
     said = dict.fromkeys(f"{scope}: {text}" if scope else text for scope, text in parts)
     return ", ".join(said) or "any"

@@ -36,3 +36,9 @@ LEGACY_FOLDERS = FOLDERS | {
 
 def meaning(words: tuple[str, ...]) -> frozenset[Verdict]:
     return frozenset(verdict for word in words for verdict in MEANINGS[word])
+
+
+def wording(verdicts: frozenset[Verdict]) -> str:
+    """Without those that only come with another."""
+    implied = {Verdict.MLE, Verdict.OLE} if verdicts & {Verdict.RE, Verdict.WA} else set()
+    return " or ".join(verdict for verdict in Verdict if verdict in verdicts - implied)
