@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import TextIO
 
@@ -34,7 +35,12 @@ Entry = tuple[Place, Submission] | Misfit
 class SubmissionReader:
     def __init__(self, problem_ids: Collection[str], languages: Mapping[str, Language]) -> None:
         self._ids = frozenset(problem_ids)
+        self._by_lower_case: dict[str, list[str]] = {}
+        for known in self._ids:
+            self._by_lower_case.setdefault(known.lower(), []).append(known)
         self._languages = languages
+        # A suggestion is slow among thousands of ids, and a wrong name tends to recur.
+        self._suggest = lru_cache(256)(lambda word: suggest(word, sorted(problem_ids)))
 
     def read(self, source: Path, ignored: Collection[Path] = ()) -> Iterator[Entry]:
         """`ignored` are resolved paths of files that may lie in the folder and are no misfits."""
@@ -58,6 +64,9 @@ class SubmissionReader:
             text = io.TextIOWrapper(raw, encoding_of(start), errors="surrogateescape")
             for number, line in enumerate(_bounded_lines(text, path), 1):
                 place = Place(path, number)
+                if number == 1 and line and line.strip() == "[":
+                    fix = "convert it, for example with: jq -c '.[]'"
+                    raise InvalidInput("this is one JSON array, not JSON Lines", fix, place)
                 try:
                     if line is None or line.strip():
                         yield place, self._submission(_parse(line))
@@ -86,13 +95,13 @@ class SubmissionReader:
         return Submission(name, problem, program)
 
     def _problem(self, word: str) -> str:
-        """Letter case is forgiven, for `Tenka.java`."""
+        """Letter case is forgiven, for `Tenka.java`, and so are spaces around it."""
         if word in self._ids:
             return word
-        if len(alike := [known for known in self._ids if known.lower() == word.lower()]) == 1:
+        if len(alike := self._by_lower_case.get(word.strip().lower(), [])) == 1:
             return alike[0]
         word = clip(word, 60)
-        raise InvalidInput(f"there is no problem '{word}'", suggest(word, sorted(self._ids)))
+        raise InvalidInput(f"there is no problem '{word}'", self._suggest(word))
 
     def _submitters(self, root: Path, ignored: Collection[Path]) -> Iterator[Entry]:
         with os.scandir(root) as entries:

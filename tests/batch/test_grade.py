@@ -112,10 +112,11 @@ def test_a_line_that_is_too_long_is_passed_over(tmp_path):
     assert place.line == 2
 
 
-def test_an_archive_is_refused_whole(tmp_path):
-    (tmp_path / "class.zip").write_bytes(b"PK\x03\x04\n\n\n")
-    with pytest.raises(InvalidInput, match="unpack it"):
-        read(tmp_path / "class.zip")
+@pytest.mark.parametrize(("content", "fix"), [(b"PK\x03\x04\n\n", "unpack"), (b"[\n{}\n]", "jq")])
+def test_another_kind_of_file_is_refused_whole(tmp_path, content, fix):
+    (tmp_path / "class").write_bytes(content)
+    with pytest.raises(InvalidInput, match=fix):
+        read(tmp_path / "class")
 
 
 def test_submitters_cannot_reach_each_other_or_the_answers(course, workspace, session):
