@@ -29,7 +29,7 @@ class LoopbackCluster:
         self.processes = {}
         described = self.folder / "scheduler.json"
         options = ("--port", "0", "--scheduler-file", described, *scheduler_options)
-        self._start("scheduler", ["scheduler", *options])
+        self._start("scheduler", ["scheduler", *options], {"PYTHONPATH": ""})
         try:
             self._await_log("scheduler", "Scheduler at")
             wait_for(lambda: described.exists() and described.read_text().endswith("}"), described)

@@ -1,10 +1,10 @@
 """Grading on a Dask cluster. Dask places, steals and retries the tasks; this keeps it fed."""
 
 import asyncio
-import functools
 import itertools
 import logging
 import os
+import pickle
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -106,14 +106,28 @@ class Cluster(NamedTuple):
 
 
 async def _check_versions(client: Any) -> None:
-    """The scheduler unpickles each task, so it needs judge too."""
+    """Of the workers that are there at the start. One that joins later gives JE instead."""
     fix = f"install judge {__version__} with the extra `cluster` there, and start it again"
-    try:
-        found = await client.run_on_scheduler(worker.version)
-    except Exception as error:
-        raise MachineError(f"the scheduler cannot load judge: {error}", fix) from error
-    if found != __version__:
-        raise MachineError(f"the scheduler has judge {found}", fix)
+    for address, found in (await client.run(worker.version, on_error="return")).items():
+        # An OSError only means that the worker has just left.
+        if isinstance(found, Exception) and not isinstance(found, OSError):
+            raise MachineError(f"the worker {address} cannot load judge: {found}", fix)
+        if isinstance(found, str) and found != __version__:
+            raise MachineError(f"the worker {address} has judge {found}", fix)
+
+
+class _Call:
+    """Unpickling this grades the parcel, so that the Dask task can be plain `pickle.loads`.
+
+    A worker shuts down when it is sent a task that it cannot import; this way it only fails the
+    task. And the scheduler passes bytes on, so it needs no judge and spends no time on them.
+    """
+
+    def __init__(self, job: str, parcel: list[Task]) -> None:
+        self._arguments = job, parcel
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return worker.grade_parcel, self._arguments
 
 
 class _Feeder:
@@ -228,8 +242,8 @@ class _Feeder:
 
     async def _submit(self, parcel: list[Task], address: str | None) -> worker.Reply:
         future = self._client.submit(
-            # Bound here, so that Dask does not search the arguments for futures.
-            functools.partial(worker.grade_parcel, self._job, parcel),
+            pickle.loads,
+            pickle.dumps(_Call(self._job, parcel)),
             key=f"grade-{self._job}{next(self._numbers):024x}",
             workers=address and [address],
             allow_other_workers=bool(address),
@@ -248,7 +262,7 @@ class _Feeder:
             why = MachineError("each worker that began to grade this submission died")
             self._fail(parcel, why, error.last_worker.address)
         else:
-            self._fail(parcel, error, "the cluster")
+            self._fail(parcel, error, "a worker")
 
     def _fail(self, parcel: list[Task], error: Exception, where: str) -> None:
         if self._client.status != "running":

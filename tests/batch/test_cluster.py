@@ -207,6 +207,19 @@ def test_a_late_worker_an_interrupt_and_no_worker(course, cluster):
     assert "JE" not in {verdict for verdict, _ in course.verdicts().values()}
 
 
+def test_a_worker_without_judge_is_named_and_survives(course, cluster):
+    course.submit({"id": "ann"})
+    (shadow := cluster.folder / "shadow").mkdir()
+    (shadow / "judge.py").write_text("raise ImportError('no judge here')")
+    process = course.start("--scheduler", cluster.address, "--wait", 240, until=0)
+    assert any("waiting for a worker" in line for line in process.stderr)
+    cluster.add_workers("plain", env={"PYTHONPATH": shadow})
+    assert process.wait(timeout=240) == 3 and "no judge here" in process.stdout.read()
+    assert course.verdicts() == {"ann": ("JE", None)}
+    done = course.grade("--scheduler", cluster.address)
+    assert done.returncode == 3 and re.search("cannot load judge: .*no judge here", done.stderr)
+
+
 def test_a_scheduler_that_is_not_there(course):
     course.submit({"id": "ann"})
     with socket.socket() as unheard:
