@@ -101,7 +101,7 @@ class RandomBuilder(Builder):
         if field.name in self.plan.test_counts and self.few_tests:
             number = low if self.style.full else min(low + self.dice.below(3), high)
         elif field.name in self.plan.sizes or "string" in field.kind:
-            number = self.size(low, high, field.name in self.plan.edge_counts)
+            number = self.size(low, high, self.plan.edge_counts.get(field.name))
             self.largest = max(self.largest, number)
         elif field.kind == "word":
             number = low + self.favoured(field.name, high - low + 1)
@@ -124,9 +124,15 @@ class RandomBuilder(Builder):
             self.palettes[field.name] = marks + [high] * (parts == 1)
         return self.palettes[field.name]
 
-    def size(self, low: int, high: int, of_edges: bool) -> int:
+    def size(self, low: int, high: int, vertex_count: str | None) -> int:
+        """`vertex_count` is set if this is a number of edges."""
         dice, style = self.dice, self.style
-        dense = of_edges and style.size < 500 and dice.chance(0.6)
+        small_graph = vertex_count is not None and style.size < 500
+        vertices = self.values.get(vertex_count or "")
+        if small_graph and isinstance(vertices, int) and dice.chance(0.35):
+            # Nearly a tree: it has bridges and long cycles, which denser graphs lack.
+            return min(max(vertices + dice.between(-1, 3), low), high)
+        dense = small_graph and dice.chance(0.6)
         top = max(min(high, style.size * (min(style.size, 8) if dense else 1)), low)
         if style.full and not self.retrying:
             return top

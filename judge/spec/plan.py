@@ -63,7 +63,8 @@ class Plan:
         """The names that decide how long an input is."""
         self.test_counts: set[str] = set()
         """Those among them that count whole tests, each with sizes of its own."""
-        self.edge_counts: set[str] = set()
+        self.edge_counts: dict[str, str] = {}
+        """For each name that counts a graph's edges, what counts its vertices."""
         self.fields: dict[str, list[Field]] = defaultdict(list)
         # These are by the id of a field or a repeat.
         self.guides: dict[int, Guide] = {}
@@ -97,7 +98,7 @@ class Plan:
                     lengths = field.expressions if "string" in field.kind else field.sizes
                     self.sizes.update(*(length.names for length in lengths))
                     if field.kind == "graph":
-                        self.edge_counts |= field.sizes[1].names - field.sizes[0].names
+                        self.edge_counts[field.sizes[1].text] = field.sizes[0].text
                     for text in implied(field, scope):
                         self._add(text, scope)
             elif isinstance(item, Repeat):

@@ -69,7 +69,10 @@ def trials(
         if size <= largest:
             lanes.append((search.random(size), share, delay))
     lanes += [(search.extremes(largest), 60, 50), (search.random(largest), 16, 120)]
-    lanes += [(search.mutations(examples), 30, 0), (search.slides(), 16, 40)]
+    lanes += [
+        (search.mutations(examples), 30, 0),
+        (search.slides(), 16 if spec.plan().sizes else 60, 40),
+    ]
     turns = [(float(delay), index, 0) for index, (_, _, delay) in enumerate(lanes)]
     heapq.heapify(turns)
     seen: set[int | bytes] = set()
