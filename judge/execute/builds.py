@@ -22,6 +22,11 @@ from judge.languages import LANGUAGES, Language
 from judge.model.program import Program
 from judge.model.settings import Settings
 
+_WHAT_CAN_BE_INCLUDED = (
+    "note: a program may use the headers beside and below it, and folders named under "
+    "`libraries` in judge.yaml, but no other solution"
+)
+
 
 class Build(Struct, frozen=True):
     """A program that is ready to run or, if `error` is set, one that did not compile."""
@@ -112,6 +117,7 @@ class Builder:
             ),
             [(name, data.digest(content)) for name, content in sorted(program.files.items())],
             program.sources,
+            language.support_files,
         )
         return Build(program, language, toolchain, key)
 
@@ -124,12 +130,17 @@ class Builder:
             flags = data.fingerprint("header", plan.toolchain.identity, language.compile[1:])
             header = self._headers.folder(flags, lambda: self._make_header(plan))
         folder, run = self._run_compiler(plan, (f"-I{header}",) if header else (), header)
-        if run is None or run.succeeded:
+        made = language.run[0] != "{binary}" or _is_program(folder / template.BINARY)
+        if run is None or (run.succeeded and made):
             return _ready(plan, shelve(folder))
         remove(folder)
         words = (run.stderr + data.head(run.stdout, 1 << 15)).decode(errors="surrogateescape")
         words = words.replace(f"{folder}/", "").strip()
-        if run.exceeded or not words:
+        if run.succeeded:
+            words = f"the compiler left no program at {{binary}}\n{words}".strip()
+        elif "No such file" in words:
+            words += f"\n{_WHAT_CAN_BE_INCLUDED}"
+        elif run.exceeded or not words:
             words = f"the compiler {ending(run)}\n{words}".strip()
         if run.stop is Stop.FINISHED:
             self._blame_machine(plan, words)
@@ -162,6 +173,8 @@ class Builder:
         folder = self._cache.work.new_folder()
         for name, content in plan.program.files.items():
             data.write(content, folder / name)
+        for name, text in language.support_files.items():
+            data.write(text.encode(), folder / name)
         _make_executable(folder)
         if not language.compile and not language.syntax_check:
             return folder, None
@@ -176,7 +189,9 @@ class Builder:
         words = language.compile or (language.run[0], *language.syntax_check)
         argv = template.fill_argv(words, language, toolchain, limits, paths, sources)
         if language.library_flag:
-            argv += tuple(language.library_flag.format(library=lib) for lib in language.libraries)
+            argv += tuple(
+                language.library_flag.replace("{library}", str(lib)) for lib in language.libraries
+            )
         command = Command(
             (argv[0], *flags, *argv[1:]),
             template.fill_env(language, toolchain, limits, paths, str(home)),
@@ -215,6 +230,11 @@ def _renamed(program: Program, language: Language) -> Program:
         return program
     files = {name if known == entry else known: content for known, content in program.files.items()}
     return replace(program, files=files, sources=(name,))
+
+
+def _is_program(path: Path) -> bool:
+    elf_script_or_mach_o = (b"\x7fELF", b"#!", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+    return path.is_file() and data.head(path, 4).startswith(elf_script_or_mach_o)
 
 
 def _make_executable(folder: Path) -> None:

@@ -21,7 +21,11 @@ def ending(run: Run) -> str:
         case Stop.CPU:
             return f"passed the CPU time limit of {duration(limits.time_s)}"
         case Stop.CLOCK:
-            cause = "on an overloaded machine" if run.starved else "so it slept or was blocked"
+            cause = (
+                "and waited the rest for a core or a peer"
+                if run.starved
+                else "so it slept or was blocked"
+            )
             return (
                 f"passed the wall clock limit: stopped after {duration(run.wall_s)}, "
                 f"having computed for {duration(run.cpu_s)}, {cause}"

@@ -55,6 +55,9 @@ def interact(
     """When the interactor ends, the solution is stopped unless `goes_on` holds of that run."""
     memory_bytes = sum(party.invocation.limits.memory_bytes for party in (solution, interactor))
 
+    # A second attempt follows one in which the interactor used up the solution's clock.
+    allowances_s = iter((0, interactor.invocation.limits.time_s))
+
     def once() -> list[Run]:
         with (
             session.launchers(2, memory_bytes) as launchers,
@@ -64,6 +67,7 @@ def interact(
             transcript = session.cache.work.new_path()
             transcript.touch()
             held = session.cache.work.adopt(transcript)
+            solving = replace(solving, clock_s=solving.clock_s + next(allowances_s))
             solved, judged, first = _converse(launchers, solving, judging, str(held), goes_on)
             judged = finish_interactor(judged)
             notes = {_TRANSCRIPT: held, _FIRST: b"1" * first}
@@ -111,7 +115,7 @@ def _converse(
             _await_quiet(judged, jury, solver_writes)
         first = judged.done() or solved.succeeded
     jury_run = judged.result()
-    if solved.stop is Stop.CLOCK:
+    if solved.stop is Stop.CLOCK and not jury_run.exceeded:
         # Waiting for an interactor that was working, or waiting for a core, is no fault.
         solved = replace(solved, waited_s=solved.waited_s + _busy_s(jury_run, solved))
     return solved, jury_run, first

@@ -27,6 +27,8 @@ from judge.execute.run import Stop
 from judge.execute.workfolder import remove
 
 _TICK_S = 0.02
+_TALKING_S = 0.05
+"""For this long after it has spoken, a program may be waiting for the relays and its peer."""
 _STARVED_CLOCK_FACTOR = 8
 _PR_SET_CHILD_SUBREAPER = 36
 _MAXRSS_UNIT_BYTES = 1 if psutil.MACOS else 1024
@@ -53,7 +55,7 @@ class _Tree:
     def waited_s(self) -> float:
         return max(self._runnable_s - self.cpu_s, 0)
 
-    def sample(self, processes: list[psutil.Process]) -> Stop:
+    def sample(self, processes: list[psutil.Process], *, talking: bool = False) -> Stop:
         live_s, sizes = self._reaped_s, [0]
         for process in processes:
             with suppress(psutil.Error):
@@ -70,7 +72,7 @@ class _Tree:
         )
         now_s, before_s = time.monotonic(), self._sampled_s
         self._sampled_s = now_s
-        self._runnable_s += (now_s - before_s) * any_runnable(processes)
+        self._runnable_s += (now_s - before_s) * (talking or any_runnable(processes))
         wall_s, clock_s = now_s - self._started_s, self._request.clock_us / 1e6
         if self.memory_bytes > self._request.memory_bytes:
             return Stop.MEMORY
@@ -137,7 +139,7 @@ def _folder_bytes(folder: str) -> int:
 
 
 def _watch(judge: socket.socket, deaths: int, tree: _Tree, streams: Streams) -> Stop:
-    due_s = time.monotonic() + _TICK_S / 4
+    due_s, talking_until_s = time.monotonic() + _TICK_S / 4, 0.0
     while True:
         timeout_s = max(due_s - time.monotonic(), 0)
         ready, writable, _ = select.select(
@@ -145,8 +147,8 @@ def _watch(judge: socket.socket, deaths: int, tree: _Tree, streams: Streams) -> 
         )
         if judge.fileno() in ready:
             return Stop.CANCELLED
-        if ready or writable:
-            streams.pump()
+        if (ready or writable) and streams.pump() and streams.interactive:
+            talking_until_s = time.monotonic() + _TALKING_S
         if streams.overflowed:
             return Stop.OUTPUT
         if deaths in ready:
@@ -155,7 +157,8 @@ def _watch(judge: socket.socket, deaths: int, tree: _Tree, streams: Streams) -> 
             if tree.status is not None:
                 return Stop.FINISHED
         if time.monotonic() >= due_s:
-            if stop := tree.sample(psutil.Process().children(recursive=True)):
+            processes = psutil.Process().children(recursive=True)
+            if stop := tree.sample(processes, talking=time.monotonic() < talking_until_s):
                 return stop
             due_s = time.monotonic() + _TICK_S
 

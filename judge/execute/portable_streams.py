@@ -21,6 +21,7 @@ class Streams(ExitStack):
         ends = [self.enter_context(open(fd, "wb", buffering=0)) for fd in wiring]  # noqa: SIM115
         self._peer: BinaryIO | None = ends[0] if ends else None
         self._transcript: BinaryIO | None = ends[1] if ends else None
+        self.interactive = bool(wiring)
         self._spill: BinaryIO | None = None
         self._out: int | None = None
         self._err: int | None = None

@@ -18,7 +18,7 @@ from judge.execute.builds import Build, Builder
 from judge.execute.cache import Cache
 from judge.execute.launcher import Launcher
 from judge.execute.parallel import Gate, map_parallel, usable_cores
-from judge.execute.run import Command, Invocation, Run
+from judge.execute.run import Command, Invocation, Run, Stop
 from judge.execute.runner import Runner
 from judge.execute.toolchain import Toolchain
 from judge.model.program import Limits, Program
@@ -228,7 +228,10 @@ class Session:
 
     def _compile(self, command: Command, readable: Sequence[str]) -> Run:
         with self.launchers(1, command.limits.memory_bytes // 4) as (launcher,):
-            return launcher.run(replace(command, shared_rules=self._rules(readable)), b"")
+            run = launcher.run(replace(command, shared_rules=self._rules(readable)), b"")
+        if run.stop is Stop.CLOCK and run.wall_s - run.waited_s < command.clock_s:
+            raise MachineError("the compiler got too little of a core", "try a quieter machine")
+        return run
 
     def _open_cache(self, opened: ExitStack) -> Cache:
         try:

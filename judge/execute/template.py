@@ -16,10 +16,13 @@ _RUNTIME_OVERHEAD_MB = 48
 def _values(language: Language, limits: Limits, paths: Mapping[str, str]) -> dict[str, str]:
     memory_mb = limits.memory_bytes // MIB
     stack_mb = max(min(memory_mb, 1000), 1)  # the JVM refuses more than 1 GiB
+    # Leaves room for the runtime itself, so that it collects garbage before it passes the limit.
+    heap_mb = max(memory_mb - _RUNTIME_OVERHEAD_MB, memory_mb // 2, 8)
     return {
         "memory_mb": str(memory_mb),
-        # Leaves room for the runtime itself, so that garbage alone never passes the limit.
-        "heap_mb": str(max(memory_mb - _RUNTIME_OVERHEAD_MB, memory_mb // 2, 8)),
+        "heap_mb": str(heap_mb),
+        "start_mb": str(max(heap_mb // 4, 4)),
+        "young_mb": str(max(heap_mb // 14, 2)),
         "stack_mb": str(stack_mb),
         "stack_kb": str(stack_mb * 1024),
         "stack_bytes": str(stack_mb * MIB),

@@ -32,7 +32,7 @@ _TEXT_KEYS = ("title", "library_flag", "library_variable", "out_of_memory", "sou
 _OTHER_KEYS = ("extensions", "env", "time_multiplier", "libraries", "readable", "needs")
 _PLACEHOLDERS = (
     *("source", "sources", "binary", "build", "main_class", "libraries", "home", "compiler_cache"),
-    *("memory_mb", "heap_mb", "stack_mb", "stack_kb", "stack_bytes"),
+    *("memory_mb", "heap_mb", "start_mb", "young_mb", "stack_mb", "stack_kb", "stack_bytes"),
 )
 
 
@@ -127,6 +127,9 @@ def _merged(base: Language, given: Mapping[str, Node], root: Path) -> Language:
     language = replace(base, **changes)
     if not language.run:
         raise InvalidInput("run is empty", 'write run: [PROGRAM, "{source}"]', given["run"].place)
+    if language.library_flag and "{library}" not in language.library_flag:
+        cause, place = "library_flag has no {library} in it", given["library_flag"].place
+        raise InvalidInput(cause, 'write it as "-I{library}"', place)
     try:
         re.compile(language.out_of_memory.encode())
     except re.error as error:

@@ -114,7 +114,7 @@ def _decide(name: str, interactor: JuryProgram, talk: Interaction) -> CaseResult
         # A crash that only followed the interactor's leaving is beside the point.
         solution = replace(talk.solution, stderr=b"") if failed else talk.solution
         return jury.ruled(result_of(name, solution, ruling.verdict), ruling)
-    if talk.solution.stop is Stop.CLOCK and not talk.interactor_first:
+    if talk.solution.stop is Stop.CLOCK and not (talk.interactor_first or talk.solution.starved):
         return replace(failed, message=f"{failed.message}; {_FLUSH_HINT}")
     return failed
 

@@ -32,6 +32,8 @@ class Language(Struct, frozen=True):
     """The Debian packages that provide it."""
     source_name: str = ""
     """A lone source is built under this name, where the compiler is strict about names."""
+    support_files: dict[str, str] = {}
+    """Put in every build, by name."""
     imports: str = ""
     """A pattern whose groups name the local files that a source uses."""
     modules: tuple[str, ...] = ()

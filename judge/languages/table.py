@@ -61,7 +61,7 @@ _PYTHON = Language(
 )
 
 _JAVA_RUN = _words(
-    "java -Xms{heap_mb}m -Xmx{heap_mb}m -Xss{stack_mb}m -XX:+UseSerialGC -XX:NewRatio=8"
+    "java -Xmn{young_mb}m -Xms{start_mb}m -Xmx{heap_mb}m -Xss{stack_mb}m -XX:+UseSerialGC"
     " -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr"
     " -Xlog:disable -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -DONLINE_JUDGE=true"
 )
@@ -142,7 +142,7 @@ _ROWS = (
         name="go",
         title="Go",
         extensions=(".go",),
-        compile=_words("go build -o {binary} {sources}"),
+        compile=_words("go build -buildmode=exe -o {binary} {sources}"),
         run=("{binary}",),
         env={
             "GOMEMLIMIT": "{heap_mb}MiB",
@@ -160,7 +160,12 @@ _ROWS = (
         name="javascript",
         title="JavaScript",
         extensions=(".js", ".mjs", ".cjs"),
-        run=_words("node --max-old-space-size={heap_mb} --stack-size={stack_kb} {source}"),
+        run=_words(
+            "node --max-heap-size={heap_mb} --stack-size={stack_kb}"
+            " --require={build}/.blocking.cjs {source}"
+        ),
+        # Node writes to a pipe without waiting, and process.exit() would lose the rest.
+        support_files={".blocking.cjs": "process.stdout._handle.setBlocking(true);\n"},
         syntax_check=("--check", "{source}"),
         library_variable="NODE_PATH",
         out_of_memory=r"JavaScript heap out of memory",
@@ -195,7 +200,8 @@ _ROWS = (
             "elixir",
             "-e",
             "[path | _] = System.argv(); Code.require_file(path); "
-            "if function_exported?(Main, :main, 0) and not (File.read!(path) =~ ~s(Main.main)), "
+            'called = File.read!(path) =~ ~r/^[^#"\\n]*Main[.]main/m; '
+            "if function_exported?(Main, :main, 0) and not called, "
             "do: apply(Main, :main, [])",
             "--",
             "{source}",
@@ -246,7 +252,7 @@ _ROWS = (
         name="csharp",
         title="C#",
         extensions=(".cs",),
-        compile=_words("mcs -optimize+ -r:System.Numerics -out:main.exe {sources}"),
+        compile=_words("mcs -optimize+ -unsafe -r:System.Numerics -out:main.exe {sources}"),
         run=("mono", "{build}/main.exe"),
         env={"MONO_DISABLE_SHARED_AREA": "1"},
         out_of_memory=r"System\.OutOfMemoryException",

@@ -19,14 +19,18 @@ def test_every_language_has_a_program():
     assert covered == {name for name, row in LANGUAGES.items() if row.extensions}
 
 
-@pytest.mark.parametrize("name", SOURCES)
-def test_language_in_the_sandbox(session, name):
+def require_toolchain(session, name):
     try:
         session.toolchain(language_of(name, LANGUAGES))
     except MissingToolchain as missing:
         if os.environ.get("JUDGE_TEST_EVERY_LANGUAGE"):
             raise
         pytest.skip(missing.cause)
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_language_in_the_sandbox(session, name):
+    require_toolchain(session, name)
 
     def verdicts(*words, time_s):
         cases = [(word + b"\n", b"42") for word in words]
@@ -38,6 +42,29 @@ def test_language_in_the_sandbox(session, name):
     assert verdicts(b"spin", time_s=0.7)[0] == ["TLE"]
     broken = grade(session, problem((b"", b"42")), name, "(( not a program")
     assert broken.verdict == "CE", broken.message
+
+
+@pytest.mark.parametrize(
+    "name, source, verdict",
+    [
+        ("exits.js", 'console.log("7\\n".repeat(200000)); process.exit(0)', "AC"),
+        ("library.go", "package sol", "CE"),
+        (
+            "Big.java",
+            """
+            public class Big { public static void main(String[] arguments) {
+                int[] cells = new int[50_000_000];
+                System.out.println("7\\n".repeat(cells.length / 250));
+            } }
+            """,
+            "AC",
+        ),
+    ],
+)
+def test_contest_idioms(session, name, source, verdict):
+    require_toolchain(session, name)
+    result = grade(session, problem((b"", b"7\n" * 200_000), limits=Limits(10)), name, source)
+    assert result.verdict == verdict, result.cases[0].message
 
 
 def test_new_language_and_time_multiplier(judge, workspace):

@@ -68,6 +68,22 @@ def test_checker(session, protocol, source, verdict, message, score):
     assert message in result.cases[0].message
 
 
+def test_partial_score_is_not_fully_accepted(judge, workspace):
+    workspace(
+        {
+            "problems/p/problem.yaml": "checker: {program: check.sh, protocol: icpc}",
+            "problems/p/check.sh": "cat > $3/score_multiplier.txt; exit 42",
+            "problems/p/cases.yaml": "- {input: 1, output: 1}",
+            "half.sh": "echo 0.5",
+            "whole.sh": "echo 1",
+        }
+    )
+    assert judge("submit", "p", "whole.sh").returncode == 0
+    done = judge("submit", "p", "half.sh")
+    assert done.returncode == 1
+    assert "only 50 of 100 points" in done.stdout
+
+
 def test_checker_cannot_make_the_judge_read_for_it(session, tmp_path):
     (tmp_path / "secret").write_text("the secret")
     source = f"import os; os.symlink('{tmp_path}/secret', 'feedback/judgemessage.txt'); exit(43)"
@@ -143,6 +159,16 @@ def test_interactor_that_hangs_is_the_jurys_fault(session):
         (b"", None), judging=Judging((), jury("sleep 30", "icpc", "jury.sh")), limits=Limits(0.1)
     )
     assert grade(session, task, "a.sh", "read n").verdict == "JE"
+
+
+def test_slow_interactor_costs_the_solution_nothing(session):
+    source = (
+        "import time\nwhile time.process_time() < 1.6: "
+        "pass\nprint(1, flush=True); input(); exit(42)"
+    )
+    slow = JuryProgram(program("jury.py", source), "icpc")
+    task = problem((b"", None), judging=Judging((), slow), limits=Limits(0.1))
+    assert grade(session, task, "a.sh", "read n; echo $n").verdict == "AC"
 
 
 def test_big_exchange(either_session):

@@ -44,6 +44,13 @@ def test_text_stays_as_typed(load, typed):
     assert case.input == case.answer == f"{typed}\n".encode()
 
 
+def test_comments_stay_comments(load):
+    text = "- input: 1  # why\n            # and more\n  output: 2\n  #name: a\n#- input: 3\n"
+    assert [(case.input, case.answer) for case in load({"cases.yaml": text}).cases] == [
+        (b"1\n", b"2\n")
+    ]
+
+
 def test_lines_of_unquoted_text_are_not_folded(load):
     text = "- input: 2\n    1 2\n  output: |\n    a\n     b\n- input: &x ''\n  output: *x"
     cases = load({"cases.yaml": text}).cases
@@ -112,6 +119,10 @@ DEEP_ALIASES = "- &a0 [x]\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for n in range(9
         ("cases.yaml", "- input: 1\n- output: 2", 2, "has no input"),
         ("cases.yaml", "- input: 1\n-", 2, "empty"),
         ("cases.yaml", "- input: #.#\n  output: 2", 1, "takes # for a comment"),
+        ("cases.yaml", "- input: 1\n  output: Case #1: 5", 2, "takes # for a comment"),
+        ("cases.yaml", "- input: 2 2\n    # .\n    ##", 1, "takes # for a comment"),
+        ("cases.yaml", "- input: 2 1\n  output: >\n- input: 1", 2, "start of a block"),
+        ("judge.yaml", "languages: {c: {library_flag: -I}}", 1, "{library}"),
         ("cases.yaml", "- input: *.*", 1, "quotes"),
         ("cases.yaml", "- input: !x 1", 1, "quotes"),
         ("cases.yaml", "- input:\n  - 1", 2, "input: |"),

@@ -96,6 +96,7 @@ two-sum.rb: |
   held = Array.new(word == "hog" ? 60 : 0) { "x" * 10**7 }
   puts 42 + held.size
 two-sum.exs: |
+  # The judge calls Main.main.
   defmodule Main do
     def main do
       word = String.trim(IO.gets(""))
@@ -130,7 +131,7 @@ two-sum.cs: |
   using System;
   class Program {
       static volatile int counter;
-      static void Main() {
+      static unsafe void Main() {
           string word = Console.ReadLine();
           if (word == "crash") throw new Exception(word);
           if (word == "spin") for (long i = 0; i < 1e11; i++) counter++;

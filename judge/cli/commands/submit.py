@@ -1,3 +1,4 @@
+import math
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -22,10 +23,12 @@ from judge.grading.settle import Settled, settle
 from judge.model.problem import Problem, Solution
 from judge.model.program import Program
 from judge.model.progress import OnProgress
-from judge.model.results import Grade, ProblemResult
+from judge.model.results import Grade, ProblemResult, Surprise
 from judge.model.scope import Scope
+from judge.model.verdict import Verdict
 from judge.report.terminal import render_problem, rerun_command
 from judge.report.terminal_submission import render_submission, submission_outcome
+from judge.text import points
 
 MOST_REFERENCES = 3
 
@@ -158,6 +161,9 @@ def _judge(request: _Request, reporter: Reporter) -> int:
                 progress=progress,
             )
         screen, scored = console.screen(), scope.every_case
+        if scored:
+            grades = tuple(_wanting_full_score(grade, result.max_score) for grade in result.grades)
+            result = replace(result, grades=grades)
         reporter.show(lambda: render_problem(result, screen, rerun, scored=scored))
         if not all(grade.message for grade in result.grades):
             with console.live_progress() as progress:
@@ -168,6 +174,14 @@ def _judge(request: _Request, reporter: Reporter) -> int:
             notices += saving.save(copies, result, request.force)
         report = reporter.finish(session, [result], scope, started_s, notices, submission_outcome)
     return judging.exit_code(report)
+
+
+def _wanting_full_score(grade: Grade, max_score: float) -> Grade:
+    """A checker may accept every case and still withhold points."""
+    if grade.verdict is not Verdict.AC or not grade.score + 1e-9 < max_score < math.inf:
+        return grade
+    short = Surprise(f"the checker gave only {points(grade.score)} of {points(max_score)} points")
+    return replace(grade, surprises=(*grade.surprises, short))
 
 
 def _solutions(problem: Problem, programs: Sequence[Program]) -> list[Solution]:

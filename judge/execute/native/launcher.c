@@ -167,6 +167,7 @@ static bool told_to_quit(int signals) {
 static enum stop watch(struct launcher *launcher, struct run *run) {
     struct streams *streams = run->streams;
     int64_t tick = 0, ticked_us = run->started_us, due_us = ticked_us + TICK_US;
+    int64_t talking_until_us = 0;
     bool held_up = false, trickling = false;
     for (;;) {
         bool unsent = streams->unsent_from < streams->unsent_to;
@@ -195,6 +196,9 @@ static enum stop watch(struct launcher *launcher, struct run *run) {
             if (run->ended) return FINISHED;
         }
         int64_t now = now_us();
+        /* A lively exchange also waits for the relays and the peer, which need cores too. */
+        if (moved && streams->peer >= 0) talking_until_us = now + LONGEST_TICK_US;
+        held_up |= now < talking_until_us;
         if (now >= due_us) {
             int64_t spent_us = read_clock_us(CLOCK_THREAD_CPUTIME_ID);
             enum stop stop = measure(run, ++tick, now - ticked_us, held_up);

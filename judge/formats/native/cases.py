@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 MAX_CASES = 100_000
 _SOURCES = ("input", "generate", "random")
 _KEYS = ("name", "sample", "group", "output", *_SOURCES)
-_SWALLOWED_BY_COMMENT = re.compile(r"[ \t]*#|\s*#[^ \n]")
+_DATA_AS_COMMENT = re.compile(r"([ \t]*\n)?([ \t]*)#(?:\S|[ .#]*$)", re.MULTILINE)
+"""`Case #1` or a row of a grid, where a comment would have a space and words."""
 
 
 def condition(node: Node | None, spec: "Spec | None") -> "Condition | None":
@@ -152,19 +153,36 @@ def _typed(node: Node, what: str) -> bytes:
             fix = f"write `{what}: |` with the text indented below it"
             raise InvalidInput(f"YAML reads this {what} as a list or a mapping", fix, node.place)
         text = str(node.spelling)
+    elif lost := _lost_to_yaml(node):
+        fix = f'put the text in quotes or below a `|`; for no text, write {what}: ""'
+        raise InvalidInput(
+            f"part of this {what} would be lost, as YAML takes {lost}", fix, node.place
+        )
     elif not node.plain:
         return node.encode()
     else:
         start, end = node.span
-        if not node and _SWALLOWED_BY_COMMENT.match(node.source, end):
-            fix = f'put the text in quotes or below a `|`; for none, write {what}: ""'
-            raise InvalidInput(
-                f"this {what} is empty, as YAML takes # for a comment", fix, node.place
-            )
         # YAML would fold the lines of unquoted text into one.
         spelt = node.source[start:end]
         text = re.sub(r"^(?:[&!]\S*\s+)+", "", spelt) if "\n" in spelt else str(node)
     return "".join(line.strip() + "\n" for line in text.split("\n")).encode() if text else b""
+
+
+def _lost_to_yaml(node: Scalar) -> str:
+    source, (start, end) = node.source, node.span
+    if not node.plain:
+        return "> for the start of a block" if not node and source.startswith(">", start) else ""
+    comment = _DATA_AS_COMMENT.match(source, end)
+    if comment and comment[1] and node:
+        # On a line of its own, it continues the text only if it is indented as the text would be.
+        before = source[source.rfind("\n", 0, start) + 1 : start]
+        key_column = len(before) - len(before.lstrip(" -")) - (not before.strip())
+        comment = comment if len(comment[2]) > key_column else None
+    return (
+        "# for a comment"
+        if comment or (not node and source[end : end + 80].lstrip(" ")[:1] == "#")
+        else ""
+    )
 
 
 def _uniquely_named(cases: list[tuple[Case, bool]]) -> Iterator[Case]:
