@@ -131,9 +131,10 @@ class Shrinking:
         )
 
     def by_spec(self, deadline: float, where: Condition | None, progress: OnProgress) -> None:
-        """Asks only the fastest reference, unless the others turn out to object to the result."""
-        self._shrink(deadline, where, progress, confirm=False)
-        if not self.build or self.best is self.first:
+        """Asks only the fastest reference, unless the references are known to disagree."""
+        doubtful = self.oracle.dispute is not None
+        self._shrink(deadline, where, progress, confirm=doubtful)
+        if doubtful or not self.build or self.best is self.first:
             return
         confirmed = self.oracle.confirmed(self.best)
         self.best = confirmed or self.first
