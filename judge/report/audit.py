@@ -190,12 +190,15 @@ def _verdict(report: AuditReport, screen: Screen) -> list[str]:
     holes = len(mutation.holes) if mutation else 0
     others = sum(f.level == "error" and f.kind != "hole" for f in report.findings)
     warnings = sum(finding.level == "warning" for finding in report.findings)
+    searched = mutation is not None and mutation.untried < mutation.total
     parts = [count(holes, "proven hole") if holes else "no proven hole"]
+    parts = parts if searched else ["no mutant was run"]
     parts += [count(others, "other fault" if holes else "fault")] * bool(others)
     parts += [count(warnings, "warning")] * bool(warnings)
     parts += ["not everything was checked"] * bool(report.left_out)
     text = f"{', '.join(parts)} ({duration(round(report.elapsed_s, 1))})"
-    mark, colour = ("✓ ", "green") if report.ok else ("✗ ", "red")
+    mark, colour = ("✓ ", "green") if searched else _MARKS["warning"]
+    mark, colour = (mark, colour) if report.ok else _MARKS["error"]
     return [screen.paint(line, "bold", colour) for line in screen.wrap(text, mark, "  ")]
 
 

@@ -103,8 +103,11 @@ def test_every_python_mutant_of_the_bundled_solutions_parses():
         compile(mutant, "mutant", "exec")
 
 
-def test_deep_and_broken_sources_do_no_harm():
-    assert python_edits(b"x = " + b"(" * 3000 + b"1" + b")" * 3000)
+def test_deep_long_and_broken_sources_do_no_harm():
+    assert python_edits(b"x = 1 + " + b"(" * 3000 + b"1" + b")" * 3000)
+    assert 0 < len(cpp_edits(b"int main() { return " + b"a + " * 3000 + b"a; }")) < 200
+    table = b"int t[] = {" + b"7, " * 20000 + b"}; int main() { return t[0]; }"
+    assert 500 < len(cpp_edits(table)) < 1100
     assert cpp_edits(b"\xff\xfe int main( { if (a < \x00") == []
 
 

@@ -8,6 +8,7 @@ from tree_sitter import Language, Node, Parser
 
 from judge.analysis.audit.edits import (
     COMPARISONS,
+    MOST_EDITS,
     OPERATORS,
     OPPOSITES,
     Edit,
@@ -20,6 +21,7 @@ from judge.analysis.audit.edits import (
     other_numbers,
     other_word,
     partners,
+    sampled,
     swap,
     text_of,
     unused,
@@ -65,11 +67,15 @@ def cpp_edits(source: bytes) -> list[Edit]:
         if (narrower := _narrower(alias["a"] or alias["b"] or alias["c"]))
     }
     aliases.pop("int", None)  # after `#define int long long` there is no narrower name to use
+    found = [
+        pair
+        for node in descendants(root, skipped)
+        if not node.has_error
+        for pair in _edits(node, swaps, aliases)
+    ]
     return [
-        edit._replace(site=_site(node, edit))
-        for each in descendants(root, skipped)
-        if not each.has_error
-        for node, edit in _edits(each, swaps, aliases)
+        edit._replace(site=_site(node, edit, ancestors(root, node)))
+        for node, edit in sampled(found, MOST_EDITS)
     ]
 
 
@@ -78,7 +84,7 @@ def _defined_name(node: Node) -> str:
     name = ""
     if node.type == "function_definition":
         name = field(node, "declarator").partition("(")[0].strip("*& ")
-        is_macro_loop = any(parent.type == "compound_statement" for parent in ancestors(node))
+        is_macro_loop = node.parent is not None and node.parent.type.endswith("_statement")
         name = name if node.child_by_field_name("type") and not is_macro_loop else ""
     elif node.type in ("struct_specifier", "class_specifier") and field(node, "body"):
         name = field(node, "name") if text_of(node.next_sibling) == ";" else ""
@@ -143,7 +149,7 @@ def _edits(
                     yield _swapped("off-by-one", indexes[0], f"{text_of(indexes[0])} {sign} 1")
         case "if_statement" | "conditional_expression" if condition := _condition(node):
             yield from (_swapped("dropped", condition, fixed) for fixed in "01")
-        case "break_statement" if not any(p.type == "case_statement" for p in ancestors(node)):
+        case "break_statement" if node.parent and node.parent.type != "case_statement":
             yield _swapped("operator", node, "continue;")
         case "continue_statement":
             yield _swapped("operator", node, "break;")
@@ -217,9 +223,8 @@ def _call(node: Node) -> Iterator[tuple[Node, Edit]]:
         yield from (_enclosed("dropped", node, text_of(argument)) for argument in arguments)
 
 
-def _site(node: Node, edit: Edit) -> Site | None:
+def _site(node: Node, edit: Edit, around: list[Node]) -> Site | None:
     """None where the compiler must know the value, as in the size of a global array."""
-    around = list(ancestors(node))
     if any(_is_constexpr(each) for each in around if each.type == "function_definition"):
         return None
     if node.type.endswith("_statement"):
@@ -228,11 +233,13 @@ def _site(node: Node, edit: Edit) -> Site | None:
     for inner, outer in zip([node, *around], around, strict=False):
         is_label = outer.type == "case_statement" and outer.child_by_field_name("value") == inner
         fixed = fixed or is_label or outer.type in _CONSTANT_CONTEXTS or _is_constant(outer)
-        if outer.type.endswith("_statement") and not fixed:
+        if not outer.type.endswith("_statement"):
+            continue
+        if not fixed:
             break
         # Two copies of a label cannot stand in one switch.
         has_labels = "case_statement" in (outer.type, *(each.type for each in outer.children))
-        if outer.type.endswith("_statement") and not has_labels and not outer.has_error:
+        if not has_labels and not outer.has_error:
             return Site(outer.start_byte, outer.end_byte, "statement")
     if fixed:
         return None
@@ -240,13 +247,17 @@ def _site(node: Node, edit: Edit) -> Site | None:
     return Site(node.start_byte, node.end_byte, "condition" if is_condition else "value")
 
 
+def _qualifiers(node: Node) -> set[str]:
+    return {text_of(child) for child in node.children if child.type == "type_qualifier"}
+
+
 def _is_constexpr(node: Node) -> bool:
-    return any(text_of(child) in ("constexpr", "consteval") for child in node.children)
+    return not _qualifiers(node).isdisjoint(("constexpr", "consteval"))
 
 
 def _is_constant(node: Node) -> bool:
     """A `const` number may size an array later, which a `const` table hardly does."""
     if node.type not in ("declaration", "field_declaration"):
         return False
-    is_const = any(text_of(child) == "const" for child in node.children)
-    return _is_constexpr(node) or (is_const and "{" not in text_of(node))
+    is_table = any(each.type == "initializer_list" for c in node.children for each in c.children)
+    return _is_constexpr(node) or ("const" in _qualifiers(node) and not is_table)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from tree_sitter import Node
 
+T = TypeVar("T")
 Kind = Literal[
     "comparison", "off-by-one", "constant", "operator", "dropped", "variable", "narrower"
 ]
@@ -31,6 +32,9 @@ OPPOSITES = {
     )
     for one, other in (pair, pair[::-1])
 }
+MOST_EDITS = 5000
+_LONGEST_TABLE = 500
+_DEEPEST = 100
 _LARGE = 1000
 """From here on a constant is a capacity or an infinity, and is usually wrong by a digit."""
 
@@ -78,18 +82,27 @@ def with_part(node: Node, part: Node, text: str) -> str:
     return before.decode(errors="surrogateescape") + text + after.decode(errors="surrogateescape")
 
 
-def ancestors(node: Node) -> Iterator[Node]:
-    while parent := node.parent:
-        yield (node := parent)
+def ancestors(root: Node, node: Node) -> list[Node]:
+    """The nearest first. Each use of `Node.parent` would search from the root again."""
+    path = [root]
+    while (inner := path[-1].child_with_descendant(node)) is not None and inner != node:
+        path.append(inner)
+    return path[::-1]
 
 
 def descendants(root: Node, skip: Iterable[Node] = ()) -> Iterator[Node]:
     """In source order. Nothing within a node of `skip` is given."""
-    skipped, stack = {node.id for node in skip}, [root]
+    skipped, stack = {node.id for node in skip}, [(root, 0)]
     while stack:
-        if (node := stack.pop()).id not in skipped:
+        node, depth = stack.pop()
+        if node.id not in skipped and depth < _DEEPEST:
             yield node
-            stack += reversed(node.named_children)
+            stack += ((child, depth + 1) for child in reversed(sampled(node.named_children)))
+
+
+def sampled(items: list[T], most: int = _LONGEST_TABLE) -> list[T]:
+    """All of them, or an even sample if they are too many."""
+    return items[:: len(items) // most + 1]
 
 
 def operands(node: Node) -> list[Node]:

@@ -20,6 +20,7 @@ from judge.model.program import Program
 _WOVEN_AT_ONCE = 150
 """An optimiser's time grows faster than a function's length."""
 _WEAVING_TRIES = 5
+_CONTEXT_BYTES = 300
 
 
 class Mutant(NamedTuple):
@@ -110,8 +111,8 @@ def _spread(source: bytes, edits: Sequence[Edit]) -> list[Edit]:
 
 
 def _change(source: bytes, edit: Edit) -> Change:
-    start = source.rfind(b"\n", 0, edit.start) + 1
-    end = (source + b"\n").find(b"\n", edit.end)
+    start = max(source.rfind(b"\n", 0, edit.start) + 1, edit.start - _CONTEXT_BYTES)
+    end = min((source + b"\n").find(b"\n", edit.end), edit.end + _CONTEXT_BYTES)
     before, after = (
         " ".join(line.strip() for line in text.decode(errors="surrogateescape").split("\n"))
         for text in (source[start:end], edit.applied(source, start, end))

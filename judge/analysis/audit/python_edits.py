@@ -8,6 +8,7 @@ from tree_sitter import Language, Node, Parser
 
 from judge.analysis.audit.edits import (
     COMPARISONS,
+    MOST_EDITS,
     OPERATORS,
     OPPOSITES,
     Edit,
@@ -18,6 +19,7 @@ from judge.analysis.audit.edits import (
     other_numbers,
     other_word,
     partners,
+    sampled,
     swap,
     text_of,
     unused,
@@ -51,12 +53,13 @@ def python_edits(source: bytes) -> list[Edit]:
         for node in nodes
         if node.type in ("pattern_list", "tuple_pattern")
     ) | partners(_parameters(node) for node in nodes if node.type == "parameters")
-    return [
+    found = [
         edit
         for node in descendants(root, skipped)
         if not node.has_error
         for edit in _edits(node, swaps)
     ]
+    return sampled(found, MOST_EDITS)
 
 
 def _is_inert(node: Node) -> bool:
@@ -117,7 +120,7 @@ def _edits(node: Node, swaps: dict[str, str]) -> Iterator[Edit]:
         case "expression_statement" | "delete_statement" if _has_effect(node):
             yield swap("dropped", node, "pass")
         case "dictionary" | "set" if len(entries := operands(node)) > 1:
-            for entry, following in pairwise(entries):
+            for entry, following in sampled(list(pairwise(entries))):
                 yield Edit("dropped", entry.start_byte, following.start_byte, "")
             yield Edit("dropped", entries[-2].end_byte, entries[-1].end_byte, "")
 

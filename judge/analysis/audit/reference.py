@@ -111,6 +111,9 @@ def _sweep(
 ) -> list[CaseResult]:
     def judge(item: tuple[int, Case]) -> CaseResult:
         progress(Progress(f"timing {build.program.name}", item[0], len(cases)))
-        return judge_case(session, problem, build, item[1])
+        result = judge_case(session, problem, build, item[1])
+        if result.verdict is Verdict.JE:
+            raise MachineError(f"{build.program.name} on {result.name}: {result.message}")
+        return result
 
     return session.map(judge, budget.within(enumerate(cases)))
