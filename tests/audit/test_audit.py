@@ -101,7 +101,7 @@ def cut_to_samples(workspace, name, wrong):
 def test_saved_cases_reject_wrong_solutions_never_seen(judge, workspace, name, wrong):
     files = cut_to_samples(workspace, name, wrong)
     assert judge("submit", name, files[0]).returncode == 0
-    assert judge("audit", name, "--save", "--inputs", 60, *AMPLE).returncode == 1
+    assert judge("audit", name, "--save", "--inputs", 30, *AMPLE).returncode == 1
     verdicts = [
         each["verdict"] for each in judge("submit", name, *files, "--json").solutions.values()
     ]

@@ -137,7 +137,9 @@ class Proving:
             self._tried[mutant] += search.tried
             if not search.failure or not self._is_fair(search.failure):
                 return
-            failure = shrink(session, oracle, build, search.failure, Budget.of(shrink_s).deadline)
+            failure = search.failure
+            if "smallest" not in search.origin:  # those come in order, so it is shrunk already
+                failure = shrink(session, oracle, build, failure, Budget.of(shrink_s).deadline)
             if failure is not search.failure and not self._is_fair(failure):
                 failure = search.failure
             if not self._is_agreed(failure):

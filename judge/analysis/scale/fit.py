@@ -14,7 +14,8 @@ from judge.model.growth import Growth, Shape
 Sample = tuple[int, float]
 
 _POWERS = [step / 20 for step in range(2, 161)]
-_BASES = [1 + 0.02 * 1.1**step for step in range(80)]
+_BASES = [1 + 0.1 * 1.1**step for step in range(64)]
+"""A base nearer to 1 would mimic a cubic, and no usual algorithm has one."""
 _SHAPES: tuple[tuple[Shape, float, float], ...] = (
     ("square root", 0.35, 0.7),
     ("linear", 0.75, 1.35),  # n log n is within it: no measurement tells the two apart
