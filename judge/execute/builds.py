@@ -127,9 +127,12 @@ class Builder:
         language = plan.language
         header = None
         if precompiled.is_wanted(plan.program) and plan.toolchain.version.startswith("g++"):
-            flags = data.fingerprint("header", plan.toolchain.identity, language.compile[1:])
+            flags = data.fingerprint("precompiled", plan.toolchain.identity, language.compile[1:])
             header = self._headers.folder(flags, lambda: self._make_header(plan))
         folder, run = self._run_compiler(plan, (f"-I{header}",) if header else (), header)
+        if header and run and run.stop is Stop.FINISHED and run.status:
+            remove(folder)  # a shortcut must never be the cause of a CE
+            folder, run = self._run_compiler(plan, (), None)
         made = language.run[0] != "{binary}" or _is_program(folder / template.BINARY)
         if run is None or (run.succeeded and made):
             return _ready(plan, shelve(folder))

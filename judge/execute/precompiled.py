@@ -31,6 +31,8 @@ def arrange(folder: Path, compiled: Path) -> Path:
     """GCC looks for NAME.gch in each include folder before it looks for NAME."""
     (folder / "bits").mkdir()
     compiled.rename(folder / "bits" / "stdc++.h.gch")
+    # A second #include of it opens the plain file in the same folder.
+    (folder / "bits" / "stdc++.h").write_text("#include_next <bits/stdc++.h>\n")
     return folder
 
 

@@ -154,6 +154,7 @@ def test_size_is_bounded(tmp_path, monkeypatch):
 
 def test_header_is_precompiled_only_when_it_pays(tmp_path):
     sources = [f"#include <bits/stdc++.h>\nint main() {{ std::cout << {n}; }}" for n in range(5)]
+    sources[1] = "#include <bits/stdc++.h>\n" + sources[1]
     programs = [program("a.cpp", source) for source in sources]
     assert not precompiled.is_wanted(program("a.cpp", "#define _GLIBCXX_DEBUG\n" + sources[0]))
     with Session(Settings(tmp_path)) as session:
