@@ -60,8 +60,12 @@ class Cluster(NamedTuple):
         for name in ("distributed", "distributed.client", "tornado", "asyncio"):
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
 
-        # Dask would try for 30 s, both to connect and after it has lost the scheduler.
-        patience = {"distributed.comm.timeouts.connect": os.environ.get(_CONNECT_VARIABLE, "10s")}
+        options = {
+            # Dask would try for 30 s, both to connect and after it has lost the scheduler.
+            "distributed.comm.timeouts.connect": os.environ.get(_CONNECT_VARIABLE, "10s"),
+            # It would keep its last thousand messages, with the sources in them.
+            "distributed.admin.low-level-log-length": 0,
+        }
 
         async def connected() -> None:
             report(f"connecting to {self.address}")
@@ -73,7 +77,7 @@ class Cluster(NamedTuple):
             finally:
                 await feeder.leave()
 
-        with dask.config.set(patience):
+        with dask.config.set(options):
             asyncio.run(connected())
 
     async def _connect(self) -> Any:

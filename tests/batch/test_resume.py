@@ -1,3 +1,4 @@
+import re
 import signal
 
 import psutil
@@ -36,6 +37,12 @@ def test_resuming_after_a_signal(course, number):
     assert course.grade("-j", 8).returncode == 0
     assert course.verdicts() == dict.fromkeys(range(24), ("AC", 100))
     assert before < lines(course)
+
+
+def test_a_log_shows_progress_and_an_estimate(course):
+    course.submit(*({"id": n, "code": "sleep 0.4"} for n in range(100)))
+    line = course.start("-j", 1, until=1).stderr.readline()
+    assert re.fullmatch(r"grading \d+/100 about \d.* left\n", line)
 
 
 @pytest.mark.parametrize(("whole", "cut", "kept"), [(0, 9, 0), (2, 40, 2), (2, -1, 3)])

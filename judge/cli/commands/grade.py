@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import time
@@ -87,6 +88,9 @@ def command(
     started_s = time.monotonic()
     _check_outputs(source, out, csv)
     cluster = _cluster(scheduler, wait_s, tls)
+    # Collecting rarely suits a short command, but over hours the garbage would add up.
+    gc.freeze()
+    gc.set_threshold(2000)
     workspace = workspace_for(packages)
     named = {p.id: p for p in load_all(packages, workspace)} if packages else {}
     own_ids = [] if named and workspace.bundled else workspace.problem_ids()
@@ -182,16 +186,16 @@ def _show_misfits(job: Job) -> int:
 
 def _with_estimate(progress: OnProgress, kept: int) -> OnProgress:
     """Adds the time that is left. Without a terminal, it logs a line now and then instead."""
-    started_s = time.monotonic()
+    started_s, paced = time.monotonic(), False
     log_at_s = started_s + _FIRST_ESTIMATE_S
 
     def report(step: Progress) -> None:
-        nonlocal started_s, log_at_s
+        nonlocal started_s, log_at_s, paced
         now_s, done = time.monotonic(), step.done - kept
-        if step.detail and not done:  # waiting says nothing of the pace
-            started_s = now_s
-        if done and not step.detail and now_s - started_s >= _FIRST_ESTIMATE_S:
-            left_s = (now_s - started_s) / done * (step.total - step.done)
+        if done == 1 and not paced:  # the wait for the first says little of the pace
+            started_s, paced = now_s, True
+        if done > 1 and not step.detail and now_s - started_s >= _FIRST_ESTIMATE_S:
+            left_s = (now_s - started_s) / (done - 1) * (step.total - step.done)
             step = step._replace(detail=f"about {time_span(left_s)} left")
         progress(step)
         if step.detail and now_s >= log_at_s and step.done < step.total:
