@@ -2,7 +2,7 @@
 
 Both compare the same two correct C++ programs on arrays of up to 10 numbers, with as many jobs as
 there are cores. `oj` needs a generator: it gets one in Python, as its manual shows, and one in
-C++. Each tool is timed from its start to its exit, after a first run that compiles.
+C++. Start-up and compiling are not counted for either tool.
 
     python -m benchmarks.stress_throughput [--oj PATH] [--seconds 5]
 """
@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 SPEC = "input:\n  - N: int(1, 10)\n  - A: ints(N, 1, 1000)\n"
@@ -48,9 +49,8 @@ int main() {
 def stress_rate(folder, seconds):
     command = [sys.executable, "-m", "judge", "stress", folder / "problems/sum"]
     command += [folder / "other.cpp", "--json", "--time", str(seconds)]
-    start = time.monotonic()
     report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-    return report["tried"] / (time.monotonic() - start)
+    return report["tried"] / report["search_s"]
 
 
 def oj_rate(oj, folder, generator, jobs, seconds):
@@ -63,15 +63,22 @@ def oj_rate(oj, folder, generator, jobs, seconds):
     fresh = {"time": int(time.time()), "version": "0.0.0"}
     note.write_text(json.dumps({"online-judge-tools": fresh, "online-judge-api-client": fresh}))
     env = os.environ | {"XDG_CACHE_HOME": str(folder)}
-    with tempfile.TemporaryFile() as log:
+    log = folder / "oj.log"
+    with log.open("wb") as sink:
         process = subprocess.Popen(
-            command, cwd=folder, env=env, stdout=log, stderr=log, process_group=0
+            command, cwd=folder, env=env, stdout=sink, stderr=sink, process_group=0
         )
+    try:
+        while not (before := log.read_bytes().count(b"hack...")):
+            if process.poll() is not None:
+                sys.exit(log.read_text())
+            time.sleep(0.05)
         time.sleep(seconds)
-        os.killpg(process.pid, signal.SIGKILL)
+        return (log.read_bytes().count(b"hack...") - before) / seconds
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-        log.seek(0)
-        return log.read().count(b"hack...") / seconds
 
 
 def main():
@@ -86,7 +93,6 @@ def main():
             (folder / name).write_text(text)
         for source in folder.rglob("*.cpp"):
             subprocess.run(["g++", "-O2", "-w", source, "-o", folder / source.stem], check=True)
-        stress_rate(folder, 0.1)
         ours = stress_rate(folder, options.seconds)
         print(f"judge stress: {ours:.0f} inputs/s")
         for label, generator in (

@@ -74,7 +74,10 @@ class Mutator:
             return values
         # A long array is likelier to be picked than a lone number, but not in full proportion.
         channel, units = dice.pick([one for one in filled for _ in range(len(one[1]).bit_length())])
-        low, high = self.range_of(channel, units)
+        # Decimals move in steps of the last digit that they use, so round numbers stay round.
+        grain = 10 ** (channel.places - max(map(channel.digits, units))) if channel.places else 1
+        low, high = (end // grain for end in self.range_of(channel, units))
+        units = [unit // grain for unit in units]
         for _ in range(edits):
             at = dice.below(len(units))
             style = dice.below(10)
@@ -95,7 +98,7 @@ class Mutator:
             else:
                 units[at] = _changed(dice, units[at], units, low, high)
                 units[other] = _changed(dice, units[other], units, low, high)
-        return channel.write(values, units)
+        return channel.write(values, [unit * grain for unit in units])
 
     def range_of(self, channel: Channel, units: list[int]) -> tuple[int, int]:
         field = channel.field
