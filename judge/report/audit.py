@@ -182,7 +182,7 @@ def _closing(mutation: Mutation, saved: Sequence[Path], advice: str, screen: Scr
         where = Place(saved[0].parent if saved[1:] else saved[0])
         return screen.wrap(visible(f"saved {cases} to reject {them}: {where}"), "  ", "    ")
     # Never wrapped, so that it can be pasted.
-    return [f"  fix: {cases} would reject {them}: {visible(advice)}"]
+    return [f"  fix: add {cases} to reject {them}:", f"    {visible(advice)}"]
 
 
 def _verdict(report: AuditReport, screen: Screen) -> list[str]:

@@ -8,7 +8,6 @@ from judge.analysis.audit import schema
 from judge.analysis.audit.cpp_edits import cpp_edits
 from judge.analysis.audit.mutants import Mutants
 from judge.analysis.audit.python_edits import python_edits
-from judge.analysis.budget import Budget
 from judge.execute.run import Invocation
 from judge.model.program import Limits, Program
 
@@ -134,7 +133,7 @@ def test_a_woven_mutant_does_what_its_own_source_does(session):
     def output(build):
         return session.run(build, Invocation(b"", Limits()), cached=False).stdout
 
-    assert output(mutants.weave(mutants.batches()[0], Budget.of(600))) == output(original)
+    assert output(mutants.weave(mutants.batches()[0])) == output(original)
     woven = [mutant for mutant in mutants.all if mutants.is_woven(mutant)]
     assert len(woven) > 40
     # Two mutants do not compile, and only those are dropped for it.

@@ -239,7 +239,9 @@ def _site(node: Node, edit: Edit, around: list[Node]) -> Site | None:
             break
         # Two copies of a label cannot stand in one switch.
         has_labels = "case_statement" in (outer.type, *(each.type for each in outer.children))
-        if not has_labels and not outer.has_error:
+        # A loop macro reads as a missing semicolon, which leaves the braces around it sound.
+        is_sound = not outer.has_error or text_of(outer.children[-1]) == "}"
+        if is_sound and not has_labels:
             return Site(outer.start_byte, outer.end_byte, "statement")
     if fixed:
         return None

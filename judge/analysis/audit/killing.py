@@ -56,7 +56,10 @@ class Killing:
         self.mutants.expect_builds()
         while (self._ready or self._batches) and not budget.spent:
             if not self._ready:
-                self._build_more(budget)
+                # A build cannot be cut short, so the mutants in it get their time afterwards.
+                left_s = budget.left_s
+                self._build_more()
+                budget = Budget.of(max(budget.left_s, left_s / 4))
             self._session.map(lambda mutant: self._try(mutant, budget), self._taken(budget))
 
     def retry_stopped(self, budget: Budget) -> None:
@@ -76,13 +79,13 @@ class Killing:
         while self._ready and not budget.spent:
             yield self._ready.pop(0)
 
-    def _build_more(self, budget: Budget) -> None:
+    def _build_more(self) -> None:
         shared = [batch for batch in self._batches[: self._session.jobs] if len(batch) > 1]
         if not shared:
             self._ready, self._batches = [m for batch in self._batches for m in batch], []
             return
         self._progress(Progress("compiling mutants", 0, 0))
-        self._session.map(lambda batch: self._weave(batch, budget), shared)
+        self._session.map(self._weave, shared)
         self._batches = [batch for batch in self._batches if batch not in shared]
         for mutant in (mutant for batch in shared for mutant in batch):
             if self.mutants.is_woven(mutant):
@@ -90,9 +93,9 @@ class Killing:
             else:
                 self._batches.append([mutant])
 
-    def _weave(self, batch: list[Mutant], budget: Budget) -> None:
+    def _weave(self, batch: list[Mutant]) -> None:
         """Keeps the shared build only if, with no mutant on, it does what the original does."""
-        if (build := self.mutants.weave(batch, budget)) is None:
+        if (build := self.mutants.weave(batch)) is None:
             return
         cases = sorted(self._problem.cases, key=lambda case: self._originals[case.name].cpu_s)
         for case in (cases[0], cases[len(cases) // 2], cases[-1]):

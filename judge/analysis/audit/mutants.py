@@ -11,7 +11,6 @@ from judge import data
 from judge.analysis.audit import schema
 from judge.analysis.audit.edits import Edit
 from judge.analysis.audit.reference import MUTATORS
-from judge.analysis.budget import Budget
 from judge.execute.builds import Build
 from judge.execute.session import Session
 from judge.model.audit import Change
@@ -51,11 +50,11 @@ class Mutants:
         ]
         return together + [[mutant] for mutant in self.all if mutant.number not in numbers]
 
-    def weave(self, batch: Sequence[Mutant], budget: Budget) -> Build | None:
+    def weave(self, batch: Sequence[Mutant]) -> Build | None:
         """Builds them together, less any that the compiler objects to. The result is the build
         with no mutant switched on."""
         edits = {mutant.number: mutant.edit for mutant in batch}
-        for _ in budget.within(range(_WEAVING_TRIES)):
+        for _ in range(_WEAVING_TRIES):
             woven = schema.weave(self._source, edits)
             build = self._session.build(self._with_source(woven.source))
             if not build.error:

@@ -20,8 +20,9 @@ _TIME_RESOLUTION_S = 0.002
 _MEMORY_RESOLUTION_BYTES = MIB
 _CLOSE_ENOUGH = 1.15
 _WANTED_RISEN_POINTS = 6
-_QUICK_S = 0.25
-"""Quicker runs are measured again, and the least counts: noise only ever adds."""
+_QUICK_S = 0.5
+_MOST_REPEATS = 3
+"""Quick runs are made again, and all while the fit is in doubt. The least counts, as noise adds."""
 _EARLY_FAILURES = 3
 
 
@@ -84,12 +85,17 @@ class Climb:
         if self._inputs.continuous:
             while not budget.spent and (n := self._toward_the_limit() or self._in_the_widest_gap()):
                 self._measure(n)
-        for _ in range(2):
+        for repeat in range(_MOST_REPEATS):
+            fitted = self.curve.time
+            off = abs(fitted.exponent - round(fitted.exponent)) if fitted.exponent else 0
+            in_doubt = fitted.shape == "unknown" or off > 0.25
+            if repeat and not in_doubt:
+                return
             passed = [p for p in self._unfitted().points if p.verdict is Verdict.AC]
             floor_s = min((point.cpu_s for point in passed), default=0)
             for point in budget.within(reversed(passed)):
                 # One of the quickest is as good as it can get.
-                if 1.15 * floor_s < point.cpu_s < _QUICK_S:
+                if point.cpu_s > 1.15 * floor_s and (in_doubt or point.cpu_s < _QUICK_S):
                     self._measure(point.n)
 
     def _unfitted(self) -> Curve:
