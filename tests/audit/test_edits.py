@@ -56,6 +56,8 @@ def test_python_mistakes(source, mutant):
         ("if (n == 1) f();", "if (0) f();"),
         ("long long s = 0;", "int s = 0;"),
         ("unsigned long long s;", "unsigned s;"),
+        ("long long s; s = max(s, 0LL) + a;", "long long s; s = (int)(max(s, 0LL) + a);"),
+        ("vector<long long> s(9); s[i] += a;", "vector<long long> s(9); s[i] = (int)(s[i] + (a));"),
         ("double s;", "float s;"),
         ("s = 1LL << k;", "s = 1 << k;"),
         ("s = (long long)a * b;", "s = (int)a * b;"),

@@ -67,11 +67,12 @@ def cpp_edits(source: bytes) -> list[Edit]:
         if (narrower := _narrower(alias["a"] or alias["b"] or alias["c"]))
     }
     aliases.pop("int", None)  # after `#define int long long` there is no narrower name to use
+    wide = _wide_variables(nodes, aliases)
     found = [
         pair
         for node in descendants(root, skipped)
         if not node.has_error
-        for pair in _edits(node, swaps, aliases)
+        for pair in (*_edits(node, swaps, aliases), *_overflow(node, wide))
     ]
     return [
         edit._replace(site=_site(node, edit, ancestors(root, node)))
@@ -114,6 +115,34 @@ def _declared(declaration: Node) -> list[str]:
 
 def _narrower(name: str) -> str | None:
     return next((to for wide, to in _NARROWER.items() if re.fullmatch(wide, name.strip())), None)
+
+
+def _wide_variables(nodes: list[Node], aliases: dict[str, str]) -> set[str]:
+    """The names of 64-bit integers, and of arrays and containers of them."""
+    names = [alias for alias, narrower in aliases.items() if narrower == "int"]
+    is_wide = re.compile(rf"\b(?:{'|'.join(['long long', 'int64_t', *names])})\b").search
+    return {
+        _first_name(declarator)
+        for node in nodes
+        if node.type == "declaration" and is_wide(field(node, "type"))
+        for declarator in node.children_by_field_name("declarator")
+    }
+
+
+def _first_name(node: Node) -> str:
+    return re.split(r"\W", text_of(node)[:100].lstrip("*& "), maxsplit=1)[0]
+
+
+def _overflow(node: Node, wide: set[str]) -> Iterator[tuple[Node, Edit]]:
+    """A cast, since a narrower declaration often fails to compile, as in `max(x, 0LL)`."""
+    if node.type == "assignment_expression" and _first_name(node) in wide:
+        target, sign, value = field(node, "left"), field(node, "operator")[:-1], operands(node)[-1]
+        if sign in ("+", "*"):
+            yield _swapped(
+                "narrower", node, f"{target} = (int)({target} {sign} ({text_of(value)}))"
+            )
+        elif not sign and value.type == "binary_expression" and field(value, "operator") in "+*":
+            yield _swapped("narrower", value, f"(int)({text_of(value)})")
 
 
 def _edits(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sized
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -60,7 +61,7 @@ class Killing:
                 left_s = budget.left_s
                 self._build_more()
                 budget = Budget.of(max(budget.left_s, left_s / 4))
-            self._session.map(lambda mutant: self._try(mutant, budget), self._taken(budget))
+            self._session.map(partial(self._try, budget=budget), self._taken(budget))
 
     def retry_stopped(self, budget: Budget) -> None:
         """Under the real limit: one that lost a shortcut may be slow, and still pass."""
