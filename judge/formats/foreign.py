@@ -120,6 +120,9 @@ def _read_contest(
             problems = read_foreign(member, languages, limits, cache_folder) or []
         except NoTestData:
             unfinished.append(str(member.relative_to(folder)))
+        except InvalidInput as error:
+            fix = f"{error.fix}; to judge the rest of the contest, name its other packages"
+            raise InvalidInput(error.cause, fix, error.place) from error
         else:
             found += [(member, problem) for problem in problems]
     if not found:
