@@ -1,6 +1,10 @@
 """ICPC packages through the real command."""
 
+import os
+import shutil
 from pathlib import Path
+
+import pytest
 
 CURRENT = "problem_format_version: 2025-09\n"
 DOUBLE = "print(2 * int(input()))\n"
@@ -152,3 +156,11 @@ def test_the_time_limit_is_derived_from_the_cases_that_bound_it(tree, run):
     )
     last = run("run", root)["mixed/spin.sh"]["cases"][-1]
     assert last["verdict"] == "TLE" and "300 ms" in last["message"]
+
+
+@pytest.mark.skipif(not shutil.which("mcs"), reason="needs Mono")
+def test_mono_adds_nothing_to_the_output_of_a_judge_that_is_niced(tree, judge):
+    source = "class A { static void Main() { System.Console.WriteLine(4); } }"
+    root = tree({".timelimit": "9", "data/secret/1": (2, 4), "submissions/accepted/a.cs": source})
+    done = judge("run", root, "--json", preexec_fn=lambda: os.nice(5))
+    assert done.solutions["accepted/a.cs"]["verdict"] == "AC"
