@@ -60,7 +60,9 @@ def main() -> NoReturn:
             signal.signal(number, signal.default_int_handler)
     # Imports make many objects and no garbage, and collecting during them is a tenth of a run.
     gc.set_threshold(100_000)
-    sys.exit(_invoke())
+    code = _invoke()
+    gc.freeze()  # or the interpreter would collect everything on its way out
+    sys.exit(code)
 
 
 def _invoke() -> int:

@@ -79,9 +79,14 @@ def assess(
     *,
     cached: bool = True,
 ) -> CaseResult:
-    ruling = check(
-        session, problem.judging_of(case), case.data, answer, unchecked.output, cached=cached
-    )
+    judging = problem.judging_of(case)
+    if case.open:
+        checkers = (
+            replace(c, printed_answer=True) if isinstance(c, Comparison) else c
+            for c in judging.checkers
+        )
+        judging = replace(judging, checkers=tuple(checkers))
+    ruling = check(session, judging, case.data, answer, unchecked.output, cached=cached)
     result = jury.ruled(result_of(case.name, unchecked.run, ruling.verdict), ruling)
     return replace(result, transcript=unchecked.transcript) if ruling.verdict.failed else result
 

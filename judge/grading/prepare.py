@@ -55,7 +55,9 @@ def prepare_case(session: Session, problem: Problem, case: Case, *, cached: bool
     for validator in problem.judging_of(case).validators:
         _validate(session, validator, case, given, cached)
     groups = _close_groups(problem, {*case.groups, *satisfied})
-    return replace(case, input=given, answer=answer, groups=groups)
+    return replace(
+        case, input=given, answer=answer, groups=groups, open=case.open or answer is None
+    )
 
 
 def generate(

@@ -25,6 +25,8 @@ class Comparison(Struct, frozen=True):
     relative_tolerance: float | None = None
     exact_integers: bool = True
     """An answer written as an integer gets no tolerance."""
+    printed_answer: bool = False
+    """A program printed the answer, and may have put 2 for 2.0: only two integers are exact."""
 
 
 class JuryProgram(Struct, frozen=True):
@@ -77,6 +79,8 @@ class Case(Struct, frozen=True):
     args: tuple[str, ...] = ()
     files: dict[str, Data] = {}
     """Put in the solution's working folder."""
+    open: bool = False
+    """It came with no answer, so any that it has is a reference solution's output."""
 
     @property
     def data(self) -> Data:

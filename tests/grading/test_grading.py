@@ -106,6 +106,21 @@ def test_references_supply_answers_but_submissions_do_not(judge, workspace):
     assert "expected '49', got '14'" in done.solutions["submitted/a.sh"]["cases"][1]["message"]
 
 
+@pytest.mark.parametrize(
+    "first, second, code", [("2", "1.9999999", 0), ("1.9999999", "2", 0), (10**16, 10**16 + 1, 1)]
+)
+def test_references_agree_within_the_tolerance_in_any_order(judge, workspace, first, second, code):
+    workspace(
+        {
+            "problems/p/problem.yaml": "checker: {tolerance: 1e-6}",
+            "problems/p/cases.yaml": "- input: 1",
+            "problems/p/solutions/a.sh": f"echo {first}",
+            "problems/p/solutions/b.sh": f"echo {second}",
+        }
+    )
+    assert judge("run").returncode == code
+
+
 def test_there_is_no_majority_vote(judge, workspace):
     workspace(DIFF | {"problems/p/solutions/c.sh": "read n; echo $((2 * n))"})
     done = judge("run")
