@@ -1,6 +1,6 @@
 """The judge's CPU time and peak memory beside GNU time's, for the same programs.
 
-usage: python benchmarks/accuracy.py
+usage: python -m benchmarks.accuracy
 
 Exits with 1 unless each median is within 5% or 5 ms, and 5% or 1 MB.
 """

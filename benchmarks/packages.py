@@ -1,6 +1,6 @@
 """Judge ICPC packages with this judge and with problemtools, and print a Markdown table.
 
-    python benchmarks/packages.py PACKAGE...
+    python -m benchmarks.packages PACKAGE...
 
 Both start with nothing built, use every core, validate the inputs and run every submission.
 `verifyproblem` must be on the search path.

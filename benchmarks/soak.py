@@ -1,6 +1,6 @@
 """Many mixed runs on a busy machine: no wrong verdict, and no process, descriptor or file left.
 
-usage: python benchmarks/soak.py [RUNS]
+usage: python -m benchmarks.soak [RUNS]
 """
 
 import random

@@ -1,6 +1,6 @@
 """This judge, the floor and its peers on the same work, in one run.
 
-usage: python benchmarks/speed.py [--peers FOLDER | --no-peers] [--rounds N]
+usage: python -m benchmarks.speed [--peers FOLDER | --no-peers] [--rounds N]
 
 The peers are installed from PyPI into FOLDER unless they are there. Contenders take turns, and
 the median of the whole command's wall time is printed.
@@ -17,7 +17,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import speed_peers
+from benchmarks import speed_peers
 
 ROOT = Path(__file__).resolve().parent.parent
 JOBS = 2

@@ -30,7 +30,9 @@ def commands(
     fresh = {"time": int(time.time()), "version": "0.0.0"}
     checked = dict.fromkeys(("online-judge-tools", "online-judge-api-client"), fresh)
     (scratch / "online-judge-tools" / "pypi.json").write_text(json.dumps(checked))
-    package = _icpc_package(scratch / "sum", cases, count, source)
+    # Neither tool accepts the other's name for the format.
+    draft = _icpc_package(scratch / "draft", "2023-07-draft", cases, count, source)
+    package = _icpc_package(scratch / "sum", "2025-09", cases, count, source)
 
     def output(*argv: object) -> str:
         done = subprocess.run(
@@ -43,21 +45,32 @@ def commands(
         )
         return done.stdout
 
-    def verified(argv: list[object], verbose: list[str], accepted: str) -> Callable[[], object]:
-        said = output(*argv, *verbose)
-        if len(set(re.findall(accepted, said))) != count:
-            raise SystemExit(f"{argv[0]} did not accept all {count} cases:\n{said[-2000:]}")
-        return lambda: output(*argv)
+    def verified(
+        argv: list[object], verbose: list[str], ran: str, passed: str
+    ) -> Callable[[], str]:
+        """A first, verbose run must name every case, and each run must end well."""
+
+        def judge(*flags: str) -> str:
+            if passed not in (said := output(*argv, *flags)):
+                raise SystemExit(f"{argv[0]} did not accept the solution:\n{said[-2000:]}")
+            return said
+
+        if len(set(re.findall(ran, said := judge(*verbose)))) != count:
+            raise SystemExit(f"{argv[0]} did not run all {count} cases:\n{said[-2000:]}")
+        return judge
 
     oj = ["oj", "test", "-c", shlex.join(program), "-d", cases, "-j", jobs, "-t", 10]
-    yield "online-judge-tools", verified(oj, [], r"\] (\d+)\n(?:\[INFO\].*\n)*\[SUCCESS\] AC")
-    verify = ["verifyproblem", package, "-p", "submissions", "-j", jobs, "-t", 10]
-    yield "problemtools", verified(verify, ["-l", "debug"], r"AC \[[^\n]*secret/(\d+)")
+    yield (
+        "online-judge-tools",
+        verified(oj, [], r"\[INFO\] (\d+)\n", f"test success: {count} cases"),
+    )
+    verify = ["verifyproblem", draft, "-p", "submissions", "-j", jobs, "-t", 10]
+    yield "problemtools", verified(verify, ["-l", "debug"], r"< \S+/secret/(\d+)\.in", "OK: AC")
     bt = ["bt", "run", "-G", "-S", "-B", "-j", jobs, "-t", 10]
-    yield "BAPCtools", verified(bt, ["-v"], r"secret/(\d+) +AC")
+    yield "BAPCtools", verified(bt, ["-v"], r" AC \S+ @ secret/(\d+)", " AC ")
 
 
-def _icpc_package(folder: Path, cases: Path, count: int, source: Path) -> Path:
+def _icpc_package(folder: Path, version: str, cases: Path, count: int, source: Path) -> Path:
     (folder / "data" / "secret").mkdir(parents=True)
     for number in range(1, count + 1):
         os.link(cases / f"{number}.in", folder / "data" / "secret" / f"{number}.in")
@@ -67,7 +80,7 @@ def _icpc_package(folder: Path, cases: Path, count: int, source: Path) -> Path:
     (folder / "statement").mkdir()
     (folder / "statement" / "problem.en.tex").write_text("\\problemname{Sum}\n")
     (folder / "problem.yaml").write_text(
-        "problem_format_version: 2023-07-draft\nname: Sum\n"
+        f"problem_format_version: {version}\nname: Sum\n"
         "uuid: 00000000-0000-4000-8000-000000000000\nlimits: {output: 100}\n"
     )
     return folder
