@@ -126,26 +126,30 @@ class Shrinker:
         before = None
         while before is not self.key:
             before = self.key
-            for axis in list(islice(self.axes.of(self.best), 5 * _THOROUGH)):
-                self.drop_along(axis)
+            # A glance at every axis first, so that a stubborn one does not use up the time.
+            for glance in (True, False) if self.key.items > _THOROUGH else (False,):
+                for axis in list(islice(self.axes.of(self.best), 5 * _THOROUGH)):
+                    self.drop_along(axis, glance)
             if self.key.items > 10 * _THOROUGH:
                 return  # plainer values make the remaining deletions likelier to work
 
-    def drop_along(self, axis: Axis) -> None:
+    def drop_along(self, axis: Axis, glance: bool) -> None:
         chunk = self.axes.current(self.best, axis).length
         while chunk and (axis := self.axes.current(self.best, axis)).length:
             chunk = min(chunk, axis.length)
-            if not self.attempt(self.without_chunks(axis, chunk)):
+            if not self.attempt(self.without_chunks(axis, chunk, glance)):
                 if axis.length > max(5000, 10 * self.key.items):
                     return  # nearly all are vertices with no edge, so lower the count as a number
-                chunk = chunk - 1 if chunk <= 3 else (chunk + 1) // 2
+                # Powers of two keep what is left aligned with any blocks that a solution uses.
+                chunk = chunk - 1 if chunk <= 4 else 1 << (chunk - 1).bit_length() - 1
 
-    def without_chunks(self, axis: Axis, chunk: int) -> Iterator[Values]:
+    def without_chunks(self, axis: Axis, chunk: int, glance: bool) -> Iterator[Values]:
         best, length = self.best, axis.length
         last = length - chunk
         starts = [*range(0, last, 1 if length <= 12 else chunk), last][::-1]
         weight = max(self.key.items, length)
         most = _THOROUGH * 2 if weight < 2000 else 8 if weight < 20_000 else 2
+        most = min(most, 3) if glance else most
         if len(starts) > most:
             starts = [starts[at * (len(starts) - 1) // (most - 1)] for at in range(most)]
         for follow in (True, False) if weight < 20_000 else (True,):
