@@ -113,8 +113,8 @@ def _row(label: str, content: Data, screen: Screen) -> str:
     """Short data in full, with its lines one under another."""
     start, room = data.head(content, 4096), screen.width - 10
     rows = [fit(visible(row), room) for row in start.removesuffix(b"\n").split(b"\n")]
-    if len(rows) > 6 or data.size(content) > len(start):
-        rows[5:] = [screen.paint(f"… {byte_size(data.size(content))} in all", "dim")]
+    if len(rows) > 10 or data.size(content) > len(start):
+        rows[8:] = [screen.paint(f"… {byte_size(data.size(content))} in all", "dim")]
     body = ("\n" + " " * 10).join(rows) if start.strip() else screen.paint("(nothing)", "dim")
     return f"  {screen.paint(f'{label:<7}', 'dim')} {body}"
 
@@ -195,9 +195,10 @@ def _verdict(report: AuditReport, screen: Screen) -> list[str]:
     parts = parts if searched else ["no mutant was run"]
     parts += [count(others, "other fault" if holes else "fault")] * bool(others)
     parts += [count(warnings, "warning")] * bool(warnings)
-    parts += ["not everything was checked"] * bool(report.left_out)
+    if report.interrupted or report.left_out:
+        parts.append("interrupted" if report.interrupted else "not everything was checked")
     text = f"{', '.join(parts)} ({duration(round(report.elapsed_s, 1))})"
-    mark, colour = ("✓ ", "green") if searched else _MARKS["warning"]
+    mark, colour = ("✓ ", "green") if searched and not report.interrupted else _MARKS["warning"]
     mark, colour = (mark, colour) if report.ok else _MARKS["error"]
     return [screen.paint(line, "bold", colour) for line in screen.wrap(text, mark, "  ")]
 
