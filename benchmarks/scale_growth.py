@@ -1,6 +1,6 @@
 """Does `judge scale` tell five kinds of growth apart?
 
-    python benchmarks/scale_growth.py [--runs 10] [--language python|cpp]
+    python -m benchmarks.scale_growth [--runs 10] [--language python|cpp]
 
 A run is one `judge scale` on five programs that do real work. It is right only if all five are
 named rightly. Exits with 1 unless nine runs in ten are.

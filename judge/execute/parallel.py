@@ -119,7 +119,9 @@ def map_parallel(function: Callable[[T], R], items: Iterable[T], jobs: int) -> l
         for thread in threads:
             thread.start()
         for thread in threads:
-            thread.join()
+            # The kernel may hand Ctrl-C to any thread, and this one must wake up to act on it.
+            while thread.is_alive():
+                thread.join(0.05)
     except BaseException as interrupt:
         failures[-1] = interrupt
         raise

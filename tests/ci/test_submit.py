@@ -10,7 +10,7 @@ def test_a_failure_shows_points_the_diff_and_the_references(judge, root):
     done = judge("submit", "sum", "inbox/bad.py")
     assert done.returncode == 1
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
-    assert {"500 7", "1 > 507 1 > 0", "small AC 40/40 1/1", "large WA 0/60 0/1"} <= set(lines)
+    assert {"500 7", "1 ▸ 507 1 ▸ 0", "small AC 40/40 1/1", "large WA 0/60 0/1"} <= set(lines)
     assert any(line.startswith("right.py (reference) AC") for line in lines)
     assert lines[-1] == "✗ bad.py: WA on huge, 40/100 points"
     assert files_in(root) == before

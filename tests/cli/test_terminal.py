@@ -162,12 +162,7 @@ def test_nothing_outlives_the_judge(workspace, judge, runner, number, code):
         }
     )
     argv = [sys.executable, "-m", "judge", "run"]
-    with subprocess.Popen(
-        argv,
-        cwd=root,
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
+    with subprocess.Popen(argv, cwd=root, stderr=subprocess.PIPE) as process:
 
         def both_asleep():
             with suppress(psutil.Error):
