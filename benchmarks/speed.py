@@ -41,7 +41,7 @@ class Bench:
         self.folder, self.peers, self.rounds = folder, peers, rounds
         self.env = os.environ | {"JUDGE_CACHE_DIR": str(folder / "cache"), "PYTHONPATH": str(ROOT)}
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)
-        (folder / "judge.yaml").write_text("sandbox: required\n")
+        (folder / "judge.yaml").touch()
         subprocess.run(
             ["gcc", "-O2", "-o", folder / "floor", ROOT / "benchmarks/floor.c"], check=True
         )
@@ -76,7 +76,10 @@ class Bench:
             program = [str(self.folder / f"{name}.bin")]
             subprocess.run(["g++", "-O2", "-o", program[0], solutions / file], check=True)
 
-        (solution,) = json.loads(self.judge(name, "--fresh", "--json"))["problems"][0]["solutions"]
+        report = json.loads(self.judge(name, "--fresh", "--json"))
+        (solution,) = report["problems"][0]["solutions"]
+        if report["sandbox"] == "none":
+            raise SystemExit("there is no sandbox here, so the figures would flatter the judge")
         if [(c["verdict"], c["cached"]) for c in solution["cases"]] != [("AC", False)] * len(pairs):
             raise SystemExit(f"the judge did not run and accept every case of {name}")
 
@@ -89,13 +92,18 @@ class Bench:
                 subprocess.run(["cmp", "-s", output, cases / "1.out"])
 
         contenders = {"floor": floor, "judge": lambda: self.judge(name, "--fresh")}
-        times = self.race(contenders, self.rounds)
+        slower = {}
         if self.peers and peers:
-            scratch = self.folder / f"peers-{name}"
-            others = speed_peers.commands(
-                self.peers, scratch, cases, len(pairs), solutions / file, program, JOBS
+            scratch, source_path = self.folder / f"peers-{name}", solutions / file
+            slower = dict(
+                speed_peers.commands(
+                    self.peers, scratch, cases, len(pairs), source_path, program, JOBS
+                )
             )
-            times |= self.race(dict(others), min(self.rounds, 3))
+            contenders["online-judge-tools"] = slower.pop("online-judge-tools")
+        os.sync()  # or writing out the files made above would fall into the first rounds
+        rounds = self.rounds if len(pairs) <= 2000 else 1
+        times = self.race(contenders, rounds) | self.race(slower, 1)
         print(
             f"{name}: " + ", ".join(f"{who} {seconds:.3f} s" for who, seconds in times.items()),
             flush=True,
@@ -158,7 +166,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", type=Path, default=ROOT / ".peers")
     parser.add_argument("--no-peers", dest="peers", action="store_const", const=None)
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     if options.peers:
         speed_peers.install(options.peers)
