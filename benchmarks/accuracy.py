@@ -65,10 +65,9 @@ def main() -> int:
             close &= abs(memory - true_memory) <= max(0.05 * true_memory, 1e6)
             within &= close
             print(
-                f"{name:11} {cpu_s * 1000:6.1f} ms against {true_cpu_s * 1000:6.1f}  "(
-                    f"{memory / 1e6:6.1f} MB against "
-                    f"{true_memory / 1e6:6.1f}  {'ok' if close else 'OFF'}"
-                )
+                f"{name:11} {cpu_s * 1000:6.1f} ms against {true_cpu_s * 1000:6.1f}  "
+                f"{memory / 1e6:6.1f} MB against {true_memory / 1e6:6.1f}  "
+                + ("ok" if close else "OFF")
             )
     return 0 if within else 1
 
