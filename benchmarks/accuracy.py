@@ -18,10 +18,10 @@ from judge.languages import LANGUAGES, language_of
 from judge.model.program import Limits, Program
 from judge.model.settings import Settings
 
-ROUNDS = 15
+ROUNDS = 41
 PROGRAMS = {
     "empty.c": "int main(void) {}",
-    "compute.c": 'int main(void) { for (long i = 0; i < 1000000000; i++) asm volatile(""); }',
+    "compute.c": 'int main(void) { for (long i = 0; i < 500000000; i++) asm volatile(""); }',
     "touch.c": (
         "volatile char a[100 << 20]; int main(void) { for "
         "(int i = 0; i < 100 << 20; i += 4096) a[i] = 1; }"
