@@ -6,11 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judge import data
 from judge.batch.ledger import source_digest
 from judge.errors import JudgeError, MachineError
-from judge.execute.builds import hello
-from judge.execute.run import Invocation
+from judge.execute.checkup import self_test
 from judge.execute.session import Session
 from judge.formats.included import solution_for
 from judge.grading.grade import grade_settled
@@ -18,13 +16,11 @@ from judge.grading.settle import Settled
 from judge.languages import LANGUAGES
 from judge.model.marks import Mark, Submission
 from judge.model.problem import Problem
-from judge.model.program import MIB, Limits
 from judge.model.results import Grade, GroupResult
 from judge.model.verdict import Verdict
 from judge.text import clip, visible
 
 _MESSAGE_CHARS = 2000
-_SELF_TEST_LIMITS = Limits(time_s=20, memory_bytes=512 * MIB)
 
 
 class Task(NamedTuple):
@@ -55,8 +51,6 @@ class Bench:
         self._session, self._worker = session, worker
         self._working_runtimes: set[str] = set()
         self._testing = threading.Lock()
-        # Submissions fill the cores already. Threads for the cases of each would only wait.
-        session.jobs = 1
 
     def mark(self, task: Task, problem: Problem) -> Mark:
         """`problem` must be settled."""
@@ -69,7 +63,11 @@ class Bench:
             toolchain = session.toolchain(solution.program.language)
             named = toolchain.version or " ".join(toolchain.programs.values())
             blank = replace(blank, toolchain=visible(named))
-            result = grade_settled(session, settled, [solution], cached=False, keep_builds=False)
+            # Submissions fill the cores already. Threads for the cases of each would only wait.
+            with session.inline():
+                result = grade_settled(
+                    session, settled, [solution], cached=False, keep_builds=False
+                )
             if result.grades[0].verdict is Verdict.RE:
                 self._require_runtime(solution.program.language)
         except (JudgeError, OSError) as error:
@@ -85,16 +83,10 @@ class Bench:
         with self._testing:
             if name in self._working_runtimes or not language.hello:
                 return
-            build = session.build(hello(language))
-            said = build.error
-            if not said:
-                run = session.run(build, Invocation(b"", _SELF_TEST_LIMITS), cached=False)
-                if run.succeeded and data.read(run.stdout).strip() == b"42":
-                    self._working_runtimes.add(name)
-                    return
-                said = run.stderr.decode(errors="replace").strip()
-        cause = f"{name} cannot run even a one-line program here: {clip(said, 500)}"
-        raise MachineError(cause, "`judge doctor` on that machine tests it")
+            if trouble := self_test(session, language):
+                cause = f"{name} cannot run even a one-line program here: {trouble}"
+                raise MachineError(cause, "`judge doctor` on that machine tests it")
+            self._working_runtimes.add(name)
 
 
 def _filled(blank: Mark, grade: Grade, max_score: float) -> Mark:

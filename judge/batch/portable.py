@@ -5,7 +5,6 @@ something that bears on a verdict does.
 """
 
 import os
-import re
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from judge import data
-from judge.languages import Language
+from judge.execute.toolchain import named_paths
 from judge.model.problem import Problem
 from judge.model.program import Data
 from judge.model.settings import Settings
@@ -23,7 +22,6 @@ _INLINE_BYTES = 64
 """Content that is no longer than its hash stands for itself."""
 _LOCAL_FIELDS = ("place", "origin", "where", "folder")
 """These only serve messages, or the preparing of cases, which is over."""
-_PATH_IN_WORD = re.compile(r"(?:-[\w-]+=?)?(/.+)")
 
 
 class Blob(NamedTuple):
@@ -83,7 +81,7 @@ def pack_setup(settings: Settings, private: Collection[Path]) -> Packed:
     }
     del shared["cache_folder"], shared["jobs"]
     libraries = {str(folder): dict(_library_files(folder, hidden)) for folder in folders}
-    return _pack(Setup(shared, libraries, {name: _named(row) for name, row in rows.items()}))
+    return _pack(Setup(shared, libraries, {name: named_paths(row) for name, row in rows.items()}))
 
 
 def language_digests(setup: Setup) -> dict[str, str]:
@@ -152,8 +150,3 @@ def _library_files(folder: Path, hidden: list[Path]) -> Iterator[tuple[str, Data
         for path in (Path(base, name) for name in sorted(names)):
             if is_open(path) and path.is_file():
                 yield str(path.relative_to(folder)), path
-
-
-def _named(language: Language) -> tuple[str, ...]:
-    found = map(_PATH_IN_WORD.fullmatch, (*language.compile[1:], *language.run[1:]))
-    return tuple(match[1] for match in found if match and os.path.exists(match[1]))

@@ -27,7 +27,7 @@ from judge.execute.session import Session
 from judge.formats.included import solution_for
 from judge.formats.settings import read_settings
 from judge.model.marks import Mark
-from judge.model.problem import JuryProgram, Problem
+from judge.model.problem import Problem
 from judge.model.program import Data
 from judge.model.settings import Settings
 
@@ -118,8 +118,7 @@ class _Guest:
         problem = self._problems[task.submission.problem]
         languages = {solution_for(problem, task.submission.program).program.language}
         for judging in (problem.judging, *(case.judging for case in problem.cases if case.judging)):
-            jury = (*judging.checkers, judging.interactor)
-            languages |= {each.program.language for each in jury if isinstance(each, JuryProgram)}
+            languages |= {each.program.language for each in judging.output_programs}
         # A command that names an absent file fails, and would look like the submission's fault.
         for path in (path for name in languages for path in self._packed.named_paths.get(name, ())):
             if not _is_readable(path):

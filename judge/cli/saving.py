@@ -130,15 +130,5 @@ def _same(first: bytes, second: bytes) -> bool:
 
 
 def _put(path: Path, content: bytes) -> None:
-    """By rename, so that a full disk or Ctrl-C leaves the old file whole."""
-    if path.is_file() and _same(path.read_bytes(), content):
-        return
-    if path.name == EXPECTED:
-        path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    arriving = path.with_name(f".saving-{os.getpid()}")
-    try:
-        arriving.write_bytes(content)
-        arriving.replace(path)
-    finally:
-        arriving.unlink(missing_ok=True)
+    if not (path.is_file() and _same(path.read_bytes(), content)):
+        data.write_whole(content, path.resolve() if path.name == EXPECTED else path)

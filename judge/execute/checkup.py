@@ -14,11 +14,11 @@ from judge.execute.session import Session
 from judge.execute.toolchain import MissingToolchain
 from judge.languages import Language
 from judge.model.checkup import Check, Checkup
-from judge.model.program import Limits, Program
+from judge.model.program import MIB, Limits, Program
 from judge.model.progress import OnProgress, Progress
 from judge.text import byte_size, count
 
-_LIMITS = Limits(time_s=10)
+_LIMITS = Limits(time_s=20, memory_bytes=512 * MIB)
 _PROBE = b"""
 import os, socket, sys
 file, port, judge = sys.argv[1:]
@@ -46,7 +46,7 @@ def examine(session: Session, progress: OnProgress) -> Checkup:
     finished = itertools.count(1)
 
     def test(language: Language) -> Check:
-        check = _self_test(session, language)
+        check = _toolchain(session, language)
         progress(Progress("testing toolchains", next(finished), len(languages), language.name))
         return check
 
@@ -103,23 +103,31 @@ def _protections(session: Session) -> tuple[Check, ...]:
     )
 
 
-def _self_test(session: Session, language: Language) -> Check:
+def _toolchain(session: Session, language: Language) -> Check:
     fix = f"see languages.{language.name} in judge.yaml; `readable` grants it more folders"
     try:
         version = session.toolchain(language.name).version
         if not language.hello:
             fix = f"give languages.{language.name} a `hello` program that prints 42"
             return Check(language.name, "missing", "found, but it has no self-test", fix)
-        build = session.build(hello(language), keep=False)
-        if build.error:
-            return Check(language.name, "broken", f"it does not compile: {build.error[:400]}", fix)
-        run = session.run(build, Invocation(b"", _LIMITS), cached=False)
+        trouble = self_test(session, language)
+    except MissingToolchain as error:
+        return Check(language.name, "missing", error.cause, error.fix)
     except MachineError as error:
-        if isinstance(error, MissingToolchain):
-            return Check(language.name, "missing", error.cause, error.fix)
-        return Check(language.name, "broken", error.cause, fix)
+        trouble = error.cause
+    if trouble:
+        return Check(language.name, "broken", trouble, fix)
+    return Check(language.name, "ok", version or "works")
+
+
+def self_test(session: Session, language: Language) -> str:
+    """What goes wrong when its `hello` program is built and run; nothing if all is well."""
+    build = session.build(hello(language), keep=False)
+    if build.error:
+        return f"the self-test does not compile: {build.error[:400]}"
+    run = session.run(build, Invocation(b"", _LIMITS), cached=False)
     if run.succeeded and data.head(run.stdout, 100).strip() == b"42":
-        return Check(language.name, "ok", version or "works")
+        return ""
     trouble = "did not print 42" if run.succeeded else ending(run)
     said = run.stderr[-400:].decode(errors="replace").strip()
-    return Check(language.name, "broken", f"the self-test {trouble}\n{said}".strip(), fix)
+    return f"the self-test {trouble}\n{said}".strip()

@@ -43,6 +43,7 @@ class Session:
         """What the user should know about how things ran."""
         self._gate = Gate(self.jobs)
         self._cached_only: set[int] = set()
+        self._inline: set[int] = set()
         self._private: frozenset[str] = frozenset()
         self._commands: dict[tuple[str, Limits], tuple[Command, str]] = {}
         self._readable_rules = lru_cache(maxsize=64)(policy.readable_rules)
@@ -79,20 +80,20 @@ class Session:
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """`function` of each item, `jobs` at a time. `items` may be lazy."""
-        return map_parallel(function, items, 1 if self._gate.held_by_caller else self.jobs)
+        inline = self._gate.held_by_caller or get_ident() in self._inline
+        return map_parallel(function, items, 1 if inline else self.jobs)
+
+    def inline(self) -> AbstractContextManager[None]:
+        """Within this, the calling thread's `map` starts no threads."""
+        return _among(self._inline)
 
     def alone(self) -> AbstractContextManager[None]:
         """Within this, nothing runs but the calling thread's programs."""
         return self._gate.alone()
 
-    @contextmanager
-    def cached_only(self) -> Iterator[None]:
+    def cached_only(self) -> AbstractContextManager[None]:
         """Within this, the calling thread's builds and runs are cached ones or raise NotCached."""
-        self._cached_only.add(get_ident())
-        try:
-            yield
-        finally:
-            self._cached_only.discard(get_ident())
+        return _among(self._cached_only)
 
     def toolchain(self, language: str) -> Toolchain:
         """Raises MissingToolchain."""
@@ -254,3 +255,12 @@ class Session:
             self.notices.append(f"programs run without a sandbox, because {runner.shortfall}")
         if self.settings.debug:
             self.notices.append(f"sanitizer builds get {DEBUG_ALLOWANCE}× the time and memory")
+
+
+@contextmanager
+def _among(threads: set[int]) -> Iterator[None]:
+    threads.add(get_ident())
+    try:
+        yield
+    finally:
+        threads.discard(get_ident())

@@ -42,11 +42,7 @@ class Toolchain(Struct, frozen=True):
 def find_toolchain(language: Language, cache: Cache, private: Collection[str]) -> Toolchain:
     names = [*language.compile[:1], language.run[0], *language.needs]
     programs = {name: _locate(name, language) for name in names if "{" not in name}
-    named = [
-        match[1]
-        for word in (*language.compile[1:], *language.run[1:])
-        if (match := _PATH_IN_WORD.fullmatch(word)) and os.path.exists(match[1])
-    ]
+    named = named_paths(language)
     readable = [path for program in programs.values() for path in _installation(program)]
     readable += [path for pattern in language.readable for path in _glob(pattern)]
     facts = [
@@ -68,6 +64,12 @@ def find_toolchain(language: Language, cache: Cache, private: Collection[str]) -
         version=facts[0][1] if facts else "",
         identity=data.fingerprint(facts, installed, contents),
     )
+
+
+def named_paths(language: Language) -> tuple[str, ...]:
+    """The files and folders that its commands name, as in `-I/opt/include`."""
+    found = map(_PATH_IN_WORD.fullmatch, (*language.compile[1:], *language.run[1:]))
+    return tuple(match[1] for match in found if match and os.path.exists(match[1]))
 
 
 def _glob(pattern: str) -> list[str]:

@@ -16,17 +16,7 @@ def save_case(folder: Path, stem: str, given: Data, answer: Data | None) -> Path
     ):
         path = path.with_stem(path.stem + "x")
     has_answer = any(os.path.lexists(path.with_suffix(suffix)) for suffix in (".ans", ".out"))
-    _write(given, path)
+    data.write_whole(given, path)
     if answer is not None and not has_answer:
-        _write(answer, path.with_suffix(".ans"))
+        data.write_whole(answer, path.with_suffix(".ans"))
     return path
-
-
-def _write(content: Data, path: Path) -> None:
-    """Whole or not at all. The loader passes over names that start with a dot."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        data.write(content, partial)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

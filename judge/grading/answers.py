@@ -17,7 +17,7 @@ from judge.model.verdict import Verdict
 _LARGEST_ANSWER_BYTES = 512 * MIB
 
 
-class Finding(NamedTuple):
+class Consensus(NamedTuple):
     answer: Data | None
     """None if the references disagree, or none of them produced one."""
     results: dict[str, CaseResult]
@@ -32,7 +32,7 @@ def find_answer(
     references: Mapping[str, Build],
     *,
     cached: bool = True,
-) -> Finding:
+) -> Consensus:
     """`references` are the builds, by name, of those that are expected to be AC on the case."""
     outcomes = {n: perform(session, problem, b, case, cached=cached) for n, b in references.items()}
     flooded = [isinstance(o, CaseResult) and o.verdict is Verdict.OLE for o in outcomes.values()]
@@ -57,7 +57,7 @@ def find_answer(
                 members.append(name)
                 break
     if len(camps) < 2:
-        return Finding(camps[0][0] if camps else None, results)
+        return Consensus(camps[0][0] if camps else None, results)
 
     claims = []
     for index, (_, members) in enumerate(camps):
@@ -72,4 +72,4 @@ def find_answer(
             results[name] = replace(
                 results[name], verdict=Verdict.WA, message=message, output=clash.output
             )
-    return Finding(None, results, Dispute(case.name, tuple(claims)))
+    return Consensus(None, results, Dispute(case.name, tuple(claims)))

@@ -1,6 +1,8 @@
 """Building a problem's solutions side by side."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import TypeGuard
 
 from judge.errors import MachineError
 from judge.execute.builds import Build
@@ -19,11 +21,22 @@ def build_all(
 ) -> list[Build | MachineError]:
     """For each, its build or why this machine cannot make one."""
 
-    def build(solution: Solution) -> Build | MachineError:
-        try:
-            return session.build(solution.program, keep=keep)
-        except MachineError as error:
-            return error
-
     session.expect_builds(solution.program for solution in solutions)
+    build = partial(try_build, session, keep=keep)
     return run_stage(session, stage, build, solutions, progress)
+
+
+def try_build(session: Session, solution: Solution, *, keep: bool = True) -> Build | MachineError:
+    try:
+        return session.build(solution.program, keep=keep)
+    except MachineError as error:
+        return error
+
+
+def runnable(build: Build | MachineError) -> TypeGuard[Build]:
+    return isinstance(build, Build) and not build.error
+
+
+def obstacle(build: Build | MachineError) -> str:
+    """Why it is not runnable."""
+    return "it does not compile" if isinstance(build, Build) else build.cause

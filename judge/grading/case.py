@@ -26,13 +26,6 @@ class Unchecked(NamedTuple):
     transcript: tuple[Message, ...] = ()
 
 
-def needs_answer(judging: Judging) -> bool:
-    """Whether `perform` leaves an output to be checked against an answer."""
-    if judging.interactor:
-        return judging.interactor.protocol == "testlib" and bool(judging.checkers)
-    return judging.max_passes == 1
-
-
 def judge_case(
     session: Session, problem: Problem, build: Build, case: Case, *, cached: bool = True
 ) -> CaseResult:
@@ -63,7 +56,7 @@ def perform(
         from judge.grading.dialogue import converse
 
         result, run, output = converse(session, judging, build, invocation, case, cached)
-        if result.verdict is Verdict.AC and needs_answer(judging):
+        if result.verdict is Verdict.AC and judging.needs_answer:
             return Unchecked(run, output, result.transcript)
         return result if result.verdict.failed else replace(result, transcript=())
     run = session.run(build, invocation, cached=cached)

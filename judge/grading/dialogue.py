@@ -31,16 +31,27 @@ class _Pass(NamedTuple):
     """The files that the jury program wrote."""
 
 
+class _Dialogue(NamedTuple):
+    """What all the passes of one case share."""
+
+    session: Session
+    jury_program: JuryProgram
+    build: Build
+    case: Case
+    cached: bool
+
+
 def converse(
     session: Session, judging: Judging, build: Build, call: Invocation, case: Case, cached: bool
 ) -> tuple[CaseResult, Run, Data]:
     """The result with the costliest pass's figures, the last run, and testlib's output file."""
-    program = judging.interactor or next(c for c in judging.checkers if isinstance(c, JuryProgram))
+    program = judging.output_programs[0]
+    dialogue = _Dialogue(session, program, build, case, cached)
     play = _interactive_pass if judging.interactor else _batch_pass
     feedback: dict[str, Data] = {}
     passes: list[CaseResult] = []
     while True:
-        result, run, left = play(session, program, build, call, case, feedback, cached)
+        result, run, left = play(dialogue, call, feedback)
         passes.append(result)
         if result.verdict.failed or jury.NEXT_PASS not in left:
             break
@@ -62,15 +73,8 @@ def converse(
     return result, run, left.get(jury.TESTLIB_OUTPUT, b"")
 
 
-def _batch_pass(
-    session: Session,
-    checker: JuryProgram,
-    build: Build,
-    call: Invocation,
-    case: Case,
-    feedback: dict[str, Data],
-    cached: bool,
-) -> _Pass:
+def _batch_pass(dialogue: _Dialogue, call: Invocation, feedback: dict[str, Data]) -> _Pass:
+    session, checker, build, case, cached = dialogue
     run = session.run(build, call, cached=cached)
     if failed := failed_result(case.name, run):
         return _Pass(failed, run, {})
@@ -82,15 +86,8 @@ def _batch_pass(
     return _Pass(jury.ruled(result_of(case.name, run, ruling.verdict), ruling), run, checked.files)
 
 
-def _interactive_pass(
-    session: Session,
-    interactor: JuryProgram,
-    build: Build,
-    call: Invocation,
-    case: Case,
-    feedback: dict[str, Data],
-    cached: bool,
-) -> _Pass:
+def _interactive_pass(dialogue: _Dialogue, call: Invocation, feedback: dict[str, Data]) -> _Pass:
+    session, interactor, build, case, cached = dialogue
     talk = interact(
         session,
         Party(build, replace(call, stdin=b"")),

@@ -1,13 +1,13 @@
 """Whether a solution did what was expected of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from judge.grading.score import Score
 from judge.grading.tally import same_score, within
 from judge.model.problem import Case, Problem, Solution
 from judge.model.results import CaseResult, Surprise
 from judge.model.scoring import Rule, Target
-from judge.model.verdict import Verdict
+from judge.model.verdict import Verdict, either
 from judge.text import points
 
 
@@ -58,13 +58,9 @@ def surprises(
     return (*found.values(), *(miss for target in targets for miss in _misses(target, score)))
 
 
-def _either(verdicts: Iterable[Verdict]) -> str:
-    return " or ".join(verdict for verdict in Verdict if verdict in verdicts)
-
-
 def _breaches(rule: Rule, held: list[CaseResult], scope: str, complete: bool) -> Iterator[Surprise]:
     judged = [result for result in held if result.verdict is not Verdict.SKIP]
-    wanted = rule.wording or _either(rule.required or rule.permitted)
+    wanted = rule.wording or either(rule.required or rule.permitted)
     if stray := next((r for r in judged if r.verdict not in rule.permitted), None):
         yield Surprise(f"expected {wanted}{scope}, got {stray.verdict}", stray.name)
     elif complete and rule.required and not any(r.verdict in rule.required for r in held):
@@ -79,7 +75,7 @@ def _misses(target: Target, score: Score) -> Iterator[Surprise]:
     low, high = target.score_range
     if outcome.verdict not in target.verdicts:
         yield Surprise(
-            f"expected {_either(target.verdicts)}{scope or ' overall'}, got {outcome.verdict}"
+            f"expected {either(target.verdicts)}{scope or ' overall'}, got {outcome.verdict}"
         )
     elif not within(outcome.score, target.score_range):
         wanted = points(low) if low == high else f"{points(low)} to {points(high)}"

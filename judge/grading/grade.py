@@ -8,8 +8,8 @@ from judge.errors import MachineError
 from judge.execute.builds import Build
 from judge.execute.session import Session
 from judge.execute.toolchain import MissingToolchain
-from judge.grading.building import build_all
-from judge.grading.case import judge_case, needs_answer
+from judge.grading.building import build_all, runnable
+from judge.grading.case import judge_case
 from judge.grading.expect import needs_every_case, surprises
 from judge.grading.schedule import Lane, drive
 from judge.grading.score import max_score, score
@@ -63,7 +63,7 @@ def grade_settled(
             frozenset() if run_all or needs_every_case(solution) else decisive,
         )
         for index, (solution, build) in enumerate(zip(solutions, builds, strict=True))
-        if isinstance(build, Build) and not build.error
+        if runnable(build)
     }
     drive(session, f"{problem.id}: judging", list(lanes.values()), len(cases), progress)
     grades = tuple(
@@ -91,7 +91,7 @@ def _judging(
     def judge(case: Case) -> CaseResult:
         if own and (known := settled.known.get((solution.name, case.name))):
             return known
-        if case.answer is None and needs_answer(problem.judging_of(case)):
+        if problem.lacks_answer(case):
             return CaseResult(case.name, Verdict.SKIP, "the references disagree on the answer")
         return judge_case(session, problem, build, case, cached=cached)
 

@@ -35,6 +35,12 @@ def prepare(session: Session, problem: Problem, progress: OnProgress = ignore_pr
     return replace(problem, cases=tuple(cases))
 
 
+def prepare_for_new_inputs(session: Session, problem: Problem) -> Problem:
+    """Without its cases. Inputs are then judged like the last one, whose group is the widest."""
+    judging = problem.judging_of(problem.cases[-1]) if problem.cases else problem.judging
+    return prepare(session, replace(problem, cases=(), judging=judging))
+
+
 def prepare_case(session: Session, problem: Problem, case: Case, *, cached: bool = True) -> Case:
     """Raises InvalidInput if the input breaks the spec or a validator rejects it."""
     given, answer = case.input, case.answer

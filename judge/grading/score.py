@@ -1,6 +1,6 @@
 """Case results -> group results and a score."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,7 +9,7 @@ from judge.model.problem import Problem
 from judge.model.results import CaseResult, GroupResult
 from judge.model.scoring import Group
 from judge.model.tally import Tally
-from judge.model.verdict import Verdict
+from judge.model.verdict import Verdict, first_failure
 
 if TYPE_CHECKING:
     from judge.execute.session import Session
@@ -32,11 +32,8 @@ def max_score(problem: Problem) -> float:
     return sum(group.points for group in problem.groups)
 
 
-def first_failure(results: Iterable[CaseResult]) -> Verdict:
-    """The first failing verdict; otherwise SKIP unless there are cases and all were judged."""
-    verdicts = [result.verdict for result in results]
-    passed = verdicts and Verdict.SKIP not in verdicts
-    return next((v for v in verdicts if v.failed), Verdict.AC if passed else Verdict.SKIP)
+def _verdict(results: Sequence[CaseResult]) -> Verdict:
+    return first_failure([result.verdict for result in results]) if results else Verdict.SKIP
 
 
 def score(session: "Session", problem: Problem, results: Sequence[CaseResult]) -> Score:
@@ -46,10 +43,10 @@ def score(session: "Session", problem: Problem, results: Sequence[CaseResult]) -
     groups = []
     for group in problem.groups:
         held = [r for c, r in zip(problem.cases, results, strict=True) if group.name in c.groups]
-        verdict = first_failure(held)
+        verdict = _verdict(held)
         earned = min(_earned(group, result) for result in held) if verdict is Verdict.AC else 0
         groups.append(GroupResult(group.name, verdict, earned))
-    return Score(first_failure(results), sum(group.score for group in groups), tuple(groups))
+    return Score(_verdict(results), sum(group.score for group in groups), tuple(groups))
 
 
 def _earned(group: Group, result: CaseResult) -> float:
@@ -71,4 +68,4 @@ def _tallied(
     shown = [(group.name, outcomes[group.name]) for group in problem.groups]
     groups = tuple(GroupResult(name, each.first_failure, each.score) for name, each in shown)
     whole = outcomes[tally.name]
-    return Score(first_failure(results), whole.score, groups, {None: whole} | outcomes)
+    return Score(_verdict(results), whole.score, groups, {None: whole} | outcomes)

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from judge.errors import InvalidInput, JudgeError, MachineError, Place
 from judge.execute.builds import Build
 from judge.execute.session import Session
-from judge.grading.answers import Finding, find_answer
-from judge.grading.building import build_all
-from judge.grading.case import judge_case, needs_answer
+from judge.grading.answers import Consensus, find_answer
+from judge.grading.building import build_all, runnable
+from judge.grading.case import judge_case
 from judge.grading.expect import must_pass
 from judge.grading.prepare import prepare
 from judge.grading.stages import run_stage
@@ -42,26 +42,26 @@ def settle(
     names = frozenset(case.name for case in problem.cases if wanted(case))
     # A derived limit rests on all cases, so that it does not depend on a filter.
     needed = [c for c in problem.cases if c.name in names or problem.time_rule]
-    open_cases = [c for c in needed if c.answer is None and needs_answer(problem.judging_of(c))]
+    open_cases = [c for c in needed if problem.lacks_answer(c)]
     references = [
         solution
         for solution in problem.solutions
         if (solution.reference and any(must_pass(solution, case) for case in open_cases))
-        or (problem.time_rule and bounds_time(solution, problem.time_rule))
+        or (problem.time_rule and bounds_time(solution))
     ]
     built = build_all(session, f"{problem.id}: compiling", references, progress)
     builds = list(zip(references, built, strict=True))
 
-    def answer(case: Case) -> Finding:
+    def answer(case: Case) -> Consensus:
         asked = {s.name: build for s, build in builds if must_pass(s, case)}
-        ready = {name: b for name, b in asked.items() if isinstance(b, Build) and not b.error}
-        finding = find_answer(session, problem, case, ready)
-        if finding.answer is None and finding.dispute is None:
-            raise _unanswerable(case, asked, finding)
-        return finding
+        ready = {name: b for name, b in asked.items() if runnable(b)}
+        consensus = find_answer(session, problem, case, ready)
+        if consensus.answer is None and consensus.dispute is None:
+            raise _unanswerable(case, asked, consensus)
+        return consensus
 
-    findings = run_stage(session, f"{problem.id}: finding answers", answer, open_cases, progress)
-    found = dict(zip((case.name for case in open_cases), findings, strict=True))
+    agreed = run_stage(session, f"{problem.id}: finding answers", answer, open_cases, progress)
+    found = dict(zip((case.name for case in open_cases), agreed, strict=True))
     cases = tuple(
         replace(c, answer=found[c.name].answer) if c.name in found else c for c in problem.cases
     )
@@ -88,19 +88,19 @@ def _check_cases(problem: Problem) -> None:
 
 
 def _unanswerable(
-    case: Case, asked: dict[str, Build | MachineError], finding: Finding
+    case: Case, asked: dict[str, Build | MachineError], consensus: Consensus
 ) -> JudgeError:
     cause = f"case {case.name} has no output, and no reference solution "
     cause += "can answer it:" if asked else "is expected to be AC on it"
     for name, build in asked.items():
-        if result := finding.results.get(name):
+        if result := consensus.results.get(name):
             said = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             why = f"{result.verdict}: {result.message}" + (said and f" ({said})")
         else:
             why = build.cause if isinstance(build, MachineError) else f"CE: {build.error[:1000]}"
         cause += f"\n    {name}: {why}"
     broken = [build for build in asked.values() if isinstance(build, MachineError)]
-    if broken or any(result.verdict is Verdict.JE for result in finding.results.values()):
+    if broken or any(result.verdict is Verdict.JE for result in consensus.results.values()):
         return MachineError(cause, broken[0].fix if broken else "", case.place)
     return InvalidInput(
         cause, "give the case an output, or add a solution that solves it", case.place
@@ -115,13 +115,12 @@ def _with_time_limit(
 ) -> Settled:
     problem = settled.problem
     assert problem.time_rule
-    ready = [(s, build) for s, build in builds if isinstance(build, Build) and not build.error]
+    ready = [(s, build) for s, build in builds if runnable(build)]
     timed = [
         (solution, build, case)
         for case in problem.cases
         for solution, build in ready
-        if bounds_time_on(solution, case)
-        and (case.answer is not None or not needs_answer(problem.judging_of(case)))
+        if bounds_time_on(solution, case) and not problem.lacks_answer(case)
     ]
     if not timed:
         fix = "add an accepted solution that builds here, or state the time limit"
@@ -150,7 +149,8 @@ def _with_time_limit(
         if r and s.name not in hopeless
     ]
     slowest_s = max((r.cpu_s / b.language.time_multiplier for _, b, _, r in usable), default=0)
-    limits = replace(problem.limits, time_s=derived_limit_s(problem.time_rule, slowest_s))
+    problem = problem.with_time_limit(derived_limit_s(problem.time_rule, slowest_s))
+    limits = problem.limits
     # Runs made under the ceiling stand only if the real limit would have let them finish.
     known = settled.known | {(s.name, c.name): r for s, _, c, r in usable}
     known = {
@@ -158,4 +158,4 @@ def _with_time_limit(
         for key, r in known.items()
         if r.cpu_s <= limits.time_s and r.wall_s <= limits.clock_s
     }
-    return replace(settled, problem=replace(problem, limits=limits, time_rule=None), known=known)
+    return replace(settled, problem=problem, known=known)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from judge.model.results import CaseResult
 from judge.model.tally import Stake, Tally
-from judge.model.verdict import Verdict
+from judge.model.verdict import Verdict, first_failure
 from judge.text import points
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def add_up(
 
     def visit(tally: Tally, reached: bool) -> Outcome:
         counted: list[Outcome] = []
-        needed = _first([verdict_of(case) for case in tally.required_cases(root)])
+        needed = first_failure([verdict_of(case) for case in tally.required_cases(root)])
         going = reached = reached and needed is Verdict.AC
         for part in tally.parts:
             if isinstance(part, Tally):
@@ -68,18 +68,13 @@ def add_up(
             if going:
                 counted.append(outcome)
                 going = not (tally.stop_on_reject and outcome.verdict.failed)
-        failure = _first([*map(verdict_of, tally.cases()), needed])
+        failure = first_failure([*map(verdict_of, tally.cases()), needed])
         verdict, score = _joined(session, tally, counted) if reached else (failure, 0.0)
         outcomes[tally.name] = Outcome(verdict, round(score, _DIGITS), failure)
         return Outcome(verdict, score, failure)
 
     visit(root, reached=True)
     return outcomes
-
-
-def _first(verdicts: list[Verdict]) -> Verdict:
-    otherwise = Verdict.SKIP if Verdict.SKIP in verdicts else Verdict.AC
-    return next((verdict for verdict in verdicts if verdict.failed), otherwise)
 
 
 def _staked(stake: Stake, result: CaseResult | None) -> Outcome:
@@ -115,7 +110,7 @@ def _joined(session: "Session", tally: Tally, parts: list[Outcome]) -> tuple[Ver
         if any(part.verdict is broken for part in parts):
             return broken, 0.0
     if tally.grader and parts:
-        if _first([part.verdict for part in parts]) is Verdict.SKIP:
+        if first_failure([part.verdict for part in parts]) is Verdict.SKIP:
             return Verdict.SKIP, 0.0
         from judge.grading.grader import run_grader
 
@@ -146,4 +141,4 @@ def _verdict(tally: Tally, verdicts: list[Verdict]) -> Verdict:
         return Verdict.AC
     if tally.verdict_mode == "worst_error":
         return min(verdicts, key=_WORST_FIRST.index, default=Verdict.AC)
-    return _first(verdicts)
+    return first_failure(verdicts)

@@ -13,7 +13,7 @@ def _bounding_rules(solution: Solution) -> list[Rule]:
     return [rule for rule in rules if rule.bounds_time and Verdict.TLE not in rule.permitted]
 
 
-def bounds_time(solution: Solution, rule: TimeRule) -> bool:
+def bounds_time(solution: Solution) -> bool:
     """Whether the limit must leave room for this solution, on some of the cases at least."""
     return bool(_bounding_rules(solution))
 

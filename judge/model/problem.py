@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.errors import Place
 from judge.model.program import MIB, Data, Limits, Program
@@ -47,6 +48,19 @@ class Judging(Struct, frozen=True):
     interactor: JuryProgram | None = None
     validators: tuple[JuryProgram, ...] = ()
     max_passes: int = 1
+
+    @property
+    def output_programs(self) -> tuple[JuryProgram, ...]:
+        """The interactor and the checkers that are not built in."""
+        members = (self.interactor, *self.checkers)
+        return tuple(each for each in members if isinstance(each, JuryProgram))
+
+    @property
+    def needs_answer(self) -> bool:
+        """Whether a run leaves an output to be checked against an answer."""
+        if self.interactor:
+            return self.interactor.protocol == "testlib" and bool(self.checkers)
+        return self.max_passes == 1
 
 
 class Generated(Struct, frozen=True):
@@ -126,3 +140,10 @@ class Problem(Struct, frozen=True):
 
     def judging_of(self, case: Case) -> Judging:
         return case.judging or self.judging
+
+    def lacks_answer(self, case: Case) -> bool:
+        """Whether nothing can be judged on the case until it is given one."""
+        return case.answer is None and self.judging_of(case).needs_answer
+
+    def with_time_limit(self, time_s: float) -> "Problem":
+        return replace(self, limits=replace(self.limits, time_s=time_s), time_rule=None)

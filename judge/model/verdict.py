@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from enum import StrEnum
 
 
@@ -15,3 +16,14 @@ class Verdict(StrEnum):
     @property
     def failed(self) -> bool:
         return self not in (Verdict.AC, Verdict.SKIP)
+
+
+def either(verdicts: Collection[Verdict]) -> str:
+    """Such as `TLE or MLE`."""
+    return " or ".join(verdict for verdict in Verdict if verdict in verdicts)
+
+
+def first_failure(verdicts: Collection[Verdict]) -> Verdict:
+    """With no failure, SKIP if any was skipped, and else AC."""
+    otherwise = Verdict.SKIP if Verdict.SKIP in verdicts else Verdict.AC
+    return next((verdict for verdict in verdicts if verdict.failed), otherwise)

@@ -17,7 +17,7 @@ from judge.spec.read import Violation, read_values
 if TYPE_CHECKING:
     from judge.spec.plan import Plan
 
-__all__ = ["Condition", "Instance", "Spec", "Violation", "parse_spec", "validator_source"]
+__all__ = ["Condition", "Instance", "Spec", "Violation", "parse_spec"]
 
 GENERATOR_VERSION = 3
 """Raise it whenever `Spec.draw` gives other bytes than before."""
@@ -96,16 +96,6 @@ def parse_spec(node: object) -> Spec:
     """`node` is the value of `input:`. Raises `InvalidInput`, pointing into it."""
     items = parse_items(node)
     return Spec(items, _plain(node), place_of(node))
-
-
-def validator_source(spec: Spec, *, exact_spacing: bool = False) -> dict[str, bytes]:
-    """The files of a stand-alone ICPC input validator, for Python 3.9 and later.
-
-    With `exact_spacing` it also refuses what `judge.spec.validator.is_exactly_spaced` does.
-    """
-    from judge.spec.validator import validator_text
-
-    return {"validate.py": validator_text(spec.source, exact_spacing).encode()}
 
 
 def _plain(node: object) -> object:

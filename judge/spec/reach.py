@@ -4,7 +4,6 @@ import operator
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from judge.errors import Place
 from judge.spec import Condition, Instance, Spec
 from judge.spec.expression import Expression
 from judge.spec.items import Field, OneOf, walk
@@ -20,8 +19,6 @@ class Missed(NamedTuple):
     bound: str
     nearest: str
     """The value that came nearest; empty if the bound depends on other values."""
-    is_size: bool
-    place: Place | None
 
     def __str__(self) -> str:
         if self.side == "kind":
@@ -42,7 +39,7 @@ def missed_bounds(
             for index, kind in enumerate(part.kinds):
                 if index not in taken:
                     names = " ".join(p.name for p, _ in walk(kind) if isinstance(p, Field))
-                    found.append(Missed(names, "kind", str(index + 1), "", False, part.place))
+                    found.append(Missed(names, "kind", str(index + 1), ""))
         elif isinstance(part, Field) and len(plan.fields[part.name]) == 1:
             found += _missed(plan, part, inputs)
     return found
@@ -76,9 +73,9 @@ def _missed(plan: Plan, field: Field, inputs: list[Values]) -> Iterable[Missed]:
         if widest and (limit := field.from_units(widest[at])) in every:
             continue
         if widest and (not end.names or (is_size and side == "upper")):
-            yield Missed(label, side, str(limit), str(nearest(every)), is_size, field.place)
+            yield Missed(label, side, str(limit), str(nearest(every)))
         elif not any(_touches(end, *pair) for pair in zip(measured, inputs, strict=True)):
-            yield Missed(label, side, end.text, "", is_size, field.place)
+            yield Missed(label, side, end.text, "")
 
 
 def _touches(bound: Expression, measured: Any, values: Values) -> bool:

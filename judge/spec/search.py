@@ -53,22 +53,19 @@ def trials(
     *,
     where: Condition | None = None,
     start_cost_bytes: int = 5000,
-    largest: int = MAX_ROOM_VALUES,
 ) -> Iterator[Trial]:
     """Ends only when no new input turns up. No input comes twice.
 
     `examples` are mutated, each of `wheres` gets a share of the random inputs, and all inputs
     meet `where`. Starting the programs is taken to cost as much as `start_cost_bytes` of input.
-    Sizes stay within `largest`.
     """
     search = _Search(spec, seed, wheres, where)
     generate(search.plan, Dice(seed), Style(size=4))  # raises if the spec cannot be met
     # A lane's source, its share, and how many runs pass before its first turn.
     lanes = [(search.smallest(), 20, -200)]
     for size, share, delay in ((4, 12, 0), (10, 16, 0), (40, 10, 20), (300, 6, 40), (5000, 4, 60)):
-        if size <= largest:
-            lanes.append((search.random(size), share, delay))
-    lanes += [(search.extremes(largest), 60, 50), (search.random(largest), 16, 120)]
+        lanes.append((search.random(size), share, delay))
+    lanes += [(search.extremes(), 60, 50), (search.random(MAX_ROOM_VALUES), 16, 120)]
     lanes += [
         (search.mutations(examples), 30, 0),
         (search.slides(), 16 if spec.plan().sizes else 60, 40),
@@ -130,10 +127,10 @@ class _Search:
         for index in count():
             yield self.trial(self.drawn(Dice(self.seed, size, index), size), "a random input")
 
-    def extremes(self, largest: int) -> Iterator[Trial | None]:
+    def extremes(self) -> Iterator[Trial | None]:
         for plan in (self.plan, *self.plans):
             for shape in SHAPES:
-                values = extreme(plan, Dice(self.seed, shape), Style(size=largest), shape)
+                values = extreme(plan, Dice(self.seed, shape), Style(), shape)
                 yield self.trial(values, f"a largest input, with {shape} values")
 
     def mutations(self, examples: Sequence[Instance]) -> Iterator[Trial | None]:

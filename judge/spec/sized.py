@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from judge.spec import Condition, Instance, Spec
+from judge.spec import Instance, Spec
 from judge.spec.build import DeadEnd, OutOfRoom
 from judge.spec.dice import Dice
 from judge.spec.generate import MAX_ROOM_VALUES, RandomBuilder, Style
@@ -49,16 +49,10 @@ class _SizedBuilder(RandomBuilder):
         return super().scalar(field, low, high)
 
 
-def draw_sized(
-    spec: Spec,
-    n: int,
-    seed: int = 0,
-    where: Condition | None = None,
-    names: Sequence[str] = (),
-) -> bytes | None:
+def draw_sized(spec: Spec, n: int, seed: int = 0, names: Sequence[str] = ()) -> bytes | None:
     """An input with uniform values in which each of `names`, by default `size_names`, is as near
     to n as its bounds allow. None if not even one of them can be within a tenth of n."""
-    plan, names = spec.plan(where), names or size_names(spec)
+    plan, names = spec.plan(), names or size_names(spec)
     for attempt in range(8):
         style = Style(size=n, full=True, plain=True, room=MAX_ROOM_VALUES)
         try:

@@ -8,6 +8,8 @@ import re
 from importlib.resources import files
 from pprint import pformat
 
+from judge.spec import Spec
+
 _READER = ("operations", "expression", "items", "columns", "graphs", "parse", "read")
 _OWN_IMPORT = re.compile(r"^from (?:judge|__future__)\S* import (?:\([^)]*\)|.*)\n", re.MULTILINE)
 _LOOSE_SPACING = rb"[\t\r]|  | \n|\n |\A |[^\n]\Z"
@@ -66,8 +68,10 @@ def is_exactly_spaced(data: bytes) -> bool:
     return not re.search(_LOOSE_SPACING, data) and not data.endswith(b"\n\n")
 
 
-def validator_text(source: object, exact_spacing: bool) -> str:
-    opening = _OPENING.format(spec=pformat(source, sort_dicts=False), exact_spacing=exact_spacing)
+def validator_source(spec: Spec, *, exact_spacing: bool) -> bytes:
+    """An ICPC input validator. With `exact_spacing` it also demands `is_exactly_spaced`."""
+    source = pformat(spec.source, sort_dicts=False)
+    opening = _OPENING.format(spec=source, exact_spacing=exact_spacing)
     modules = [(files("judge.spec") / f"{name}.py").read_text("utf-8") for name in _READER]
     bodies = [_OWN_IMPORT.sub("", module) for module in modules]
-    return "\n\n".join([opening, *bodies, _CLOSING.format(loose=_LOOSE_SPACING)])
+    return "\n\n".join([opening, *bodies, _CLOSING.format(loose=_LOOSE_SPACING)]).encode()

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from judge.errors import InvalidInput
-from judge.spec import Violation, validator_source
+from judge.spec import Violation
 from judge.spec.reach import missed_bounds
-from judge.spec.validator import is_exactly_spaced
+from judge.spec.validator import is_exactly_spaced, validator_source
 from tests.spec.specs import SPECS, spec_of
 
 ARRAY = "- N: int(1, 2 * 10)\n- A: ints(N, 0, N, distinct=True)"
@@ -84,11 +84,10 @@ def test_the_exported_validator_stands_alone(tmp_path, python):
         pytest.skip(f"{python} is not installed")
     for name in ("everything", "decimals", "commands", "conditions"):
         spec = spec_of(SPECS[name])
-        ((filename, source),) = validator_source(spec, exact_spacing=True).items()
-        (tmp_path / filename).write_bytes(source)
+        (tmp_path / "validate.py").write_bytes(validator_source(spec, exact_spacing=True))
         data = spec.draw(1, 0)
         for text, code in ((data, 42), (b"0" + data, 43), (data.replace(b" ", b"  "), 43)):
-            command = [python, "-I", "-S", filename]
+            command = [python, "-I", "-S", "validate.py"]
             assert subprocess.run(command, input=text, cwd=tmp_path).returncode == code
 
 

@@ -5,21 +5,20 @@ import time
 
 from msgspec.structs import replace
 
-from judge import data
 from judge.analysis.audit import cases, probes
 from judge.analysis.audit.killing import Killing
 from judge.analysis.audit.proving import Proving
 from judge.analysis.audit.reference import Reference, candidates, fastest_reference
 from judge.analysis.audit.time_range import Timing, time_findings
 from judge.analysis.budget import Budget, OutOfTime, hard_stop, too_short
-from judge.analysis.stress_inputs import inputs_for, starts_quickly
+from judge.analysis.stress.inputs import inputs_for, starts_quickly
+from judge.analysis.stress.oracle import glimpse
 from judge.execute.session import Session
-from judge.grading.case import needs_answer
 from judge.grading.settle import Settled, settle
 from judge.model.audit import LEVELS, AuditReport, Finding, Mutation, Survivor
-from judge.model.problem import Case, Problem
+from judge.model.problem import Problem
 from judge.model.progress import OnProgress, Progress, ignore_progress
-from judge.text import clip, count
+from judge.text import count
 
 _INPUTS_PER_SECOND = 15
 """Of the budget: a survivor that passes that many is left alone, so an audit may end early."""
@@ -46,7 +45,7 @@ def audit(
     started_s, work, interrupted = time.monotonic(), None, False
     try:
         with hard_stop(time_s) as budget:
-            work = _Audit(session, problem, settle(session, problem, progress=progress), progress)
+            work = _Audit(session, settle(session, problem, progress=progress), progress)
             work.run(budget, solution, seed, inputs)
     except KeyboardInterrupt as stop:
         interrupted = not isinstance(stop, OutOfTime)
@@ -77,13 +76,9 @@ def _rank(finding: Finding) -> tuple[int, int]:
 class _Audit:
     """Its state is right at any moment, so that it can be stopped at any."""
 
-    def __init__(
-        self, session: Session, written: Problem, settled: Settled, progress: OnProgress
-    ) -> None:
+    def __init__(self, session: Session, settled: Settled, progress: OnProgress) -> None:
         whole = settled.problem
-        answered = tuple(
-            c for c in whole.cases if c.answer is not None or not needs_answer(whole.judging_of(c))
-        )
+        answered = tuple(case for case in whole.cases if not whole.lacks_answer(case))
         self._session, self._progress = session, progress
         self._whole, self._problem = whole, replace(whole, cases=answered)
         self._reference: Reference | None = None
@@ -91,10 +86,10 @@ class _Audit:
         self._proving: Proving | None = None
         self.notices: list[str] = []
         self.timing = Timing(session, self._problem, progress)
-        self.findings = [*cases.lone_answers(written, settled), *cases.duplicates(whole)]
+        self.findings = [*cases.lone_answers(settled), *cases.duplicates(whole)]
         self.left_out: list[str] = []
         self.to_do = [_MUTANTS, _TIMING]
-        if any(probes.has_jury(whole.judging_of(case)) for case in answered):
+        if any(whole.judging_of(case).output_programs for case in answered):
             self.to_do.append(_PROBES)
         if whole.spec:
             self.to_do.append(_BOUNDS)
@@ -209,12 +204,12 @@ class _Audit:
         fix = f"`judge stress {self._problem.id}` shrinks it"
         self.notices += proving.panel.notices() if proving.panel else []
         if proving.panel and (dispute := proving.panel.dispute):
-            message = f"the references disagree on the valid input {_glimpse(dispute.case)}"
+            message = f"the references disagree on the valid input {glimpse(dispute.case)}"
             self.findings.append(Finding("error", "reference", message, fix))
         elif failure := proving.original_failure:
             message = f"{failure.solution} gets {failure.verdict} on the valid input "
             self.findings.append(
-                Finding("error", "reference", message + _glimpse(failure.case), fix)
+                Finding("error", "reference", message + glimpse(failure.case), fix)
             )
         if proving.crash:
             self._add_crash("a mutant's output", proving.crash)
@@ -222,8 +217,3 @@ class _Audit:
     def _add_crash(self, on: str, message: str) -> None:
         if not any(f.kind == "checker" and " crashes " in f.message for f in self.findings):
             self.findings.append(probes.crash_finding(self._role, on, message))
-
-
-def _glimpse(case: Case) -> str:
-    start = data.head(case.data, 200).decode(errors="replace").strip().replace("\n", " / ")
-    return f"'{clip(start, 60)}'"

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from judge import data
 from judge.analysis.budget import Budget
-from judge.grading.case import needs_answer
 from judge.grading.expect import must_pass
 from judge.grading.settle import Settled
 from judge.model.audit import Finding
@@ -73,13 +72,11 @@ def duplicates(problem: Problem) -> Iterator[Finding]:
         yield Finding("note", "duplicate", message, "remove or change the copies")
 
 
-def lone_answers(written: Problem, settled: Settled) -> Iterator[Finding]:
-    """`written` is the problem before the references supplied its missing answers."""
+def lone_answers(settled: Settled) -> Iterator[Finding]:
     problem = settled.problem
-    missing = {case.name for case in written.cases if case.answer is None}
     by_author: defaultdict[str, list[str]] = defaultdict(list)
     for case in problem.cases:
-        if case.name in missing and needs_answer(problem.judging_of(case)):
+        if case.open and problem.judging_of(case).needs_answer:
             authors = [
                 solution.name
                 for solution in problem.solutions

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sized
 from functools import partial
 
-from msgspec.structs import replace
-
 from judge.analysis.audit.mutants import Mutant, Mutants
 from judge.analysis.audit.reference import Reference
 from judge.analysis.budget import Budget
@@ -158,7 +156,5 @@ class Killing:
         return chance / (self._originals[case.name].cpu_s + _START_S)
 
     def _impatient(self, case: Case) -> Problem:
-        limits = self._problem.limits
         time_s = self._originals[case.name].cpu_s * self._slowdown * _PATIENCE + _GRACE_S
-        time_s = min(round(time_s, 2), limits.time_s)
-        return replace(self._problem, limits=replace(limits, time_s=time_s))
+        return self._problem.with_time_limit(min(round(time_s, 2), self._problem.limits.time_s))

@@ -12,7 +12,7 @@ from judge.errors import MachineError
 from judge.execute.session import Session
 from judge.grading.case import Unchecked, check, judge_case, perform
 from judge.model.audit import Finding, Level
-from judge.model.problem import Case, Judging, JuryProgram, Problem
+from judge.model.problem import Case, Problem
 from judge.model.program import MIB, Program
 from judge.model.verdict import Verdict
 from judge.text import clip
@@ -44,16 +44,12 @@ class _Probe(NamedTuple):
     message: str
 
 
-def has_jury(judging: Judging) -> bool:
-    return bool(judging.interactor) or any(isinstance(c, JuryProgram) for c in judging.checkers)
-
-
 def jury_faults(
     session: Session, problem: Problem, reference: Reference | None, budget: Budget
 ) -> list[Finding] | None:
     """None if nothing could be tried."""
     cases = sorted(
-        (case for case in problem.cases if has_jury(problem.judging_of(case))),
+        (case for case in problem.cases if problem.judging_of(case).output_programs),
         key=lambda case: data.size(case.data),
     )
     cases = cases[:: max(len(cases) // _PROBED_CASES, 1)][:_PROBED_CASES]

@@ -9,8 +9,9 @@ from judge import data
 from judge.analysis.audit.mutants import Mutant, Mutants
 from judge.analysis.audit.reference import Reference
 from judge.analysis.budget import Budget
-from judge.analysis.stress import hunt, shrink
-from judge.analysis.stress_oracle import Oracle
+from judge.analysis.stress.hunt import Hunt
+from judge.analysis.stress.oracle import Oracle
+from judge.analysis.stress.shrinking import Shrinking
 from judge.errors import MachineError
 from judge.execute.builds import Build
 from judge.execute.session import Session
@@ -123,7 +124,7 @@ class Proving:
         return min(len(self._drawn), wanted)
 
     def _attack(self, mutant: Mutant, end: int, budget: Budget) -> None:
-        session, oracle, build = self._session, self._oracle, self._builds[mutant]
+        oracle, build = self._oracle, self._builds[mutant]
         shrink_s = budget.left_s
 
         def untried() -> Iterator[Trial]:
@@ -133,13 +134,16 @@ class Proving:
                     yield self._drawn[at]
 
         try:
-            search = hunt(session, oracle, build, untried(), budget.deadline)
+            search = Hunt(oracle, build)
+            search.run(untried(), budget)
             self._tried[mutant] += search.tried
             if not search.failure or not self._is_fair(search.failure):
                 return
             failure = search.failure
             if "smallest" not in search.origin:  # those come in order, so it is shrunk already
-                failure = shrink(session, oracle, build, failure, Budget.of(shrink_s).deadline)
+                shrinking = Shrinking(oracle, build, failure)
+                shrinking.by_spec(Budget.of(shrink_s))
+                failure = shrinking.best
             if failure is not search.failure and not self._is_fair(failure):
                 failure = search.failure
             if not self._is_agreed(failure):

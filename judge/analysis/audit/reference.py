@@ -10,6 +10,7 @@ from judge.analysis.budget import Budget
 from judge.errors import InvalidInput, MachineError, suggest
 from judge.execute.builds import Build
 from judge.execute.session import Session
+from judge.grading.building import runnable, try_build
 from judge.grading.case import judge_case
 from judge.grading.expect import must_pass
 from judge.model.problem import Case, Problem, Solution
@@ -33,15 +34,6 @@ class Reference(NamedTuple):
 
 def heaviest_first(cases: Sequence[Case]) -> list[Case]:
     return sorted(cases, key=lambda case: -data.size(case.data))
-
-
-def built(session: Session, solution: Solution) -> Build | None:
-    """None if it does not compile, or this machine lacks its toolchain."""
-    try:
-        build = session.build(solution.program)
-    except MachineError:
-        return None
-    return None if build.error else build
 
 
 def candidates(problem: Problem, name: str | None) -> list[Solution]:
@@ -76,7 +68,7 @@ def fastest_reference(
 
     def heat(solution: Solution) -> tuple[float, Solution, Build] | None:
         progress(Progress("choosing a solution to mutate", 0, 0, solution.name))
-        if (build := built(session, solution)) is None:
+        if not runnable(build := try_build(session, solution)):
             return None
         runs = (judge_case(session, problem, build, case) for case in cases[:_RACED_CASES])
         return sum(run.cpu_s for run in runs), solution, build

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from judge.analysis.audit.reference import built, heaviest_first
+from judge.analysis.audit.reference import heaviest_first
 from judge.analysis.budget import Budget
 from judge.execute.session import Session
+from judge.grading.building import runnable, try_build
 from judge.grading.case import judge_case
 from judge.grading.expect import covers, must_pass
 from judge.grading.time_limit import bounds_time_on
@@ -32,7 +33,7 @@ class Timing:
         self._session, self._problem, self._progress = session, problem, progress
         self._cases = heaviest_first(problem.cases)
         self._ceiling_s = problem.limits.time_s * _CEILING
-        self._roomy = replace(problem, limits=replace(problem.limits, time_s=self._ceiling_s))
+        self._roomy = problem.with_time_limit(self._ceiling_s)
         self._over: set[str] = set()
         self._passed: list[Timed] = []
         self._timed_out: list[Timed] = []
@@ -76,7 +77,7 @@ class Timing:
         self, solution: Solution, case: Case, problem: Problem, budget: Budget, cost_s: float
     ) -> tuple[Verdict, Timed] | None:
         def work() -> tuple[Verdict, Timed] | None:
-            if (build := built(self._session, solution)) is None:
+            if not runnable(build := try_build(self._session, solution)):
                 self.unbuilt.add(solution.name)
                 return None
             result = judge_case(self._session, problem, build, case)

@@ -4,16 +4,14 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from msgspec.structs import replace
-
 from judge.analysis.budget import Budget, OutOfTime, hard_stop, too_short
 from judge.analysis.scale.climb import Climb
 from judge.analysis.scale.inputs import Inputs, drawn_inputs, own_cases
 from judge.errors import InvalidInput, MachineError
 from judge.execute.builds import Build
 from judge.execute.session import Session
-from judge.grading.building import build_all
-from judge.grading.prepare import prepare
+from judge.grading.building import build_all, obstacle, runnable
+from judge.grading.prepare import prepare_for_new_inputs
 from judge.grading.settle import settle
 from judge.model.growth import ScaleReport
 from judge.model.problem import Problem, Solution
@@ -86,8 +84,7 @@ def _ready(
         problem = settle(session, problem, progress=progress).problem
     if inputs is None:
         return problem, own_cases(problem)
-    judging = problem.judging_of(problem.cases[-1]) if problem.cases else problem.judging
-    return prepare(session, replace(problem, cases=(), judging=judging), progress), inputs
+    return prepare_for_new_inputs(session, problem), inputs
 
 
 def _built(
@@ -97,11 +94,10 @@ def _built(
     ready, unbuilt = {}, []
     builds = build_all(session, f"{problem.id}: compiling", solutions, progress)
     for solution, build in zip(solutions, builds, strict=True):
-        if isinstance(build, Build) and not build.error:
+        if runnable(build):
             ready[solution.name] = build
         else:
-            why = "it does not compile" if isinstance(build, Build) else build.cause
-            unbuilt.append(f"{solution.name}, as {why}")
+            unbuilt.append(f"{solution.name}, as {obstacle(build)}")
     if not ready:
         error = InvalidInput if all(isinstance(build, Build) for build in builds) else MachineError
         raise error("\n    ".join(["no solution can be run:", *unbuilt]))

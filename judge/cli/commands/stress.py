@@ -22,7 +22,7 @@ from judge.model.program import Program
 from judge.model.scope import matches
 
 if TYPE_CHECKING:
-    from judge.analysis.stress_oracle import Oracle
+    from judge.analysis.stress.oracle import Oracle
     from judge.model.stress import StressReport
     from judge.spec import Condition
 
@@ -89,9 +89,9 @@ def command(
       judge stress path/to/package mine.py --spec input.yaml
       judge stress path/to/package mine.py --generator 'gen.py 10 {seed}'
     """
-    from judge.analysis.stress import stress
-    from judge.analysis.stress_inputs import Source, examples_of, generated_inputs, inputs_for
-    from judge.analysis.stress_oracle import Oracle
+    from judge.analysis.stress.inputs import Source, examples_of, generated_inputs, inputs_for
+    from judge.analysis.stress.oracle import Oracle
+    from judge.analysis.stress.stress import stress
     from judge.grading.settle import settle
     from judge.report.stress import render_stress, render_stress_json
 
@@ -200,14 +200,13 @@ def _condition(
 
 
 def _check_references(oracle: "Oracle", program: Program | None) -> list[str]:
-    from judge.grading.case import needs_answer
 
     problem, references = oracle.problem, len(oracle.references)
     if program is None and not references:
         cause = "; ".join([f"{problem.id} has no reference solution to test", *oracle.notices()])
         fix = "add one that is expected to be AC, or name a FILE"
         raise InvalidInput(cause, fix, Place(problem.folder / "solutions"))
-    if references < (1 if program else 2) and needs_answer(problem.judging):
+    if references < (1 if program else 2) and problem.judging.needs_answer:
         return ["there is no other reference to compare with, so wrong answers may go unseen"]
     return []
 

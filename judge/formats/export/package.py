@@ -11,7 +11,7 @@ from judge.formats.export.statement import statement_files
 from judge.formats.export.submissions import submission_files
 from judge.formats.included import needs_cpython
 from judge.formats.package import unsupported
-from judge.model.problem import JuryProgram, Problem, Solution
+from judge.model.problem import Problem
 from judge.model.program import MIB
 from judge.model.results import ProblemResult
 from judge.model.verdict import Verdict
@@ -69,13 +69,12 @@ def export(result: ProblemResult, *, legacy: bool) -> Export:
     if not problem.spec and not judging.validators:
         notes.append("there is no input spec, so the package's validator accepts any input")
 
-    jury = (judging.interactor, *judging.checkers, *judging.validators)
+    jury = [each.program for each in (*judging.output_programs, *judging.validators)]
     notes += [
-        f"{each.program.name} uses `match` or NumPy, which the PyPy of problemtools may lack"
-        for each in (*jury, *problem.solutions)
-        if isinstance(each, JuryProgram | Solution) and needs_cpython(each.program)
+        f"{program.name} uses `match` or NumPy, which the PyPy of problemtools may lack"
+        for program in (*jury, *(solution.program for solution in problem.solutions))
+        if needs_cpython(program)
     ]
-
     # The same problem keeps its uuid, so that a second upload updates the first.
     identity = str(uuid.uuid5(uuid.NAMESPACE_URL, f"judge:{problem.id}:{title}"))
     limits: dict[str, object] = {

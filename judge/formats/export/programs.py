@@ -13,8 +13,7 @@ from judge.formats.export.files import Files
 from judge.formats.package import unsupported
 from judge.model.problem import Comparison, Judging, JuryProgram, Problem
 from judge.model.program import Program
-from judge.spec import validator_source
-from judge.spec.validator import is_exactly_spaced
+from judge.spec.validator import is_exactly_spaced, validator_source
 
 # With the commands that the format promises to build scripts, and the other compilers by name.
 _BUILD = {
@@ -56,8 +55,7 @@ def gives_partial_scores(judging: Judging) -> bool:
     """Going by the source, since none of the jury's solutions need have earned one."""
     return any(
         _PARTIAL.search(read(each.program.files[source]))
-        for each in (*judging.checkers, judging.interactor)
-        if isinstance(each, JuryProgram)
+        for each in judging.output_programs
         for source in each.program.sources
     )
 
@@ -98,8 +96,7 @@ def input_validators(problem: Problem, *, legacy: bool) -> Files:
     files: Files = {}
     if problem.spec:
         exact = all(is_exactly_spaced(read(case.data)) for case in problem.cases)
-        for name, source in validator_source(problem.spec, exact_spacing=exact).items():
-            files[f"input_validators/{name}"] = source
+        files["input_validators/validate.py"] = validator_source(problem.spec, exact_spacing=exact)
     for number, each in enumerate(problem.judging.validators, 1):
         path = f"input_validators/validator{number}"
         if _stands_alone(each):

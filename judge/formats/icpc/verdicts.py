@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from judge.model.verdict import Verdict
+from judge.model.verdict import Verdict, either
 
 # The format has no word for memory or output. Its judges make too much memory a crash, and
 # too much output a crash or a wrong answer.
@@ -41,4 +41,4 @@ def meaning(words: tuple[str, ...]) -> frozenset[Verdict]:
 def wording(verdicts: frozenset[Verdict]) -> str:
     """Without those that only come with another."""
     implied = {Verdict.MLE, Verdict.OLE} if verdicts & {Verdict.RE, Verdict.WA} else set()
-    return " or ".join(verdict for verdict in Verdict if verdict in verdicts - implied)
+    return either(verdicts - implied)

@@ -12,7 +12,7 @@ from judge.languages import Language, language_of
 from judge.model.problem import Solution
 from judge.model.program import Program
 from judge.model.scoring import ACCEPTED, ANYTHING, Expectation, Group, Rule
-from judge.model.verdict import Verdict
+from judge.model.verdict import Verdict, either
 from judge.text import natural_key
 
 EXPECTED = "expected.yaml"
@@ -119,6 +119,4 @@ def _rule(node: Node, group: str | None) -> Rule | None:
 
 
 def _label(rule: Rule | None) -> str:
-    return (
-        " or ".join(v for v in Verdict if v in (rule.required or rule.permitted)) if rule else "any"
-    )
+    return either(rule.required or rule.permitted) if rule else "any"

@@ -1,11 +1,11 @@
 """A problem's statement, in whatever form it was written, as a safe fragment of HTML."""
 
-import codecs
 import re
 from pathlib import Path
 
 from markupsafe import Markup
 
+from judge.data import encoding_of
 from judge.model.problem import Problem
 from judge.report.html.latex import latex_to_markdown
 from judge.report.html.markdown import MAX_EMBEDDED_BYTES, data_address, render_markdown
@@ -38,8 +38,7 @@ def _absent(path: Path, reason: str) -> Markup:
 
 
 def _decode(content: bytes) -> str:
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = content.decode("utf-16" if wide else "utf-8-sig", errors="backslashreplace")
+    text = content.decode(encoding_of(content), errors="backslashreplace")
     return text.replace("\r\n", "\n")
 
 

@@ -13,7 +13,6 @@ from judge.grading.casetext import clean
 from judge.grading.prepare import generate
 from judge.model.problem import Drawn, Generated, Problem
 from judge.spec import Condition, Instance, Violation
-from judge.spec.generate import MAX_ROOM_VALUES
 from judge.spec.search import Trial, trials
 
 Source = Trial | Callable[[], Trial]
@@ -22,6 +21,10 @@ Source = Trial | Callable[[], Trial]
 _LARGEST_EXAMPLE_BYTES = 20_000
 _MOST_EXAMPLES = 200
 _NATIVE = frozenset({"c", "cpp", "rust", "go", "d", "haskell"})
+
+
+def made(source: Source) -> Trial:
+    return source if isinstance(source, Trial) else source()
 
 
 def examples_of(problem: Problem) -> tuple[list[Instance], list[str]]:
@@ -56,10 +59,9 @@ def inputs_for(
     builds: Sequence[Build] = (),
     *,
     where: Condition | None = None,
-    largest: int = MAX_ROOM_VALUES,
 ) -> Iterator[Trial]:
     """The same arguments give the same stream. The slower `builds` are to start, the more often
-    a large input is worth its cost. Lengths and counts stay within `largest`."""
+    a large input is worth its cost."""
     assert problem.spec
     return trials(
         problem.spec,
@@ -68,7 +70,6 @@ def inputs_for(
         [] if where else [group.where for group in problem.groups if group.where],
         where=where,
         start_cost_bytes=5000 if starts_quickly(builds) else 60_000,
-        largest=largest,
     )
 
 
@@ -82,8 +83,8 @@ def generated_inputs(session: Session, generator: Generated, seed: int) -> Itera
             else (*generator.args, "{seed}")
         )
         args = tuple(argument.replace("{seed}", str(number)) for argument in given)
-        made = generate(session, replace(generator, args=args), None, cached=False)
-        content = data.read(clean(made, session.cache.work, end_line=True))
+        printed = generate(session, replace(generator, args=args), None, cached=False)
+        content = data.read(clean(printed, session.cache.work, end_line=True))
         return Trial(content, None, f"`{' '.join((generator.program.name, *args))}`")
 
     # The numbers fit in a C int.

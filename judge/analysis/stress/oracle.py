@@ -9,12 +9,12 @@ from judge import data
 from judge.errors import InvalidInput, MachineError
 from judge.execute.builds import Build
 from judge.execute.session import Session
-from judge.grading.answers import Finding, find_answer
-from judge.grading.building import build_all
-from judge.grading.case import Unchecked, assess, needs_answer, perform
+from judge.grading.answers import Consensus, find_answer
+from judge.grading.building import build_all, obstacle, runnable
+from judge.grading.case import Unchecked, assess, perform
 from judge.grading.expect import must_pass
-from judge.grading.prepare import prepare, prepare_case
-from judge.model.problem import Case, JuryProgram, Problem
+from judge.grading.prepare import prepare_case, prepare_for_new_inputs
+from judge.model.problem import Case, Problem
 from judge.model.program import MIB, Program
 from judge.model.progress import OnProgress, ignore_progress
 from judge.model.results import CaseResult
@@ -40,10 +40,9 @@ class Oracle:
         group: str | None = None,
         progress: OnProgress = ignore_progress,
     ) -> None:
-        # A package may give its checker flags case by case. The last case has the widest bounds.
-        judging = problem.judging_of(problem.cases[-1]) if problem.cases else problem.judging
         self.session = session
-        self.problem = prepare(session, replace(problem, cases=(), judging=judging))
+        self.problem = prepare_for_new_inputs(session, problem)
+        judging = self.problem.judging
         self._trusting = replace(self.problem, spec=None, judging=replace(judging, validators=()))
         self._groups = (group,) if group else ()
         own = without and without.origin and without.origin.resolve()
@@ -56,14 +55,12 @@ class Oracle:
         ]
         builds = build_all(session, f"{problem.id}: compiling", solutions, progress)
         # Compiled now, so that it takes none of the time for searching.
-        jury = [*judging.checkers, *judging.validators, judging.interactor]
-        session.map(session.build, [one.program for one in jury if isinstance(one, JuryProgram)])
+        jury = (*judging.output_programs, *judging.validators)
+        session.map(session.build, [each.program for each in jury])
         pairs = list(zip(solutions, builds, strict=True))
-        self.references = [(s, b) for s, b in pairs if isinstance(b, Build) and not b.error]
+        self.references = [(solution, build) for solution, build in pairs if runnable(build)]
         self._left_out = [
-            f"{s.name} is left out: {'it does not compile' if isinstance(b, Build) else b.cause}"
-            for s, b in pairs
-            if not isinstance(b, Build) or b.error
+            f"{s.name} is left out: {obstacle(b)}" for s, b in pairs if not runnable(b)
         ]
         self.counts: Counter[str] = Counter()
         """Of the inputs that were `invalid`, `disputed`, `unanswered` or `unsolved`."""
@@ -91,7 +88,7 @@ class Oracle:
         if known := self._cases.get(given):
             return known
         case = self.place(given, instance)
-        if case is None or not needs_answer(self.problem.judging):
+        if case is None or not self.problem.judging.needs_answer:
             return case
         scale = (len(given) > 1000) + (len(given) > 50_000)
         asked = self._asked(case)
@@ -123,8 +120,7 @@ class Oracle:
         """
         problem = self.problem
         if time_factor != 1:
-            limits = replace(problem.limits, time_s=problem.limits.time_s * time_factor)
-            problem = replace(problem, limits=limits)
+            problem = problem.with_time_limit(problem.limits.time_s * time_factor)
         if build is None:
             case = self.place(given, instance)
             failure = case and self._cross_check(problem, case)
@@ -135,7 +131,7 @@ class Oracle:
         if not failure or not self._validated(failure.case, self.problem):
             return None
         if failure.verdict is Verdict.JE:
-            cause = f"{failure.result.message}\n    on the input {_glimpse(failure.case)}"
+            cause = f"{failure.result.message}\n    on the input {glimpse(failure.case)}"
             raise MachineError(cause, "mend the checker or the interactor")
         return self.confirmed(failure) if confirm and build else failure
 
@@ -144,21 +140,21 @@ class Oracle:
         case, asked = failure.case, self._asked(failure.case)
         if len(asked) <= (case.answer is not None):
             return failure
-        finding = find_answer(self.session, self.problem, case, asked, cached=False)
-        if finding.dispute:
+        consensus = find_answer(self.session, self.problem, case, asked, cached=False)
+        if consensus.dispute:
             self._count("disputed")
             with self._lock:
                 if not self.dispute or data.size(case.data) < data.size(self.dispute.case.data):
-                    self.dispute = _failure_in(case, finding)
+                    self.dispute = _failure_in(case, consensus)
             return None
-        for name, result in finding.results.items():
+        for name, result in consensus.results.items():
             if result.verdict.failed:
                 self._note_trouble(name, case, result)
-        if all(result.verdict.failed for result in finding.results.values()):
+        if all(result.verdict.failed for result in consensus.results.values()):
             self._count("unsolved")
             return None
         # Where many answers are right, show the first reference's rather than the fastest's.
-        return replace(failure, case=replace(case, answer=finding.answer))
+        return replace(failure, case=replace(case, answer=consensus.answer))
 
     def notices(self) -> list[str]:
         """What the user should know about the references and the inputs that were passed over."""
@@ -198,7 +194,7 @@ class Oracle:
         except InvalidInput as error:
             self._count("invalid")
             reason = error.cause.removeprefix(f"case {case.name} is not valid input: ")
-            self.rejection = self.rejection or f"{_glimpse(case)} ({' '.join(reason.split())})"
+            self.rejection = self.rejection or f"{glimpse(case)} ({' '.join(reason.split())})"
             return None
 
     def _remembered(self, given: bytes, case: Case) -> Case:
@@ -213,18 +209,19 @@ class Oracle:
             self.counts[what] += 1
 
     def _note_trouble(self, name: str, case: Case, result: CaseResult) -> None:
-        trouble = f"the reference {name} got {result.verdict} on {_glimpse(case)}"
+        trouble = f"the reference {name} got {result.verdict} on {glimpse(case)}"
         self._troubles.setdefault(name, trouble)
 
 
-def _failure_in(case: Case, finding: Finding) -> Failure | None:
-    for name, result in finding.results.items():
-        disputed = finding.dispute and name in finding.dispute.claims[-1].solutions
-        if disputed or (result.verdict.failed and not finding.dispute):
-            return Failure(replace(case, answer=finding.answer), name, result, finding.dispute)
+def _failure_in(case: Case, consensus: Consensus) -> Failure | None:
+    for name, result in consensus.results.items():
+        disputed = consensus.dispute and name in consensus.dispute.claims[-1].solutions
+        if disputed or (result.verdict.failed and not consensus.dispute):
+            return Failure(replace(case, answer=consensus.answer), name, result, consensus.dispute)
     return None
 
 
-def _glimpse(case: Case) -> str:
-    start = data.head(case.data, 100).decode(errors="replace").strip().replace("\n", " / ")
-    return f"'{clip(start, 40)}'"
+def glimpse(case: Case) -> str:
+    """The start of its input, on one line and in quotes."""
+    start = data.head(case.data, 200).decode(errors="replace").strip().replace("\n", " / ")
+    return f"'{clip(start, 50)}'"
