@@ -20,16 +20,20 @@ def install(folder: Path) -> None:
         subprocess.run([folder / "bin" / "pip", "install", "-q", *PACKAGES], check=True)
 
 
+def offline_environment(cache: Path) -> dict[str, str]:
+    """online-judge-tools asks the network for updates unless a file in its cache is fresh."""
+    (cache / "online-judge-tools").mkdir(parents=True, exist_ok=True)
+    fresh = {"time": int(time.time()), "version": "0.0.0"}
+    checked = dict.fromkeys(("online-judge-tools", "online-judge-api-client"), fresh)
+    (cache / "online-judge-tools" / "pypi.json").write_text(json.dumps(checked))
+    return os.environ | {"XDG_CACHE_HOME": str(cache)}
+
+
 def commands(
     venv: Path, scratch: Path, cases: Path, count: int, source: Path, program: list[str], jobs: int
 ) -> Iterator[tuple[str, Callable[[], object]]]:
     """Each tool's name, and a function that judges the work with it."""
-    env = os.environ | {"XDG_CACHE_HOME": str(scratch), "TMPDIR": str(scratch), "NO_COLOR": "1"}
-    # online-judge-tools asks the network for updates unless this file is fresh.
-    (scratch / "online-judge-tools").mkdir(parents=True)
-    fresh = {"time": int(time.time()), "version": "0.0.0"}
-    checked = dict.fromkeys(("online-judge-tools", "online-judge-api-client"), fresh)
-    (scratch / "online-judge-tools" / "pypi.json").write_text(json.dumps(checked))
+    env = offline_environment(scratch) | {"TMPDIR": str(scratch), "NO_COLOR": "1"}
     # Neither tool accepts the other's name for the format.
     draft = _icpc_package(scratch / "draft", "2023-07-draft", cases, count, source)
     package = _icpc_package(scratch / "sum", "2025-09", cases, count, source)

@@ -18,6 +18,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from benchmarks.speed_peers import offline_environment
+
 SPEC = "input:\n  - N: int(1, 10)\n  - A: ints(N, 1, 1000)\n"
 SOLUTION = """#include <cstdio>
 int main() {
@@ -57,12 +59,7 @@ def oj_rate(oj, folder, generator, jobs, seconds):
     """It stops only when it finds a failure, so it is ended from outside and its log counted."""
     command = [oj, "generate-input", "--hack-expected", "./right", "--hack-actual", "./other"]
     command += [*(["--jobs", str(jobs)] if jobs > 1 else []), generator]
-    # With a fresh note of the latest versions, it does not go to the network to ask.
-    note = folder / "online-judge-tools" / "pypi.json"
-    note.parent.mkdir(exist_ok=True)
-    fresh = {"time": int(time.time()), "version": "0.0.0"}
-    note.write_text(json.dumps({"online-judge-tools": fresh, "online-judge-api-client": fresh}))
-    env = os.environ | {"XDG_CACHE_HOME": str(folder)}
+    env = offline_environment(folder)
     log = folder / "oj.log"
     with log.open("wb") as sink:
         process = subprocess.Popen(

@@ -52,6 +52,12 @@ class InvalidInput(JudgeError):
     exit_code = 2
 
 
+class Disagreement(JudgeError):
+    """The references differ on an answer that the command cannot do without."""
+
+    exit_code = 1
+
+
 class MachineError(JudgeError):
     """This machine, or a program that the judge relies on, cannot do what was asked."""
 

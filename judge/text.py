@@ -4,6 +4,11 @@ import re
 
 _DIGITS = re.compile(r"([0-9]+)")
 
+CODE_OR_MATH = re.compile(
+    r"(?s:```.*?```)|`[^`\n]*`|\\\$|(?P<math>\$\$[^$]+\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d))"
+)
+"""Finds the formulas in Markdown. Code and `\\$` match too, so that they hide what they hold."""
+
 
 def _escape(char: str) -> str:
     code = ord(char)
@@ -38,7 +43,7 @@ def count(number: int, noun: str) -> str:
 def duration(seconds: float) -> str:
     if seconds < 0.9995:
         return f"{seconds * 1000:.0f} ms"
-    return f"{seconds:.2f}".rstrip("0").rstrip(".") + " s"
+    return f"{seconds:.{2 if seconds < 100 else 1}f}".rstrip("0").rstrip(".") + " s"
 
 
 def byte_size(size: float) -> str:

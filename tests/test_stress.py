@@ -197,7 +197,7 @@ def test_a_generator_of_invalid_inputs_is_no_pass(stress):
         (["mine.c", "--spec", "broken.c"], "broken.c:1"),
         (["mine.c", "--generator", "python3 gen.py"], "no interpreter"),
         (["mine.c", "--generator", "mine.c", "--where", "N > 1"], "cannot steer"),
-        (["mine.c", "--time", "nan"], "number of seconds"),
+        (["mine.c", "--time", "nan"], "not a time"),
     ],
 )
 def test_wrong_usage(stress, arguments, words):

@@ -8,7 +8,8 @@ import msgspec
 from judge.errors import InvalidInput, Place
 from judge.formats.textfile import read_text
 from judge.model.program import MIB
-from judge.report.json_report import FORMAT, Document
+from judge.report.json import FORMAT
+from judge.report.json.run import Document
 
 MAX_BYTES = 256 * MIB
 

@@ -3,13 +3,12 @@
 import os
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-import msgspec
-
+from judge.errors import JudgeError
 from judge.model.progress import OnProgress, Progress, ignore_progress
-from judge.report.layout import Screen
+from judge.report.terminal.layout import Screen
 from judge.text import visible
 
 _QUIET_START_S = 0.25
@@ -35,8 +34,11 @@ def show_lines(lines: Iterable[str]) -> None:
     show("".join(f"{line}\n" for line in lines))
 
 
-def show_json(document: object) -> None:
-    show(msgspec.json.format(msgspec.json.encode(document)).decode() + "\n")
+def show_errors(errors: Mapping[str, JudgeError]) -> None:
+    """Of problems that are left out while the others are dealt with."""
+    for name, error in errors.items():
+        text = f"error: nothing can be judged on {name}: {error}"
+        sys.stderr.write(visible(text, keep_newlines=True) + "\n\n")
 
 
 def program_words() -> list[str]:

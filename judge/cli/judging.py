@@ -1,10 +1,10 @@
-"""What `run` and `submit` share: the session, the choice of cases, and the exit code."""
+"""What the commands share: the session, checks of what was asked for, and the exit code."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from judge.errors import InvalidInput, Place, suggest
+from judge.errors import InvalidInput, JudgeError, Place, suggest
 from judge.execute.session import Session
 from judge.formats.workspace import Workspace
 from judge.model.problem import Problem
@@ -21,6 +21,20 @@ def open_session(
 
 def is_example(problem: Problem, workspace: Workspace) -> bool:
     return workspace.bundled and problem.folder.parent == workspace.root / "problems"
+
+
+def is_editable(problem: Problem, workspace: Workspace) -> bool:
+    """Whether `--save` may add to it: it is the user's own, and in the judge's own format."""
+    return problem.native and not is_example(problem, workspace)
+
+
+def require_editable(problem: Problem, workspace: Workspace, otherwise: str) -> None:
+    """`otherwise` is what to do about a problem in another format."""
+    if is_example(problem, workspace):
+        fix = "`judge init DIR` starts a workspace with a copy of it; run this there"
+        raise InvalidInput(f"{problem.id} is a bundled example, so nothing can be saved to it", fix)
+    if not is_editable(problem, workspace):
+        raise InvalidInput("--save writes nothing into a problem of another format", otherwise)
 
 
 def example_notices(problems: Sequence[Problem], workspace: Workspace) -> list[str]:
@@ -67,5 +81,9 @@ def exit_code(report: Report) -> int:
     if any(grade.judge_failed for grade in grades):
         return 3
     if not report.ok:
-        return 1
+        return error_code(report.errors) or 1
     return 3 if grades and all(grade.skipped for grade in grades) else 0
+
+
+def error_code(errors: Mapping[str, JudgeError]) -> int:
+    return max((error.exit_code for error in errors.values()), default=0)

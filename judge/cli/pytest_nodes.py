@@ -15,7 +15,7 @@ from judge.formats.load import load_problems
 from judge.formats.workspace import Workspace, find_workspace
 from judge.model.problem import Problem, Solution
 from judge.report.plain import explain_dispute, explain_grade
-from judge.report.terminal import rerun_command
+from judge.report.terminal.run import rerun_command
 from judge.text import points, visible
 
 _NOTICE = "judge_notice"  # the plugin prints the properties of this name
@@ -118,7 +118,6 @@ class SolutionTest(pytest.Item):
             if grade.skipped:
                 pytest.skip(visible(grade.message))
             return None
-        case = next((surprise.case for surprise in grade.surprises if surprise.case), None)
         prefix = ["judge", "run", judging.argument_for(self._problem, (), self._workspace)]
-        rerun = rerun_command(prefix, self._solution.name, case)
+        rerun = rerun_command(prefix, self._solution.name, grade.surprising_case)
         return "\n\n".join([*parts, f"rerun: {visible(rerun)}"])

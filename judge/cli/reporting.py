@@ -2,29 +2,27 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.cli import console
-from judge.errors import InvalidInput, Place
+from judge.cli import console, options
+from judge.errors import InvalidInput, JudgeError, Place
 from judge.execute.session import Session
-from judge.formats.settings import MAX_JOBS
 from judge.grading.case import judge_case
 from judge.languages import LANGUAGES, language_of
 from judge.model.problem import Case, Problem, Solution
+from judge.model.progress import Progress
 from judge.model.results import CaseResult, ProblemResult, Report
 from judge.model.scope import Scope
-from judge.report.terminal import Outcome, render_summary
+from judge.report.terminal.run import Outcome, render_summary
 
 if TYPE_CHECKING:
-    from judge.report.json_report import Document
-
-Command = TypeVar("Command", bound=Callable[..., int])
+    from judge.report.json.run import Document
 
 
 class Flags(Struct, frozen=True):
@@ -45,36 +43,29 @@ class Flags(Struct, frozen=True):
         return [path for path in (self.json_file, self.junit, self.html, self.markdown) if path]
 
 
-def shared_flags(command: Command) -> Command:
+def shared_flags(command: options.Command) -> options.Command:
     """Adds an option for each field of `Flags`."""
-    file = click.Path(dir_okay=False, readable=False, path_type=Path)
-    options = [
+    shared = [
         click.option("--case", "cases", metavar="GLOB", multiple=True, help="Only these cases."),
         click.option("--all", "run_all", is_flag=True, help="Skip no case after a time-out."),
-        click.option(
-            "-j",
-            "--jobs",
-            type=click.IntRange(1, MAX_JOBS),
-            metavar="N",
-            help="Programs to run at once.",
-        ),
-        click.option("--debug", is_flag=True, help="Build C and C++ with sanitizers."),
+        options.jobs,
+        options.debug,
         click.option("--watch", is_flag=True, help="Judge what changed whenever a file is saved."),
-        click.option("--json", "as_json", is_flag=True, help="Print one JSON document instead."),
-        click.option("--json-file", type=file, help="Write the JSON document to a file."),
-        click.option("--junit", type=file, help="Write JUnit XML."),
-        click.option("--html", type=file, help="Write a page that works offline."),
-        click.option("--markdown", type=file, help="Write a summary for a CI job."),
+        options.as_json,
+        click.option("--json-file", type=options.FILE, help="Write the JSON document to a file."),
+        click.option("--junit", type=options.FILE, help="Write JUnit XML."),
+        options.html,
+        click.option("--markdown", type=options.FILE, help="Write a summary for a CI job."),
         click.option(
             "--baseline",
             "baselines",
-            type=file,
+            type=options.FILE,
             metavar="REPORT.json",
             multiple=True,
             help="Fail on regressions since this --json report.",
         ),
     ]
-    for option in reversed(options):
+    for option in reversed(shared):
         command = option(command)
     return command
 
@@ -107,13 +98,21 @@ class Reporter:
         started_s: float,
         notices: Sequence[str],
         outcome: Callable[[Report], list[Outcome]] = lambda _: [],
+        errors: Mapping[str, JudgeError] | None = None,
     ) -> Report:
         """Call it before the session closes: reports read the cases that it generated."""
-        report = Report(tuple(results), session.sandbox, session.runner.kind, scope=scope)
+        report = Report(
+            tuple(results),
+            session.sandbox,
+            session.runner.kind,
+            scope=scope,
+            errors=dict(errors or {}),
+        )
         if self._baselines:
             report = self._compared(session, report)
         elapsed_s = time.monotonic() - started_s
         report = replace(report, elapsed_s=elapsed_s, notices=(*notices, *session.notices))
+        console.show_errors(report.errors)
         if self._flags.as_json:
             console.show(_json(report))
         self.show(lambda: render_summary(report, console.screen(), outcome(report)))
@@ -129,9 +128,8 @@ class Reporter:
         return report
 
     def _compared(self, session: Session, report: Report) -> Report:
-        from judge.model.progress import Progress
         from judge.report.baseline import compare
-        from judge.report.terminal_changes import render_changes
+        from judge.report.terminal.changes import render_changes
 
         with console.live_progress() as progress:
 
@@ -161,16 +159,21 @@ def check_target(path: Path, targets: list[Path]) -> None:
         raise InvalidInput("a report would overwrite this source file", fix, Place(path))
     if sum(os.path.abspath(path) == os.path.abspath(other) for other in targets) > 1:
         raise InvalidInput("two reports would be written here", "name a file for each", Place(path))
-    nearest = next(each for each in (path, *path.absolute().parents) if os.path.exists(each))
-    if not os.access(nearest, os.W_OK) or os.path.isdir(nearest) == (nearest == path):
+    if not is_writable(path):
         raise InvalidInput("a report cannot be written here", "name another file", Place(path))
+
+
+def is_writable(path: Path) -> bool:
+    """As a file, once any missing folders are made."""
+    nearest = next(each for each in (path, *path.absolute().parents) if os.path.exists(each))
+    return os.access(nearest, os.W_OK) and os.path.isdir(nearest) != (nearest == path)
 
 
 # Each writer is imported only when it is asked for: they take longer to load than a cached run.
 
 
 def _json(report: Report) -> str:
-    from judge.report.json_report import render_json
+    from judge.report.json.run import render_json
 
     return render_json(report)
 

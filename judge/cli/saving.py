@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge import data
-from judge.cli.judging import is_example
+from judge.cli.judging import require_editable
 from judge.errors import InvalidInput, Place
 from judge.formats import expected_file
-from judge.formats.foreign import is_package
-from judge.formats.native.problem import beside, is_native
+from judge.formats.native.problem import beside
 from judge.formats.native.solutions import EXPECTED
 from judge.formats.sources import is_module, read_source
 from judge.formats.workspace import Workspace
@@ -36,14 +35,8 @@ def plan_saving(
     overwrite: bool,
 ) -> list[Copy]:
     """Raises if these cannot be saved, before any time is spent on judging them."""
-    if is_example(problem, workspace):
-        fix = "`judge init DIR` starts a workspace with a copy of it; submit from there"
-        raise InvalidInput(f"{problem.id} is a bundled example, so nothing can be saved to it", fix)
-    if is_package(problem.folder) or not is_native(problem.folder):
-        fix = (
-            "copy the file to where that format keeps its solutions, such as submissions/accepted/"
-        )
-        raise InvalidInput("--save writes nothing into a problem of another format", fix)
+    fix = "copy the file to where that format keeps its solutions, such as submissions/accepted/"
+    require_editable(problem, workspace, fix)
     home, languages = beside(problem.folder, "solutions"), workspace.settings.languages
     copies = [_copy_of(program, home, name, languages) for program in programs]
     claimed: dict[Path, bytes] = {}

@@ -1,14 +1,16 @@
-"""What the commands that make their own inputs share: `--spec` and `--save`."""
+"""What the commands that make their own inputs share."""
 
+import shlex
+import sys
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.cli import judging
+from judge.cli import console, judging
 from judge.errors import InvalidInput, Place
+from judge.execute.session import Session
 from judge.formats import values, yamlfile
-from judge.formats.foreign import is_package
-from judge.formats.native.problem import beside, is_native
+from judge.formats.native.problem import beside
 from judge.formats.workspace import Workspace
 from judge.model.problem import Problem
 
@@ -28,15 +30,16 @@ def with_spec(problem: Problem, spec_file: Path) -> Problem:
     return replace(problem, spec=spec, groups=tuple(groups))
 
 
-def can_save(problem: Problem, workspace: Workspace) -> bool:
-    native = is_native(problem.folder) or problem.folder.parent.name == "problems"
-    return native and not is_package(problem.folder) and not judging.is_example(problem, workspace)
-
-
 def save_folder(problem: Problem, workspace: Workspace) -> Path:
-    if judging.is_example(problem, workspace):
-        raise InvalidInput("nothing can be saved to a bundled example", "`judge init` makes a copy")
-    if not can_save(problem, workspace):
-        fix = "--json prints the whole input and its answer"
-        raise InvalidInput(f"{problem.id} is in another format, which has no testcases/", fix)
+    judging.require_editable(problem, workspace, "--json prints the whole input and its answer")
     return beside(problem.folder, "testcases")
+
+
+def keeping_command(problem: Problem, workspace: Workspace, *added: str) -> str:
+    """This command again, so as to keep the inputs that it found."""
+    flag = "--save" if judging.is_editable(problem, workspace) else "--json"
+    return shlex.join([*console.program_words(), *sys.argv[1:], *added, flag])
+
+
+def notices(problem: Problem, workspace: Workspace, session: Session) -> tuple[str, ...]:
+    return (*problem.warnings, *judging.example_notices([problem], workspace), *session.notices)

@@ -19,7 +19,7 @@ from judge.execute.run import Command, Run, Stop
 from judge.execute.toolchain import MissingToolchain, Toolchain, find_toolchain
 from judge.execute.workfolder import remove, transient
 from judge.languages import LANGUAGES, Language
-from judge.model.program import Program
+from judge.model.program import Data, Program
 from judge.model.settings import Settings
 
 _WHAT_CAN_BE_INCLUDED = (
@@ -174,10 +174,8 @@ class Builder:
     ) -> tuple[Path, Run | None]:
         language, toolchain, limits = plan.language, plan.toolchain, self._settings.compile_limits
         folder = self._cache.work.new_folder()
-        for name, content in plan.program.files.items():
+        for name, content in (_support(plan.program, language) | plan.program.files).items():
             data.write(content, folder / name)
-        for name, text in language.support_files.items():
-            data.write(text.encode(), folder / name)
         _make_executable(folder)
         if not language.compile and not language.syntax_check:
             return folder, None
@@ -233,6 +231,14 @@ def _renamed(program: Program, language: Language) -> Program:
         return program
     files = {name if known == entry else known: content for known, content in program.files.items()}
     return replace(program, files=files, sources=(name,))
+
+
+def _support(program: Program, language: Language) -> dict[str, Data]:
+    needed = re.compile(language.support_needed.encode()).search
+    sources = (each for each in program.files.values() if isinstance(each, bytes))
+    if language.support_needed and not any(map(needed, sources)):
+        return {}
+    return {name: text.encode() for name, text in language.support_files.items()}
 
 
 def _is_program(path: Path) -> bool:

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from typing import NamedTuple
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from judge import data
@@ -26,6 +27,7 @@ from judge.execute.session import Session
 
 _QUIET_CHECKS = 5
 _CHECK_EVERY_S = 0.02
+_TRANSCRIPT_BYTES = 1 << 13
 _TRANSCRIPT, _FIRST = "/transcript", "/first"
 """These ride among the interactor's files, under names that no file has, to be cached with them."""
 
@@ -41,7 +43,7 @@ class Interaction(NamedTuple):
     interactor_first: bool
     """It ended without having been told that the solution had failed."""
     turns: list[tuple[bool, bytes]]
-    """Whether the solution spoke, and what was said. Only the start of a long exchange."""
+    """Whether the solution spoke, and what was said. Only the end of a long exchange."""
 
 
 def interact(
@@ -50,9 +52,13 @@ def interact(
     interactor: Party,
     *,
     goes_on: Callable[[Run], bool],
+    metered: bool,
     cached: bool,
 ) -> Interaction:
-    """When the interactor ends, the solution is stopped unless `goes_on` holds of that run."""
+    """When the interactor ends, the solution is stopped unless `goes_on` holds of that run.
+
+    Unless `metered`, both sides may say any amount.
+    """
     memory_bytes = sum(party.invocation.limits.memory_bytes for party in (solution, interactor))
 
     # A second attempt follows one in which the interactor used up the solution's clock.
@@ -64,19 +70,19 @@ def interact(
             session.staged(*solution) as (solving, finish_solution),
             session.staged(*interactor) as (judging, finish_interactor),
         ):
-            transcript = session.cache.work.new_path()
-            transcript.touch()
-            held = session.cache.work.adopt(transcript)
-            solving = replace(solving, clock_s=solving.clock_s + next(allowances_s))
-            solved, judged, first = _converse(launchers, solving, judging, str(held), goes_on)
-            judged = finish_interactor(judged)
-            notes = {_TRANSCRIPT: held, _FIRST: b"1" * first}
-            return [finish_solution(solved), replace(judged, files=judged.files | notes)]
+            clock_s = solving.clock_s + next(allowances_s)
+            solving = replace(solving, clock_s=clock_s, metered=metered)
+            judging = replace(judging, metered=metered)
+            solved, judged, first = _converse(launchers, solving, judging, goes_on)
+            notes = {_TRANSCRIPT: msgpack.encode(_turns(solved, judged)), _FIRST: b"1" * first}
+            judged = finish_interactor(replace(judged, stdout=b""))
+            solved = finish_solution(replace(solved, stdout=b""))
+            return [solved, replace(judged, files=judged.files | notes)]
 
-    key = data.fingerprint(session.key(*solution), session.key(*interactor)) if cached else None
-    solved, judged = session.attempt(key, once)
+    keys = (session.key(*solution), session.key(*interactor), metered) if cached else None
+    solved, judged = session.attempt(keys and data.fingerprint(*keys), once)
     files = dict(judged.files)
-    turns = list(_turns(data.read(files.pop(_TRANSCRIPT))))
+    turns = msgpack.decode(data.read(files.pop(_TRANSCRIPT)), type=list[tuple[bool, bytes]])
     return Interaction(solved, replace(judged, files=files), bool(files.pop(_FIRST)), turns)
 
 
@@ -84,7 +90,6 @@ def _converse(
     launchers: list[Launcher],
     solving: Command,
     judging: Command,
-    transcript: str,
     goes_on: Callable[[Run], bool],
 ) -> tuple[Run, Run, bool]:
     solver, jury = launchers
@@ -94,7 +99,6 @@ def _converse(
     solver_reads, jury_writes = os.pipe()
     os.set_blocking(solver_writes, False)
     os.set_blocking(jury_writes, False)
-    logs = [os.open(transcript, os.O_WRONLY | os.O_APPEND) for _ in launchers]
 
     def await_interactor() -> Run:
         accepted = False
@@ -107,8 +111,8 @@ def _converse(
                 solver.cancel()
 
     with open(solver_writes, "wb", buffering=0):
-        jury.start(judging, Wiring(jury_reads, jury_writes, logs[0], False))
-        solver.start(solving, Wiring(solver_reads, os.dup(solver_writes), logs[1], True))
+        jury.start(judging, Wiring(jury_reads, jury_writes))
+        solver.start(solving, Wiring(solver_reads, os.dup(solver_writes)))
         judged = _in_thread(await_interactor)
         solved = solver.finish(solving)
         if not solved.succeeded:
@@ -147,9 +151,25 @@ def _await_quiet(judged: Future[Run], jury: Launcher, pipe: int) -> None:
         quiet = 0 if unread or is_busy(jury.pid) else quiet + 1
 
 
-def _turns(transcript: bytes) -> Iterator[tuple[bool, bytes]]:
-    at = 0
-    while at + protocol.TURN.size <= len(transcript):
-        from_solution, length, kept = protocol.TURN.unpack_from(transcript, at)
-        at += protocol.TURN.size + kept
-        yield bool(from_solution), transcript[at - kept : at] + b"...\n" * (kept < length)
+def _turns(solution: Run, interactor: Run) -> list[tuple[bool, bytes]]:
+    """As far back as both sides' records go, and as is worth keeping."""
+    turns = []
+    since_ns = 0
+    for run in (solution, interactor):
+        own = sorted(_slots(data.read(run.stdout)))
+        if len(own) == protocol.INLINE_BYTES // protocol.TURN_BYTES:
+            since_ns = max(since_ns, own[0][0])
+        turns += [(said_ns, run is solution, content) for said_ns, content in own]
+    kept: list[tuple[bool, bytes]] = []
+    room_bytes = _TRANSCRIPT_BYTES
+    for said_ns, from_solution, content in sorted(turns, reverse=True):
+        if said_ns >= since_ns and (room_bytes := room_bytes - len(content)) >= 0:
+            kept.append((from_solution, content))
+    return kept[::-1]
+
+
+def _slots(record: bytes) -> Iterator[tuple[int, bytes]]:
+    for at in range(0, len(record), protocol.TURN_BYTES):
+        said_ns, length = protocol.TURN.unpack_from(record, at)
+        content = record[at + protocol.TURN.size : at + protocol.TURN_BYTES][:length]
+        yield said_ns, content + b"...\n" * (len(content) < length)

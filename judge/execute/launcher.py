@@ -18,6 +18,7 @@ from judge.model.program import MIB, Data
 _STACK_MARGIN_BYTES = 32 * MIB
 _MIN_DISK_BYTES = 64 * MIB
 _BUILD_DISK_BYTES = 1024 * MIB
+_UNMETERED_BYTES = 1 << 62
 _SPILL_NAME = ".output"
 
 
@@ -26,8 +27,6 @@ class Wiring(Struct, frozen=True):
 
     stdin: int
     peer: int
-    transcript: int
-    is_solution: bool
 
 
 class Launcher:
@@ -93,15 +92,14 @@ class Launcher:
             own_rules += ("r" + path,)  # for programs that open /dev/stdin
         words = (command.folder or self._scratch, path, self._spill, *command.argv, *command.env)
         strings = os.fsencode("\0".join((*words, *command.shared_rules, *own_rules, "")))
-        is_solution = isinstance(stdin, Wiring) and stdin.is_solution
         request = protocol.Request(
             int(limits.time_s * 1e6),
             int(command.clock_s * 1e6),
             limits.memory_bytes,
-            limits.output_bytes,
+            limits.output_bytes if command.metered else _UNMETERED_BYTES,
             8 * MIB if command.building else limits.memory_bytes + _STACK_MARGIN_BYTES,
             _BUILD_DISK_BYTES if command.building else max(limits.output_bytes, _MIN_DISK_BYTES),
-            protocol.BUILDING * command.building | protocol.IS_SOLUTION * is_solution,
+            protocol.BUILDING * command.building,
             len(command.argv),
             len(command.env),
             len(command.shared_rules),
@@ -111,7 +109,7 @@ class Launcher:
         )
         header = protocol.REQUEST.pack(*request)
         if isinstance(stdin, Wiring):
-            descriptors = (stdin.stdin, stdin.peer, stdin.transcript)
+            descriptors = (stdin.stdin, stdin.peer)
             try:
                 socket.send_fds(self._socket, [header], descriptors)
             finally:

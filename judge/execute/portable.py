@@ -164,13 +164,15 @@ def _watch(judge: socket.socket, deaths: int, tree: _Tree, streams: Streams) -> 
 
 
 def _serve(judge: socket.socket, deaths: int, scratch: str, opened: ExitStack) -> bytes:
-    start, descriptors, _, _ = socket.recv_fds(judge, protocol.REQUEST.size, 3)
+    start, descriptors, _, _ = socket.recv_fds(judge, protocol.REQUEST.size, 2)
     header = protocol.receive(judge, protocol.REQUEST.size, start)
     request = protocol.Request._make(protocol.REQUEST.unpack(header))
     strings = os.fsdecode(protocol.receive(judge, request.strings_bytes))
     folder, stdin_path, spill_path, *words = strings.split("\0")
     argv, env = words[: request.argv_count], words[request.argv_count :][: request.env_count]
-    streams = opened.enter_context(Streams(request, spill_path, descriptors[1:]))
+    streams = opened.enter_context(
+        Streams(request, spill_path, descriptors[1] if descriptors else None)
+    )
     try:
         with ExitStack() as given:
             stdin: BinaryIO

@@ -4,29 +4,25 @@ import os
 import select
 import socket
 import subprocess
+import time
 from contextlib import ExitStack
 from typing import BinaryIO
 
 from judge.execute import protocol
 
-_TRANSCRIPT_BYTES = 1 << 20
-_TURN_BYTES = 1 << 10
-
 
 class Streams(ExitStack):
-    def __init__(self, request: protocol.Request, spill_path: str, wiring: list[int]) -> None:
-        """`wiring` is the peer and the transcript in an interaction, and otherwise empty."""
+    def __init__(self, request: protocol.Request, spill_path: str, peer: int | None) -> None:
         super().__init__()
         self._request, self._spill_path = request, spill_path
-        ends = [self.enter_context(open(fd, "wb", buffering=0)) for fd in wiring]  # noqa: SIM115
-        self._peer: BinaryIO | None = ends[0] if ends else None
-        self._transcript: BinaryIO | None = ends[1] if ends else None
-        self.interactive = bool(wiring)
+        self.interactive = peer is not None
+        self._peer: BinaryIO | None = None
+        if peer is not None:
+            self._peer = self.enter_context(open(peer, "wb", buffering=0))  # noqa: SIM115
         self._spill: BinaryIO | None = None
         self._out: int | None = None
         self._err: int | None = None
         self._unsent = b""
-        self._transcript_bytes = 0
         self.output = self.stderr = b""
         self.output_bytes = 0
 
@@ -82,18 +78,17 @@ class Streams(ExitStack):
                 return
 
     def _keep(self, chunk: bytes) -> None:
-        if self._transcript:
-            self._unsent = chunk
-            if self._transcript_bytes <= _TRANSCRIPT_BYTES:
-                is_solution, kept = self._request.flags & protocol.IS_SOLUTION, chunk[:_TURN_BYTES]
-                header = protocol.TURN.pack(bool(is_solution), len(chunk), len(kept))
-                self._transcript_bytes += self._transcript.write(header + kept)
+        if self.interactive:
+            self._unsent, size = chunk, protocol.TURN_BYTES
+            slot = protocol.TURN.pack(time.monotonic_ns(), len(chunk)) + chunk[:size]
+            self.output = (self.output + slot[:size].ljust(size))[-protocol.INLINE_BYTES :]
         elif self.output_bytes + len(chunk) > protocol.INLINE_BYTES:
             if self._spill is None:
                 self._spill = self.enter_context(open(self._spill_path, "wb"))  # noqa: SIM115
                 self._spill.write(self.output)
             self._spill.write(chunk)
-        self.output += chunk[: protocol.INLINE_BYTES - len(self.output)]
+        if not self.interactive:
+            self.output += chunk[: protocol.INLINE_BYTES - len(self.output)]
         self.output_bytes += len(chunk)
 
 

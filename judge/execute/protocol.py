@@ -3,8 +3,9 @@
 A launcher begins with `HELLO`. A request is its header, its strings, each ended by NUL, and
 the input. The strings are the working folder, the input's file (or none), the file for output
 that does not fit in a reply, then argv, the environment, and the shared and own rules. For an
-interaction three descriptors come with the header: the input, the peer and the transcript.
-A reply is its header, the start of the output, and the two ends of standard error.
+interaction two descriptors come with the header: the input and the peer.
+A reply is its header, the start of the output, and the two ends of standard error. In an
+interaction, the last turns stand for the output, in slots of `TURN_BYTES` and in any order.
 """
 
 import socket
@@ -15,11 +16,11 @@ HELLO = struct.Struct("=2q")
 """The Landlock ABI in force, 0 for no sandbox; whether the filter can consult the launcher."""
 REQUEST = struct.Struct("=13q")
 REPLY = struct.Struct("=9q")
-TURN = struct.Struct("=3i")
-"""In a transcript: whether the solution spoke, how many bytes, how many of them follow."""
+TURN = struct.Struct("=2q")
+"""Heads a slot: when it was said, in nanoseconds, and how many bytes. As many as fit follow."""
+TURN_BYTES = 1 << 10
 
 BUILDING = 1
-IS_SOLUTION = 2
 INLINE_BYTES = 1 << 16
 STDERR_END_BYTES = 1 << 14
 MAX_TASKS = 256

@@ -44,6 +44,8 @@ class Command(Struct, frozen=True):
     folder: str | None = None
     """The working folder, which is kept. By default an empty one, which is not."""
     building: bool = False
+    metered: bool = True
+    """The output limit applies. It need not where the output is only passed on to a peer."""
 
 
 class Run(Struct, frozen=True):

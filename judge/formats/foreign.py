@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.errors import InvalidInput, Place
+from judge.errors import InvalidInput, JudgeError, Place
 from judge.formats.package import NoTestData
 from judge.languages import Language
 from judge.model.problem import Problem
@@ -17,6 +17,15 @@ from judge.text import natural_key
 ARCHIVE_SUFFIXES = (".zip", ".kpp")
 _CONTEST_DEPTH = 2  # contest/day1/problem, and Polygon's contest/problems/problem
 _ICPC_FOLDERS = ("data", "submissions", "problem_statement", "statement")
+
+
+class PartlyInvalid(InvalidInput):
+    """A contest in which some packages cannot be read. It reads as the first one's error."""
+
+    def __init__(self, problems: list[Problem], errors: dict[str, JudgeError]) -> None:
+        first = next(iter(errors.values()))
+        super().__init__(first.cause, first.fix, first.place)
+        self.problems, self.errors = problems, errors
 
 
 def is_package(path: Path) -> bool:
@@ -112,19 +121,21 @@ def _read_contest(
     limits: Limits,
     cache_folder: Path,
 ) -> list[Problem]:
-    """An invalid package stops the contest; one that has no test data yet is named and left out."""
+    """Raises PartlyInvalid. A package that has no test data yet is only named in a warning."""
     found: list[tuple[Path, Problem]] = []
     unfinished = []
+    errors: dict[str, JudgeError] = {}
     for member in members:
         try:
             problems = read_foreign(member, languages, limits, cache_folder) or []
         except NoTestData:
             unfinished.append(str(member.relative_to(folder)))
         except InvalidInput as error:
-            fix = f"{error.fix}; to judge the rest of the contest, name its other packages"
-            raise InvalidInput(error.cause, fix, error.place) from error
+            errors[str(member.relative_to(folder))] = error
         else:
             found += [(member, problem) for problem in problems]
+    if errors and not found:
+        raise next(iter(errors.values()))
     if not found:
         fix = "put NAME.in and NAME.ans files under data/secret"
         raise NoTestData("no package in this folder has test data", fix, Place(folder))
@@ -136,4 +147,6 @@ def _read_contest(
     if unfinished:
         warning = f"not judged, for lack of test data: {', '.join(unfinished)}"
         problems[0] = replace(problems[0], warnings=(warning, *problems[0].warnings))
+    if errors:
+        raise PartlyInvalid(problems, errors)
     return problems

@@ -2,21 +2,35 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from judge.errors import InvalidInput, Place, suggest
-from judge.formats.foreign import is_package, read_foreign
+from judge.errors import InvalidInput, JudgeError, Place, suggest
+from judge.formats.foreign import PartlyInvalid, is_package, read_foreign
 from judge.formats.native.problem import is_native, read_native
 from judge.formats.workspace import FOLDERS, MARKER, Workspace, examples_root
 from judge.model.problem import Problem
 from judge.text import natural_key
 
 
-def load_all(arguments: Sequence[str], workspace: Workspace) -> list[Problem]:
+class Loaded(NamedTuple):
+    problems: list[Problem]
+    errors: dict[str, JudgeError]
+    """Of the packages in a contest that cannot be read, by name."""
+
+
+def load_all(arguments: Sequence[str], workspace: Workspace) -> Loaded:
     """Each problem once; with no arguments, all of the workspace."""
     if not arguments:
-        return _whole(workspace)
-    problems = [problem for word in arguments for problem in load_problems(word, workspace)]
-    return list({problem.folder: problem for problem in problems}.values())
+        return Loaded(_whole(workspace), {})
+    problems: list[Problem] = []
+    errors: dict[str, JudgeError] = {}
+    for argument in arguments:
+        try:
+            problems += load_problems(argument, workspace)
+        except PartlyInvalid as contest:
+            problems += contest.problems
+            errors |= contest.errors
+    return Loaded(list({problem.folder: problem for problem in problems}.values()), errors)
 
 
 def load_problem(argument: str, workspace: Workspace) -> Problem:

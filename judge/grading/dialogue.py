@@ -16,8 +16,6 @@ from judge.model.program import Data
 from judge.model.results import CaseResult, Message
 from judge.model.verdict import Verdict
 
-_KEPT_TURNS = 100
-_TURN_BYTES = 2048
 _FLUSH_HINT = (
     "the interactor was waiting too: flush the output after each line "
     "(flush=True in Python, endl in C++, fflush(stdout) in C)"
@@ -35,7 +33,7 @@ class _Dialogue(NamedTuple):
     """What all the passes of one case share."""
 
     session: Session
-    jury_program: JuryProgram
+    judging: Judging
     build: Build
     case: Case
     cached: bool
@@ -46,7 +44,7 @@ def converse(
 ) -> tuple[CaseResult, Run, Data]:
     """The result with the costliest pass's figures, the last run, and testlib's output file."""
     program = judging.output_programs[0]
-    dialogue = _Dialogue(session, program, build, case, cached)
+    dialogue = _Dialogue(session, judging, build, case, cached)
     play = _interactive_pass if judging.interactor else _batch_pass
     feedback: dict[str, Data] = {}
     passes: list[CaseResult] = []
@@ -74,7 +72,8 @@ def converse(
 
 
 def _batch_pass(dialogue: _Dialogue, call: Invocation, feedback: dict[str, Data]) -> _Pass:
-    session, checker, build, case, cached = dialogue
+    session, judging, build, case, cached = dialogue
+    checker = judging.output_programs[0]
     run = session.run(build, call, cached=cached)
     if failed := failed_result(case.name, run):
         return _Pass(failed, run, {})
@@ -87,7 +86,8 @@ def _batch_pass(dialogue: _Dialogue, call: Invocation, feedback: dict[str, Data]
 
 
 def _interactive_pass(dialogue: _Dialogue, call: Invocation, feedback: dict[str, Data]) -> _Pass:
-    session, interactor, build, case, cached = dialogue
+    session, judging, build, case, cached = dialogue
+    interactor = judging.output_programs[0]
     talk = interact(
         session,
         Party(build, replace(call, stdin=b"")),
@@ -96,9 +96,10 @@ def _interactive_pass(dialogue: _Dialogue, call: Invocation, feedback: dict[str,
             jury.invocation(interactor, call.stdin, case.answer or b"", None, feedback),
         ),
         goes_on=lambda run: jury.ruling(interactor, run, "interactor").verdict is Verdict.AC,
+        metered=judging.meters_talk,
         cached=cached,
     )
-    result = replace(_decide(case.name, interactor, talk), transcript=_transcript(talk), output=b"")
+    result = replace(_decide(case.name, interactor, talk), transcript=_transcript(talk))
     return _Pass(result, talk.solution, talk.interactor.files)
 
 
@@ -117,9 +118,8 @@ def _decide(name: str, interactor: JuryProgram, talk: Interaction) -> CaseResult
 
 
 def _transcript(talk: Interaction) -> tuple[Message, ...]:
-    """The last turns. What one side said without interruption is one turn."""
-    turns = [
-        Message(from_solution, b"".join(content for _, content in said)[-_TURN_BYTES:])
+    """What one side said without interruption is one turn."""
+    return tuple(
+        Message(from_solution, b"".join(content for _, content in said))
         for from_solution, said in groupby(talk.turns, key=lambda turn: turn[0])
-    ]
-    return tuple(turns[-_KEPT_TURNS:])
+    )

@@ -54,8 +54,22 @@ def surprises(
             scope = rule.scope or (rule.group if len(problem.groups) > 1 else None)
             for surprise in _breaches(rule, held, f" in {scope}" if scope else "", complete):
                 found.setdefault(surprise.case, surprise)
-    targets = expectation.targets if complete else ()
-    return (*found.values(), *(miss for target in targets for miss in _misses(target, score)))
+    missed = [
+        miss
+        for target in (expectation.targets if complete else ())
+        if (miss := _miss(target, score, _first_failing(problem, results, target.group)))
+    ]
+    return (*found.values(), *missed)
+
+
+def _first_failing(
+    problem: Problem, results: Sequence[CaseResult], group: str | None
+) -> str | None:
+    """Of the group's cases in the order in which they count, or else of all."""
+    nodes = problem.tally.walk() if problem.tally else ()
+    order = next((node.cases() for node in nodes if node.name == group), None)
+    failing = dict.fromkeys(result.name for result in results if result.verdict.failed)
+    return next((name for name in order or failing if name in failing), None)
 
 
 def _breaches(rule: Rule, held: list[CaseResult], scope: str, complete: bool) -> Iterator[Surprise]:
@@ -64,21 +78,24 @@ def _breaches(rule: Rule, held: list[CaseResult], scope: str, complete: bool) ->
     if stray := next((r for r in judged if r.verdict not in rule.permitted), None):
         yield Surprise(f"expected {wanted}{scope}, got {stray.verdict}", stray.name)
     elif complete and rule.required and not any(r.verdict in rule.required for r in held):
-        yield Surprise(f"expected {wanted}{scope}, but no case gave that")
+        yield Surprise(f"expected {wanted}{scope}, but no case gave that", too_good=True)
     elif complete and rule.message and not any(rule.message in r.message for r in held):
         yield Surprise(f"expected the checker to say '{rule.message}'{scope}, but it never did")
 
 
-def _misses(target: Target, score: Score) -> Iterator[Surprise]:
+def _miss(target: Target, score: Score, failing_case: str | None) -> Surprise | None:
     outcome = score.outcomes[target.group]
     scope = f" in {target.group}" if target.group else ""
     low, high = target.score_range
     if outcome.verdict not in target.verdicts:
-        yield Surprise(
-            f"expected {either(target.verdicts)}{scope or ' overall'}, got {outcome.verdict}"
-        )
-    elif not within(outcome.score, target.score_range):
+        message = f"expected {either(target.verdicts)}{scope or ' overall'}, got {outcome.verdict}"
+        passed = outcome.verdict is Verdict.AC
+        return Surprise(message, None if passed else failing_case, too_good=passed)
+    if not within(outcome.score, target.score_range):
         wanted = points(low) if low == high else f"{points(low)} to {points(high)}"
-        yield Surprise(f"expected {wanted} points{scope}, got {points(outcome.score)}")
-    elif target.short_of is not None and same_score(outcome.score, target.short_of):
-        yield Surprise(f"expected a partial score{scope}, got the full {points(outcome.score)}")
+        message = f"expected {wanted} points{scope}, got {points(outcome.score)}"
+        return Surprise(message, too_good=outcome.score > high)
+    if target.short_of is not None and same_score(outcome.score, target.short_of):
+        message = f"expected a partial score{scope}, got the full {points(outcome.score)}"
+        return Surprise(message, too_good=True)
+    return None

@@ -33,7 +33,9 @@ class Language(Struct, frozen=True):
     source_name: str = ""
     """A lone source is built under this name, where the compiler is strict about names."""
     support_files: dict[str, str] = {}
-    """Put in every build, by name."""
+    """Put in a build, by name."""
+    support_needed: str = ""
+    """A pattern for the sources that get them. The others may list their folder, and see none."""
     imports: str = ""
     """A pattern whose groups name the local files that a source uses."""
     modules: tuple[str, ...] = ()

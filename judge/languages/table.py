@@ -1,5 +1,7 @@
 """The built-in languages."""
 
+from pathlib import Path
+
 from msgspec.structs import replace
 
 from judge.languages.row import Language
@@ -45,6 +47,10 @@ _PYTHON = Language(
         "PYTHONDONTWRITEBYTECODE": "1",
         "PYTHONUSERBASE": "{home}/.local",
     },
+    support_files={
+        "multiprocessing.py": Path(__file__).with_name("multiprocessing_shim.py").read_text("utf-8")
+    },
+    support_needed=r"multiprocessing|concurrent",
     readable=("/etc/python3*", "~/.local/lib/py*"),
     installed=(
         "{prefix}/lib/py*/*-packages",

@@ -48,6 +48,9 @@ class Judging(Struct, frozen=True):
     interactor: JuryProgram | None = None
     validators: tuple[JuryProgram, ...] = ()
     max_passes: int = 1
+    meters_talk: bool = True
+    """What is said in an interaction counts towards the output limits. The judges that packages
+    are written for join the two sides by plain pipes, so there it does not."""
 
     @property
     def output_programs(self) -> tuple[JuryProgram, ...]:
@@ -137,6 +140,8 @@ class Problem(Struct, frozen=True):
     private_paths: tuple[Path, ...] = ()
     """Test data and solutions outside `folder`, which no program may read either."""
     warnings: tuple[str, ...] = ()
+    native: bool = False
+    """It is in the judge's own format, to which cases and solutions can be saved."""
 
     def judging_of(self, case: Case) -> Judging:
         return case.judging or self.judging

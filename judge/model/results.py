@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from judge.errors import JudgeError
 from judge.model.changes import Changes
 from judge.model.problem import Problem, Solution
 from judge.model.scope import Scope
@@ -62,6 +63,8 @@ class Surprise(Struct, frozen=True):
 
     message: str
     case: str | None = None
+    too_good: bool = False
+    """It passed where it should have failed, so the cases may be too weak."""
 
 
 class Grade(Struct, frozen=True):
@@ -79,6 +82,11 @@ class Grade(Struct, frozen=True):
     @property
     def as_expected(self) -> bool:
         return not self.surprises
+
+    @property
+    def surprising_case(self) -> str | None:
+        """The first that shows a surprise."""
+        return next((surprise.case for surprise in self.surprises if surprise.case), None)
 
     @property
     def judge_failed(self) -> bool:
@@ -138,8 +146,10 @@ class Report(Struct, frozen=True):
     scope: Scope = Scope()
     changes: Changes | None = None
     """Against a baseline, if one was given."""
+    errors: dict[str, JudgeError] = {}
+    """Why some problems could not be judged at all, by their ids."""
 
     @property
     def ok(self) -> bool:
         regressed = self.changes and self.changes.regressions
-        return not regressed and all(result.ok for result in self.problems)
+        return not regressed and not self.errors and all(result.ok for result in self.problems)

@@ -10,7 +10,7 @@ from judge.model.problem import Case, Problem, Solution
 from judge.model.program import MIB
 from judge.model.results import CaseResult, Report
 from judge.model.verdict import Verdict
-from judge.report.json_report import (
+from judge.report.json.run import (
     CaseEntry,
     Document,
     ProblemEntry,

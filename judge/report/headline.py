@@ -24,6 +24,8 @@ def headline(report: Report) -> str:
     if not parts:
         judged = len(grades) - skipped
         parts.append(f"{count(judged, 'solution')} as expected" if judged else "nothing was judged")
+    if report.errors:
+        parts.insert(0, f"{count(len(report.errors), 'problem')} could not be judged")
     if skipped:
         parts.append(f"{skipped} skipped")
     return "; ".join(parts)

@@ -8,7 +8,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from judge.model.changes import Change
 from judge.model.results import Grade, ProblemResult, Report
-from judge.report.plain import change_line, explain_dispute, explain_grade, surprise_lines
+from judge.report.plain import change_line, explain_dispute, explain_grade
+from judge.report.terminal.failure import surprise_lines
 from judge.text import count, visible
 
 _MOST_DISPUTES = 10
@@ -27,6 +28,11 @@ def render_junit(report: Report) -> str:
         for grade in result.grades:
             own = regressions.pop((problem_id, visible(grade.solution.name)), [])
             tests.append(_solution(result, grade, own))
+    for problem_id, error in report.errors.items():
+        test = _test(problem_id, "can be judged", 0)
+        text = visible(str(error), keep_newlines=True)
+        _fail(test, "error", "invalid", text.partition("\n")[0], text)
+        suites.setdefault(visible(problem_id), []).append(test)
     for (problem_id, name), changes in regressions.items():  # solutions that are gone
         test = _test(problem_id, name, 0)
         _fail(test, "failure", "regression", change_line(changes[0]), change_line(changes[0]))

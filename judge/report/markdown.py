@@ -38,9 +38,14 @@ def _blocks(report: Report) -> Iterator[str]:
     problems = count(len(report.problems), "problem")
     yield f"Judged {problems} in {duration(report.elapsed_s)}, {sandbox}{shard}."
     yield from map(_note, report.notices)
+    for problem_id, error in report.errors.items():
+        yield f"### {_code(problem_id)} could not be judged"
+        yield _code_block(visible(str(error), keep_newlines=True))
     for result in report.problems:
         failures = [explain_dispute(result.problem, dispute) for dispute in result.disputes]
         failures += [explain_grade(result.problem, g) for g in result.grades if g.surprises]
+        if failures:
+            yield f"### Not as expected in {_code(result.problem.id)}"
         yield from map(_code_block, failures[:_MOST_FAILURES])
         if rest := failures[_MOST_FAILURES:]:
             yield f"And {count(len(rest), 'more failure')} in {_code(result.problem.id)}."

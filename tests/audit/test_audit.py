@@ -254,8 +254,8 @@ def test_a_run_that_outlasts_the_budget_is_stopped(judge, workspace):
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (["--time", "nan"], "positive number"),
-        (["--time", "0"], "positive number"),
+        (["--time", "nan"], "not a time"),
+        (["--time", "0"], "not a time"),
         (["--solution", "sun.c"], "did you mean 'sum.c'"),
     ],
 )

@@ -64,7 +64,7 @@ def test_an_invalid_problem_is_an_error_with_its_line(run_pytest, root, workspac
 def test_references_that_disagree_fail(run_pytest, root, workspace):
     workspace({"problems/sum/solutions/other.py": "print(3)"})
     done = run_pytest("problems", "-k", "right")
-    assert done.returncode == 1 and "the references disagree on case huge" in done.stdout
+    assert done.returncode == 1 and "the references disagree on huge" in done.stdout
 
 
 def test_another_project_is_left_alone(run_pytest, root, workspace):

@@ -26,8 +26,8 @@ def test_a_saved_submission_that_breaks_fails_everywhere(judge, run_pytest, root
     ran, tested = judge("run"), run_pytest("problems", "-n", "2")
     assert ran.returncode == tested.returncode == 1
     assert "good.py: expected AC, got WA on huge" in ran.stdout
-    assert "sum/good.py: expected AC, got WA on case huge" in tested.stdout
-    assert "> 1 | 507" in tested.stdout and "1 failed, 2 passed" in tested.stdout
+    assert "good.py: expected AC, got WA on huge" in tested.stdout
+    assert "1 ▸ 507" in tested.stdout and "1 failed, 2 passed" in tested.stdout
 
     # Even with its expectation loosened to match, the baseline remembers.
     (root / "solutions/sum/expected.yaml").write_text("good.py: any\n")

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from judge import __version__
-from judge.report.layout import cells
+from judge.report.terminal.layout import cells
 from tests.helpers import eventually
 
 FILES = {

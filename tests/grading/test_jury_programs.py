@@ -154,6 +154,28 @@ def test_transcript_and_flush_hint(either_session):
     assert "flush" in stuck.message
 
 
+def test_transcript_is_the_end_of_a_long_conversation(either_session):
+    interactor = """
+        for n in range(1, 1501):
+            print(n, flush=True)
+            if input().split()[0] != str(n):
+                raise SystemExit(43)
+    """
+    patient = JuryProgram(program("jury.py", interactor), "icpc")
+    task = problem((b"", None), judging=Judging((), patient), limits=Limits(10))
+    source = "while True:\n    n = int(input())\n    print(n + (n == 1499), 'x' * 900, flush=True)"
+    (wrong,) = grade(either_session, task, "a.py", source).cases
+    assert wrong.verdict == "WA"
+    said = [(turn.from_solution, turn.content[:4]) for turn in wrong.transcript[-4:]]
+    assert said == [(False, b"1498"), (True, b"1498"), (False, b"1499"), (True, b"1500")]
+
+
+def test_what_is_said_counts_towards_the_output_limit(either_session):
+    judging = Judging((), JuryProgram(program("jury.sh", "cat > /dev/null; exit 42"), "icpc"))
+    task = problem((b"", None), judging=judging, limits=Limits(output_bytes=1 << 20))
+    assert grade(either_session, task, "a.sh", "head -c 3M /dev/zero").verdict == "OLE"
+
+
 def test_interactor_that_hangs_is_the_jurys_fault(session):
     task = problem(
         (b"", None), judging=Judging((), jury("sleep 30", "icpc", "jury.sh")), limits=Limits(0.1)

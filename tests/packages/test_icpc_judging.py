@@ -164,3 +164,49 @@ def test_mono_adds_nothing_to_the_output_of_a_judge_that_is_niced(tree, judge):
     root = tree({".timelimit": "9", "data/secret/1": (2, 4), "submissions/accepted/a.cs": source})
     done = judge("run", root, "--json", preexec_fn=lambda: os.nice(5))
     assert done.solutions["accepted/a.cs"]["verdict"] == "AC"
+
+
+def test_a_broken_package_does_not_stop_its_contest(tree, judge, tmp_path):
+    whole = CASES | {".timelimit": "2", "submissions/accepted/a.py": DOUBLE}
+    files = {f"{name}/{path}": each for name in "abc" for path, each in whole.items()}
+    files["a/data/secret/3.in"] = Path("../nowhere.in")
+    files["b/input_validators/v.sh"] = "exit 43"
+    reports = ("--junit", "j.xml", "--markdown", "m.md", "--html", "h.html")
+    done = judge("run", tree(files), "--json", *reports)
+    assert (done.returncode, done.json["ok"]) == (2, False)
+    assert [(each["id"], each["ok"]) for each in done.json["problems"]] == [("c", True)]
+    assert [each["problem"] for each in done.json["errors"]] == ["a", "b"]
+    for text in (done.stderr, *((tmp_path / name).read_text() for name in reports[1::2])):
+        assert "3.ans" in text or "3.in" in text
+        assert "case sample/1 is not valid input" in text
+    listed = judge("list", "pack", "--json")
+    assert (listed.returncode, len(listed.json["problems"])) == (2, 2)
+
+
+def test_a_missed_grade_shows_the_case_that_failed(tree, judge):
+    grouped = "on_reject: continue\ngrader_flags: accept_if_any_accepted"
+    files = {
+        "problem.yaml": "type: scoring",
+        ".timelimit": "2",
+        "data/secret/testdata.yaml": grouped,
+        "data/secret/a/1": (1, 2),
+        "data/secret/b/1": (17, 34),
+        "submissions/partially_accepted/two.py": "print(2)  # @EXPECTED_GRADES@ AC AC",
+        "submissions/partially_accepted/all.py": DOUBLE + "# @EXPECTED_GRADES@ AC WA",
+    }
+    too_good, too_bad = judge("run", tree(files)).stdout.split("two.py: expected AC in b, got WA")
+    assert "add a case that it fails" in too_good
+    assert too_bad.startswith(" on secret/b/1")
+    assert "1 ▸ 34" in too_bad
+    assert "add a case" not in too_bad
+
+
+def test_a_long_conversation_is_no_output(tree, outcomes):
+    files = {
+        "problem.yaml": "validation: custom interactive\nlimits: {output: 1}",
+        ".timelimit": "5",
+        "data/secret/1": (1, 2),
+        "output_validators/v.sh": "[ $(wc -c) = 9000000 ] && exit 42; exit 43",
+        "submissions/accepted/talks.sh": "head -c 9000000 /dev/zero",
+    }
+    assert outcomes("run", tree(files)) == {"accepted/talks.sh": ("AC", 100)}

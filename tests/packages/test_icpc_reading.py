@@ -308,10 +308,5 @@ def test_a_contest_is_a_folder_of_packages(tree, read_all):
     assert problems[0].warnings == ("not judged, for lack of test data: c",)
 
 
-def test_an_invalid_package_stops_its_contest(tree, read_all):
-    with pytest.raises(InvalidInput, match="name its other packages"):
-        read_all(tree({"a/data/secret/1": (1, 1), "b/data/secret/1.in": ""}))
-
-
 def test_a_native_problem_is_not_foreign(tree, read_all):
     assert read_all(tree({"problem.yaml": "", "cases.yaml": "", "data/secret/1": (1, 1)})) is None

@@ -158,6 +158,17 @@ burns_in_children.py:
             os._exit(0)
         os.wait()
     print("ok")
+uses_a_pool.py:
+  verdict: AC
+  time: 10s
+  source: |
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import Pool, Queue, Value
+    with Pool(2) as pool, ProcessPoolExecutor(2) as executor:
+        total = Value("i", sum(pool.map(abs, [-1, -2])) + sum(executor.map(abs, [-3, -4])))
+    queue = Queue()
+    queue.put("ok" if total.value == 10 else total.value)
+    print(queue.get())
 burns_in_disowned_children.py:
   verdict: TLE
   time: 500ms

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from judge.model.program import MIB
 from judge.model.scope import Scope, Shard
 from judge.report.baseline import compare
-from judge.report.json_report import Document, Machine, render_json
+from judge.report.json.run import Document, Machine, render_json
 
 
 def saved(report):

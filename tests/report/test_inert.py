@@ -27,7 +27,7 @@ from judge.model.scope import Scope
 from judge.model.scoring import Expectation, Group
 from judge.model.verdict import Verdict
 from judge.report.html.results import render_html
-from judge.report.json_report import render_json
+from judge.report.json.run import render_json
 from judge.report.junit import render_junit
 from judge.report.markdown import render_markdown
 from judge.text import visible

@@ -48,9 +48,9 @@ def test_junit_has_what_the_schemas_require(report_of):
     failure = suite.find("testcase/failure")
     assert failure.attrib == {
         "type": "WA",
-        "message": "expected AC, got WA on case case-2",
+        "message": "expected AC, got WA on case-2",
     }
-    assert all(part in failure.text for part in ("input 2", "> 1 | 1 18", "> 1 | 1 20"))
+    assert all(part in failure.text for part in ("input 2", "1 ▸ 1 18", "1 ▸ 1 20"))
 
 
 def test_regressions_fail_in_junit_and_are_listed_in_markdown(report_of):
@@ -64,7 +64,7 @@ def test_regressions_fail_in_junit_and_are_listed_in_markdown(report_of):
 def test_markdown_puts_failures_before_tables(report_of):
     summary = markdown.render_markdown(report_of(ROWS, surprising=SURPRISING))
     row = "| `broken.py` | WA | 0/100 | 20 ms | 8 MiB | `case-2` | ❌ AC |"
-    assert summary.index("> 1 | 1 20") < summary.index(row)
+    assert summary.index("1 ▸ 1 20") < summary.index(row)
 
 
 def test_markdown_fits_in_a_job_summary(report_of):

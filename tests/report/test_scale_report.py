@@ -6,8 +6,8 @@ from judge.model.growth import Curve, Growth, Point, ScaleReport
 from judge.model.program import MIB, Limits
 from judge.model.verdict import Verdict
 from judge.report.html.scale import render_scale_html
-from judge.report.layout import Screen, cells
-from judge.report.scale import render_scale
+from judge.report.terminal.layout import Screen, cells
+from judge.report.terminal.scale import render_scale
 
 HOSTILE = "<img src=x onerror=alert(1)>\x1b[2J 解.py"
 FLAT, UNKNOWN = Growth("constant"), Growth("unknown", doubt="it finished on no size")

@@ -1,18 +1,18 @@
 from pathlib import Path
 
 import click
-import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from judge.cli import console
+from judge.cli import console, options
 from judge.execute.checkup import examine
 from judge.execute.session import Session
 from judge.formats.workspace import find_workspace
-from judge.report.checkup import render_checkup
+from judge.report.json import json_line
+from judge.report.terminal.checkup import render_checkup
 
 
 @click.command("doctor")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON document instead.")
+@options.as_json
 def command(as_json: bool) -> int:
     """Say which toolchains and protections work here.
 
@@ -29,7 +29,7 @@ def command(as_json: bool) -> int:
         checkup = examine(session, progress)
     ok = checkup.ok and not (required and checkup.sandbox == "none")
     if as_json:
-        console.show_json({"format": 1, "ok": ok, **msgspec.to_builtins(checkup)})
+        console.show(json_line({"ok": ok, **asdict(checkup)}))
     else:
         console.show_lines(render_checkup(checkup, console.screen()))
     return 0 if ok else 3

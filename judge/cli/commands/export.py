@@ -4,15 +4,13 @@ from pathlib import Path
 import click
 
 from judge.cli import console, judging
-from judge.errors import Place
+from judge.errors import Disagreement, MachineError, Place
 from judge.formats.export.files import check_destination, write_files
 from judge.formats.export.package import check_exportable, export
 from judge.formats.load import load_problem
 from judge.formats.workspace import workspace_for
 from judge.grading.grade import grade_problem
 from judge.model.results import ProblemResult
-from judge.model.verdict import Verdict
-from judge.report.terminal import notice
 from judge.text import count, visible
 
 
@@ -55,31 +53,24 @@ def command(argument: str, folder: Path, version: str, force: bool) -> int:
         with console.live_progress() as progress:
             # 2025-09 holds a solution to its folder on every case, so none may go unseen.
             result = grade_problem(session, problem, run_all=not legacy, progress=progress)
-        if obstacle := _obstacle(result):
-            cause, code = obstacle
-            fix = f"`{shlex.join([*run, argument])}` shows where"
-            click.echo(
-                visible(f"error: nothing was written: {cause}\n  fix: {fix}", keep_newlines=True),
-                err=True,
-            )
-            return code
+        _require_trust(result, f"`{shlex.join([*run, argument])}` shows where")
         files, solutions, notes = export(result, legacy=legacy)
         write_files(files, folder)
     held = f"{count(len(result.problem.cases), 'case')}, {count(solutions, 'solution')}"
     lines = [visible(f"Wrote {Place(folder)} ({version}): {held}")]
     notes = [*judging.example_notices([problem], workspace), *notes]
-    lines += [line for text in notes for line in notice("note", text, console.screen())]
+    lines += console.screen().notices("note", notes)
     console.show_lines(
         [*lines, visible(f"Judge it with: {shlex.join([*run, str(Place(folder))])}")]
     )
     return 0
 
 
-def _obstacle(result: ProblemResult) -> tuple[str, int] | None:
-    """Why the answers cannot be trusted, and the exit code."""
+def _require_trust(result: ProblemResult, fix: str) -> None:
     if result.disputes:
-        return f"the references disagree on case {result.disputes[0].case}", 1
+        cause = f"nothing was written: the references disagree on case {result.disputes[0].case}"
+        raise Disagreement(cause, fix)
     for grade in result.grades:
-        if Verdict.JE in (grade.verdict, *(case.verdict for case in grade.cases)):
-            return f"{grade.solution.name} could not be judged", 3
-    return None
+        if grade.judge_failed:
+            cause = f"nothing was written: {grade.solution.name} could not be judged"
+            raise MachineError(cause, fix)

@@ -10,16 +10,15 @@ import click
 
 from judge.batch.job import Job
 from judge.batch.journal import aside_path
-from judge.cli import console, judging
+from judge.cli import console, judging, options, reporting
 from judge.errors import InvalidInput, MachineError, Place
 from judge.formats.load import load_all, load_problem
-from judge.formats.settings import MAX_JOBS
 from judge.formats.submissions import STANDARD_INPUT, SubmissionReader
 from judge.formats.workspace import workspace_for
 from judge.model.marks import Summary
 from judge.model.progress import OnProgress, Progress
 from judge.report import gradebook
-from judge.report.marks_summary import render_marks_summary, render_misfit, time_span
+from judge.report.terminal.marks import render_marks_summary, render_misfit, time_span
 from judge.text import visible
 
 if TYPE_CHECKING:
@@ -49,17 +48,10 @@ _LOG_EVERY_S = 30
     multiple=True,
     help="More problems than the workspace's, such as a package or a contest.",
 )
-@click.option("-j", "--jobs", type=click.IntRange(1, MAX_JOBS), help="Programs to run at once.")
+@options.jobs
 @click.option("--fresh", is_flag=True, help="Keep no result of an earlier run.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
-@click.option(
-    "--wait",
-    "wait_s",
-    type=click.FloatRange(0),
-    default=60,
-    metavar="SECONDS",
-    help="Give up on a cluster that has no worker for this long (60).",
-)
+@options.seconds("--wait", "wait_s", 60, "How long a cluster may have no worker", may_be_zero=True)
 @click.option("--tls-ca-file", type=_PEM, help="The authority of a tls:// scheduler.")
 @click.option("--tls-cert", type=_PEM, help="This client's certificate.")
 @click.option("--tls-key", type=_PEM, help="This client's private key.")
@@ -92,7 +84,9 @@ def command(
     gc.freeze()
     gc.set_threshold(2000)
     workspace = workspace_for(packages)
-    named = {p.id: p for p in load_all(packages, workspace)} if packages else {}
+    problems, unreadable = load_all(packages, workspace) if packages else ([], {})
+    console.show_errors(unreadable)
+    named = {problem.id: problem for problem in problems}
     own_ids = [] if named and workspace.bundled else workspace.problem_ids()
     reader = SubmissionReader({*own_ids, *named}, workspace.settings.languages)
     outputs = [path for path in (out, csv) if path]
@@ -111,9 +105,7 @@ def command(
             job.resume(
                 lambda name: named.get(name) or load_problem(name, workspace), fresh, progress
             )
-        for name, error in job.broken.items():
-            text = f"error: nothing can be graded on {name}: {error}"
-            click.echo(visible(text, keep_newlines=True), err=True)
+        console.show_errors(job.broken)
         try:
             with console.live_progress() as progress:
                 job.grade(cluster, _with_estimate(progress, job.kept))
@@ -139,8 +131,8 @@ def command(
             _write_gradebook(csv, job)
     written = [str(Place(path)) for path in outputs]
     console.show(render_marks_summary(summary, written, console.screen()))
-    if job.broken:
-        return max(error.exit_code for error in job.broken.values())
+    if code := judging.error_code(unreadable | job.broken):
+        return code
     # A stray file is a warning, but a malformed line makes its file an invalid one.
     return 3 if summary.troubles else 2 if misfits and not source.is_dir() else 0
 
@@ -154,10 +146,8 @@ def _check_outputs(source: Path, out: Path, csv: Path | None) -> None:
             raise InvalidInput(f"{other} and {flag} name the same file", f"change {flag}")
     if out == STANDARD_INPUT:
         raise InvalidInput("--out cannot be standard output", "name a file; it is read to resume")
-    if csv:
-        nearest = next(path for path in (csv, *csv.absolute().parents) if os.path.exists(path))
-        if nearest.is_dir() == (nearest == csv) or not os.access(nearest, os.W_OK):
-            raise InvalidInput("cannot write a gradebook here", "change --csv", Place(csv))
+    if csv and not reporting.is_writable(csv):
+        raise InvalidInput("cannot write a gradebook here", "change --csv", Place(csv))
 
 
 def _cluster(address: str | None, wait_s: float, tls: dict[str, Path | None]) -> "Cluster | None":

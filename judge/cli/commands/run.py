@@ -7,23 +7,22 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from judge.cli import console, judging
+from judge.cli import console, judging, options
 from judge.cli.reporting import Flags, Reporter, shared_flags
-from judge.errors import InvalidInput
+from judge.errors import InvalidInput, JudgeError
 from judge.formats.load import load_all
 from judge.formats.workspace import workspace_for
-from judge.grading.grade import grade_problem
+from judge.grading.grade import grade_settled
+from judge.grading.settle import settle
 from judge.model.problem import Problem
 from judge.model.results import Grade, ProblemResult
 from judge.model.scope import Scope, Shard, matches
-from judge.report.terminal import render_problem, rerun_command
+from judge.report.terminal.run import render_problem, rerun_command
 
 
 @click.command("run")
 @click.argument("arguments", metavar="[PROBLEM]...", nargs=-1)
-@click.option(
-    "--solution", "solutions", metavar="GLOB", multiple=True, help="Only these solutions."
-)
+@options.solutions
 @click.option("--shard", metavar="K/N", help="Only part K of N of the solutions.")
 @click.option("--fresh", is_flag=True, help="Ignore cached runs; builds are kept.")
 @shared_flags
@@ -78,7 +77,7 @@ def _judge(
     """A problem that passes is shown only if it was `touched`."""
     started_s = time.monotonic()
     workspace = workspace_for(arguments)
-    loaded = load_all(arguments, workspace)
+    loaded, errors = load_all(arguments, workspace)
     problems = _selected(loaded, asked)
     # Only a run of the whole workspace misses, against a baseline, the problems that are gone.
     roots = (workspace.root, workspace.root / "problems")
@@ -98,20 +97,23 @@ def _judge(
         workspace, jobs=flags.jobs, fresh=fresh, debug=flags.debug
     ) as session:
         for problem in problems:
-            with console.live_progress() as progress:
-                result = grade_problem(
-                    session,
-                    problem,
-                    [each for each in problem.solutions if scope.holds(problem.id, each.name)],
-                    wanted=scope.wants,
-                    run_all=flags.run_all,
-                    progress=progress,
-                )
+            chosen = [each for each in problem.solutions if scope.holds(problem.id, each.name)]
+            try:
+                with console.live_progress() as progress:
+                    settled = settle(session, problem, scope.wants, progress)
+                    result = grade_settled(
+                        session, settled, chosen, run_all=flags.run_all, progress=progress
+                    )
+            except JudgeError as error:
+                if len(problems) == 1 and not errors:
+                    raise
+                errors[problem.id] = error
+                continue
             results.append(result)
             if touched(problem) or not result.ok:
                 screen, scored = console.screen(), scope.every_case
                 reporter.show(partial(render_problem, result, screen, rerun, scored=scored))
-        report = reporter.finish(session, results, scope, started_s, notices)
+        report = reporter.finish(session, results, scope, started_s, notices, errors=errors)
     return judging.exit_code(report)
 
 

@@ -7,8 +7,7 @@ from judge.formats.textfile import read_text
 from judge.formats.workspace import workspace_for
 from judge.grading.settle import settle
 from judge.model.program import MIB, Data
-from judge.report.overview import render_overview
-from judge.report.terminal import notice
+from judge.report.terminal.overview import render_overview
 
 
 @click.command("show")
@@ -34,6 +33,6 @@ def command(argument: str) -> None:
             settled = settle(session, replace(problem, time_rule=None), lambda case: case.sample)
             samples = tuple(case for case in settled.problem.cases if case.sample)
             lines = render_overview(problem, statement, samples, screen)
-    for text in judging.example_notices([problem], workspace):
-        lines += ["", *notice("note", text, screen)]
+    if notes := screen.notices("note", judging.example_notices([problem], workspace)):
+        lines += ["", *notes]
     console.show_lines(lines)

@@ -9,7 +9,7 @@ import click
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.cli import console, judging
+from judge.cli import console, judging, options
 from judge.cli.reporting import Flags, Reporter, shared_flags
 from judge.errors import InvalidInput, JudgeError, Place
 from judge.execute.session import Session
@@ -26,8 +26,8 @@ from judge.model.progress import OnProgress
 from judge.model.results import Grade, ProblemResult, Surprise
 from judge.model.scope import Scope
 from judge.model.verdict import Verdict
-from judge.report.terminal import render_problem, rerun_command
-from judge.report.terminal_submission import render_submission, submission_outcome
+from judge.report.terminal.run import render_problem, rerun_command
+from judge.report.terminal.submission import render_submission, submission_outcome
 from judge.text import points
 
 MOST_REFERENCES = 3
@@ -47,7 +47,7 @@ class _Request(Struct, frozen=True):
 @click.command("submit")
 @click.argument("argument", metavar="PROBLEM")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option("--language", metavar="NAME", help="Instead of the one that the extension implies.")
+@options.language
 @click.option("--samples", is_flag=True, help="Only the samples.")
 @click.option("--save", is_flag=True, help="Keep it in solutions/<id>/, with what it earned.")
 @click.option("--name", metavar="NAME", help="With --save: the file name to keep it under.")

@@ -248,7 +248,7 @@ static bool send_reply(struct run *run) {
     }
     reply->cpu_us = max(reply->cpu_us, run->reaped_us);
     reply->output_bytes = streams->output_bytes;
-    reply->inline_bytes = min(streams->output_bytes, INLINE_BYTES);
+    reply->inline_bytes = streams_inline_bytes(streams);
     reply->stderr_bytes = min(streams->stderr_bytes, 2 * STDERR_END_BYTES);
     struct iovec parts[] = {{reply, sizeof *reply},
                             {streams->output, reply->inline_bytes},
@@ -290,12 +290,12 @@ static bool serve(struct launcher *launcher) {
     static struct tree tree;
     static struct streams streams;
     struct run run = {.ruleset = -1, .tree = &tree, .streams = &streams};
-    union { struct cmsghdr header; char bytes[CMSG_SPACE(3 * sizeof(int))]; } control;
+    union { struct cmsghdr header; char bytes[CMSG_SPACE(2 * sizeof(int))]; } control;
     struct iovec header = {&run.request, sizeof run.request};
     struct msghdr message = {.msg_iov = &header, .msg_iovlen = 1,
                              .msg_control = &control, .msg_controllen = sizeof control};
     if (recvmsg(JUDGE, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC) != sizeof run.request) return false;
-    int passed[3] = {-1, -1, -1};
+    int passed[2] = {-1, -1};
     if (message.msg_controllen) memcpy(passed, CMSG_DATA(&control.header), sizeof passed);
     char *strings = malloc(run.request.strings_bytes), *cursor = strings;
     if (!receive(strings, run.request.strings_bytes)) return false;
@@ -303,10 +303,9 @@ static bool serve(struct launcher *launcher) {
     /* The big buffers are left alone: a page that is touched counts towards the next program. */
     memset(&streams, 0, __builtin_offsetof(struct streams, chunk));
     tree.process_count = tree.task_count = tree.departed_us = 0;
-    run.stdio[0] = passed[0], streams.peer = passed[1], streams.transcript = passed[2];
+    run.stdio[0] = passed[0], streams.peer = passed[1];
     streams.spill = -1;
     streams.max_output_bytes = run.request.output_bytes;
-    streams.is_solution = run.request.flags & IS_SOLUTION;
     run.folder_path = next_string(&cursor);
     run.stdin_path = next_string(&cursor);
     streams.spill_path = next_string(&cursor);
@@ -335,8 +334,7 @@ static bool serve(struct launcher *launcher) {
             run.reply.stop = DISK;
         if (own_folder || run.reply.stop != FINISHED) folder_empty(run.folder);
     }
-    int opened[] = {streams.out, streams.err, streams.peer, streams.transcript, streams.spill,
-                    own_folder ? -1 : run.folder};
+    int opened[] = {streams.out, streams.err, streams.peer, streams.spill, own_folder ? -1 : run.folder};
     for (size_t i = 0; i < LENGTH(opened); i++)
         if (opened[i] >= 0) close(opened[i]);
     bool replied = send_reply(&run);

@@ -34,7 +34,7 @@ struct reply {
     int64_t stop, status, cpu_us, wall_us, waited_us, memory_bytes;
     int64_t output_bytes, inline_bytes, stderr_bytes;
 };
-enum { BUILDING = 1, IS_SOLUTION = 2 };
+enum { BUILDING = 1 };
 enum stop { FINISHED, CPU, CLOCK, MEMORY, OUTPUT, DISK, TASKS, CANCELLED, FAILED };
 enum { MAX_TASKS = 256, INLINE_BYTES = 1 << 16, STDERR_END_BYTES = 1 << 14 };
 
@@ -59,18 +59,19 @@ void folder_empty(int folder);
 
 /* streams.c: standard output and error. */
 struct streams {
-    int out, err;         /* read ends, or -1 after their end */
-    int peer, transcript; /* in an interaction, else -1 */
+    int out, err; /* read ends, or -1 after their end */
+    int peer;     /* in an interaction, else -1 */
     int spill;
     const char *spill_path;
-    bool is_solution, roomy;
+    bool roomy;
     int failure;
-    int64_t output_bytes, max_output_bytes, stderr_bytes, transcript_bytes;
+    int64_t output_bytes, max_output_bytes, stderr_bytes, turns;
     size_t unsent_from, unsent_to;
     char chunk[1 << 16], output[INLINE_BYTES], stderr_text[2 * STDERR_END_BYTES];
 };
 ssize_t streams_read_output(struct streams *streams);
 ssize_t streams_read_error(struct streams *streams);
+int64_t streams_inline_bytes(const struct streams *streams);
 void streams_forward(struct streams *streams);
 bool write_all(int fd, const void *bytes, size_t length);
 

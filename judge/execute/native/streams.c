@@ -1,9 +1,7 @@
 /* Standard output and error. Both are pipes, so they can be reopened by name and are counted
  * exactly. Output is kept in memory, spilled to a file when it grows, or passed to a peer. */
 #include "launcher.h"
-#include <sys/uio.h>
-
-enum { ROOMY_PIPE_BYTES = 1 << 20, TRANSCRIPT_BYTES = 1 << 20, TURN_BYTES = 1 << 10 };
+enum { ROOMY_PIPE_BYTES = 1 << 20, TURN_BYTES = 1 << 10 };
 
 bool write_all(int fd, const void *bytes, size_t length) {
     for (size_t done = 0; done < length;) {
@@ -31,12 +29,19 @@ void streams_forward(struct streams *streams) {
     else if (errno != EAGAIN) streams->unsent_from = streams->unsent_to;
 }
 
-/* Written before the peer sees the bytes, so that the two sides' records are in causal order. */
+/* The last turns take the place of the output. Each is timed before the peer sees it, so the
+ * two sides' records merge in causal order. */
 static void record_turn(struct streams *streams, size_t length) {
-    if (streams->transcript_bytes > TRANSCRIPT_BYTES) return;
-    int32_t header[] = {streams->is_solution, length, min(length, TURN_BYTES)};
-    struct iovec parts[] = {{header, sizeof header}, {streams->chunk, header[2]}};
-    streams->transcript_bytes += max(writev(streams->transcript, parts, 2), 0);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    int64_t header[] = {now.tv_sec * 1000000000LL + now.tv_nsec, length};
+    char *slot = streams->output + streams->turns++ * TURN_BYTES % INLINE_BYTES;
+    memcpy(slot, header, sizeof header);
+    memcpy(slot + sizeof header, streams->chunk, min(length, TURN_BYTES - sizeof header));
+}
+
+int64_t streams_inline_bytes(const struct streams *streams) {
+    return min(streams->turns ? streams->turns * TURN_BYTES : streams->output_bytes, INLINE_BYTES);
 }
 
 static void spill(struct streams *streams, size_t length) {
@@ -63,7 +68,7 @@ ssize_t streams_read_output(struct streams *streams) {
         streams->roomy = true;
         spill(streams, length);
     }
-    if (streams->output_bytes < INLINE_BYTES)
+    if (!streams->turns && streams->output_bytes < INLINE_BYTES)
         memcpy(streams->output + streams->output_bytes, streams->chunk,
                min(length, INLINE_BYTES - streams->output_bytes));
     streams->output_bytes += length;

@@ -13,13 +13,11 @@ from judge.formats.export.files import Files, safe_name
 from judge.formats.textfile import read_text
 from judge.model.problem import Problem
 from judge.model.program import MIB
+from judge.text import CODE_OR_MATH
 
 _MAX_BYTES = 4 * MIB
 _IMAGE = re.compile(r"(!\[[^\]\n]*\]\()([^)\s]+)")
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".pdf", ".svg")
-_CODE_OR_MATH = re.compile(
-    r"(?s:```.*?```)|`[^`\n]*`|\\\$|(?P<math>\$\$[^$]+\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d))"
-)
 _SPECIAL = {c: f"\\{c}" for c in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -86,7 +84,7 @@ def _latex(markdown: str) -> str:
         formulas.append(match["math"])
         return f"\ue000{len(formulas) - 1}\ue001"
 
-    plain = _CODE_OR_MATH.sub(set_aside, markdown.replace("\ue000", ""))
+    plain = CODE_OR_MATH.sub(set_aside, markdown.replace("\ue000", ""))
     tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(plain)
     body = re.sub("\ue000([0-9]+)\ue001", lambda m: formulas[int(m[1])], _rendered(tokens))
     return body.rstrip() + "\n"

@@ -50,7 +50,7 @@ class Validators:
         ) or (self._comparison(flags + _arguments(settings, "output", None)),)
         passes = self._metadata.max_passes
         if "interactive" in self._metadata.features and isinstance(checkers[0], JuryProgram):
-            return Judging((), checkers[0], validators, passes)
+            return Judging((), checkers[0], validators, passes, meters_talk=False)
         return Judging(checkers, None, validators, passes)
 
     def _comparison(self, flags: tuple[str, ...]) -> Comparison:

@@ -89,6 +89,7 @@ def read_native(folder: Path, settings: Settings) -> Problem:
         spec=spec,
         private_paths=(testcases, submitted),
         warnings=tuple(warnings),
+        native=True,
     )
 
 

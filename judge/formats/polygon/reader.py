@@ -111,6 +111,7 @@ def _judging(xml: Descriptor, programs: Programs) -> Judging:
         checkers=jury("assets/checker") or Judging().checkers,
         interactor=next(iter(jury("assets/interactor")), None),
         validators=jury("assets/validators/validator") + jury("assets/validator"),
+        meters_talk=False,
     )
 
 

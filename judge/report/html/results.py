@@ -8,10 +8,10 @@ from markupsafe import Markup
 
 from judge.model.results import CaseResult, ProblemResult, Report
 from judge.model.verdict import Verdict
+from judge.report.axes import Dot, LogAxis, dots, memory_axis, time_axis
 from judge.report.headline import headline
 from judge.report.html.cells import cell_data, preview
 from judge.report.html.page import render_page
-from judge.report.html.plot import Dot, LogAxis, dots, memory_axis, time_axis
 from judge.report.html.rejections import rejected_solutions, sufficient_cases
 from judge.report.html.statement import render_statement
 

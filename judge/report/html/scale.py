@@ -1,7 +1,7 @@
 """Growth curves as a page."""
 
 from judge.model.growth import ScaleReport
-from judge.report import scale
+from judge.report import growth
 from judge.report.html.page import render_page
 
 
@@ -10,10 +10,10 @@ def render_scale_html(report: ScaleReport) -> str:
         "scale.html",
         styles=("scale.css",),
         report=report,
-        plots=scale.plots(report),
-        sizes=scale.size_axis(report),
-        drawn_points=scale.drawn_points,
-        growth_name=scale.growth_name,
-        ending=scale.ending,
-        doubts=scale.doubts(report),
+        plots=growth.plots(report),
+        sizes=growth.size_axis(report),
+        drawn_points=growth.drawn_points,
+        growth_name=growth.growth_name,
+        ending=growth.ending,
+        doubts=growth.doubts(report),
     )

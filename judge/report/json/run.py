@@ -1,4 +1,7 @@
-"""The JSON report. The same types read it back as a baseline, so added fields need defaults."""
+"""The report of `run` and `submit`.
+
+The same types read it back as a baseline, so added fields need defaults.
+"""
 
 import os
 import sys
@@ -14,9 +17,8 @@ from judge.model.program import Limits, Program
 from judge.model.results import CaseResult, Dispute, Grade, ProblemResult, Report
 from judge.model.scope import Scope
 from judge.model.verdict import Verdict
+from judge.report.json import FORMAT
 from judge.text import visible
-
-FORMAT = 1
 
 
 class Machine(Struct, frozen=True):
@@ -87,6 +89,11 @@ class ProblemEntry(Struct, frozen=True, kw_only=True):
     references: tuple[SolutionEntry, ...] = ()
 
 
+class ErrorEntry(Struct, frozen=True):
+    problem: str
+    message: str
+
+
 class Document(Struct, frozen=True, kw_only=True):
     format: int
     ok: bool = True
@@ -97,6 +104,7 @@ class Document(Struct, frozen=True, kw_only=True):
     scope: Scope = Scope()
     elapsed_s: float = 0.0
     notices: tuple[str, ...] = ()
+    errors: tuple[ErrorEntry, ...] = ()
     changes: Changes | None = None
     problems: tuple[ProblemEntry, ...]
 
@@ -116,6 +124,7 @@ def document(report: Report) -> Document:
         scope=_scope(report.scope),
         elapsed_s=round(report.elapsed_s, 3),
         notices=tuple(map(_text, report.notices)),
+        errors=tuple(ErrorEntry(visible(id), _text(str(e))) for id, e in report.errors.items()),
         changes=report.changes,
         problems=tuple(map(_problem, report.problems)),
     )

@@ -1,17 +1,19 @@
-"""The terminal report."""
+"""What `run` and `submit` print for each problem, and at the end."""
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from judge.model.results import ProblemResult, Report
+from judge.model.results import Grade, ProblemResult, Report
 from judge.model.verdict import Verdict
-from judge.report import terminal_failure, terminal_table
 from judge.report.headline import headline
-from judge.report.layout import Screen
-from judge.report.terminal_failure import Rerun
-from judge.text import count, duration, visible
+from judge.report.terminal import failure, table
+from judge.report.terminal.layout import Screen
+from judge.text import count, duration
+
+Rerun = Callable[[ProblemResult, Grade | None, str | None], str]
+"""The command that judges one solution, or all, on one case, or all."""
 
 _SHOWN_DISPUTES = 3
 _SHOWN_WARNINGS = 8
@@ -38,7 +40,7 @@ def rerun_command(prefix: list[str], solution: str | None, case: str | None) -> 
 def render_problem(
     result: ProblemResult, screen: Screen, rerun: Rerun, *, scored: bool = True
 ) -> str:
-    sections = [terminal_table.table(result, screen, scored=scored)]
+    sections = [table.table(result, screen, scored=scored)]
     skipped = [g for g in result.grades if g.verdict is Verdict.SKIP and g.message]
     warnings = [
         *result.problem.warnings,
@@ -46,20 +48,20 @@ def render_problem(
     ]
     if len(warnings) > _SHOWN_WARNINGS:
         warnings[_SHOWN_WARNINGS:] = [f"and {len(warnings) - _SHOWN_WARNINGS} more"]
-    sections.append([line for text in warnings for line in notice("warning", text, screen)])
-    sections += [
-        terminal_failure.dispute(result, each, screen, rerun)
-        for each in result.disputes[:_SHOWN_DISPUTES]
-    ]
+    sections.append(screen.notices("warning", warnings))
+    for each in result.disputes[:_SHOWN_DISPUTES]:
+        again = failure.command_line("rerun", rerun(result, None, each.case), screen)
+        sections.append([*failure.dispute(result.problem, each, screen), again])
     if more := [each.case for each in result.disputes[_SHOWN_DISPUTES:]]:
         listed = ", ".join(more[:20]) + ", …" * (len(more) > 20)
-        sections.append(screen.wrap(visible(f"they also disagree on {listed}"), "✗ ", "  "))
+        sections.append(screen.say(f"they also disagree on {listed}", mark="✗ "))
     disputed = {each.case for each in result.disputes}
-    sections += [
-        terminal_failure.failure(result, grade, screen, rerun)
-        for grade in result.grades
-        if any(surprise.case not in disputed for surprise in grade.surprises)
-    ]
+    for grade in result.grades:
+        if any(surprise.case not in disputed for surprise in grade.surprises):
+            sections.append(failure.surprises(result.problem, grade, screen))
+            if not grade.message:
+                command = rerun(result, grade, grade.surprising_case)
+                sections[-1].append(failure.command_line("rerun", command, screen))
     return "".join("\n".join(lines) + "\n\n" for lines in sections if lines)
 
 
@@ -78,16 +80,9 @@ def render_summary(report: Report, screen: Screen, outcomes: Sequence[Outcome] =
     facts = count(len(runs), "run") + (f" ({cached:,} cached)" if cached else "")
     facts += f" in {duration(report.elapsed_s)}; sandbox: {report.sandbox}"
     facts += "; portable runner" * (report.runner == "portable")
-    lines = terminal_table.legend(report.problems, screen) if grades else []
-    lines += [line for text in report.notices for line in notice("note", text, screen)]
-    lines += [screen.paint(line, "dim") for line in screen.wrap(facts)]
+    lines = table.legend(report.problems, screen) if grades else []
+    lines += screen.notices("note", report.notices) + screen.say(facts, "dim")
     passed = report.ok and (bool(judged) or not grades)
     for good, text in outcomes or [Outcome(passed, headline(report))]:
-        for line in screen.wrap(text, "✓ " if good else "✗ ", "  "):
-            lines.append(screen.paint(line, "bold", "green" if good else "red"))
+        lines += screen.say(text, "bold", "green" if good else "red", mark="✓ " if good else "✗ ")
     return "\n".join(lines) + "\n"
-
-
-def notice(kind: str, text: str, screen: Screen) -> list[str]:
-    lines = screen.wrap(visible(text, keep_newlines=True), f"{kind}: ", "  ")
-    return [screen.paint(line, "yellow") for line in lines]

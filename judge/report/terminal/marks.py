@@ -2,8 +2,7 @@
 
 from judge.model.marks import Misfit, ProblemTotals, Summary
 from judge.model.verdict import Verdict
-from judge.report.layout import VERDICT_COLOURS, Screen, cells, pad
-from judge.report.terminal import notice
+from judge.report.terminal.layout import VERDICT_COLOURS, Screen, cells, pad
 from judge.text import clip, count, duration, points, visible
 
 _SHOWN_TROUBLES = 5
@@ -27,9 +26,9 @@ def render_marks_summary(summary: Summary, written: list[str], screen: Screen) -
     lines = [*_table(summary.problems, screen), ""]
     for trouble in summary.troubles[:_SHOWN_TROUBLES]:
         heading = f"JE for {count(trouble.submissions, 'submission')} on {trouble.worker}"
-        lines += [screen.paint(line, "cyan") for line in screen.wrap(visible(heading), "✗ ", "  ")]
+        lines += screen.say(visible(heading), "cyan", mark="✗ ")
         lines += [*screen.wrap(clip(trouble.message, 600), "  "), ""]
-    lines += [line for text in summary.notices for line in notice("note", text, screen)]
+    lines += screen.notices("note", summary.notices)
 
     total = sum(totals.verdicts.total() for totals in summary.problems)
     unjudged = sum(totals.verdicts[Verdict.JE] for totals in summary.problems)
@@ -40,7 +39,7 @@ def render_marks_summary(summary: Summary, written: list[str], screen: Screen) -
     facts += f"; {count(summary.workers, 'worker')}" * (summary.workers > 1)
     facts += f"; sandbox: {', '.join(summary.sandboxes)}" * bool(summary.sandboxes)
     for text in (facts, f"wrote {' and '.join(written)}"):
-        lines += [screen.paint(line, "dim") for line in screen.wrap(visible(text))]
+        lines += screen.say(visible(text), "dim")
 
     outcome = f"{count(total - unjudged, 'submission')} graded"
     if summary.misfits:
@@ -50,7 +49,7 @@ def render_marks_summary(summary: Summary, written: list[str], screen: Screen) -
     mark, colour = "✓ ", "green"
     if unjudged or summary.misfits:
         mark, colour = ("✗ ", "red") if unjudged else ("! ", "yellow")
-    lines += [screen.paint(line, "bold", colour) for line in screen.wrap(outcome, mark, "  ")]
+    lines += screen.say(outcome, "bold", colour, mark=mark)
     return "\n".join(lines) + "\n"
 
 

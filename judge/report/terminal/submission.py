@@ -5,8 +5,8 @@ import math
 from judge.model.results import Grade, ProblemResult, Report
 from judge.model.verdict import Verdict
 from judge.report.headline import out_of
-from judge.report.layout import VERDICT_COLOURS, Screen, cells, pad
-from judge.report.terminal import Outcome
+from judge.report.terminal.layout import VERDICT_COLOURS, Screen, cells, pad
+from judge.report.terminal.run import Outcome
 from judge.text import byte_size, count, duration, visible
 
 

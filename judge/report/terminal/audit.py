@@ -1,20 +1,15 @@
-"""An audit, for a terminal and as JSON."""
+"""What `audit` prints."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
-
 from judge import data
 from judge.errors import Place
 from judge.model.audit import AuditReport, Change, Finding, Hole, Mutation, Timed, TimeRange
-from judge.model.problem import Case
 from judge.model.program import Data
 from judge.model.verdict import Verdict
-from judge.report.json_report import FORMAT
-from judge.report.layout import Screen, cells, fit
-from judge.report.terminal import notice
+from judge.report.terminal.layout import Screen, cells, fit
 from judge.text import byte_size, count, duration, visible
 
 _SHOWN_HOLES = 8
@@ -35,8 +30,7 @@ def render_audit(
         ending += _finding(finding, screen)
         if finding.kind == "hole" and mutation:
             ending += _closing(mutation, saved, advice, screen)
-    ending += [line for text in report.left_out for line in notice("left out", text, screen)]
-    ending += [line for text in report.notices for line in notice("note", text, screen)]
+    ending += screen.notices("left out", report.left_out) + screen.notices("note", report.notices)
     sections.append([*ending, *_verdict(report, screen)])
     return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
 
@@ -140,7 +134,7 @@ def _survivors(mutation: Mutation, screen: Screen, most: int | None) -> list[str
     title = "undecided, as they pass every case but were not stress-tested:"
     if tried := [survivor.tried for survivor in survivors if survivor.tried]:
         title = f"possibly equivalent, as they also pass {count(min(tried), 'other input')}:"
-    lines = [screen.paint(line, "bold") for line in screen.wrap(title)]
+    lines = screen.say(title, "bold")
     digits = len(str(survivors[-1].change.line))
     for survivor in survivors[:most]:
         change = _shortened(survivor.change, screen.width - digits - 9)
@@ -172,7 +166,7 @@ def _shortened(change: Change, width: int) -> str:
 
 def _finding(finding: Finding, screen: Screen) -> list[str]:
     mark, colour = _MARKS[finding.level]
-    lines = [screen.paint(x, colour) for x in screen.wrap(visible(finding.message), mark, "  ")]
+    lines = screen.say(visible(finding.message), colour, mark=mark)
     return lines + (screen.wrap(visible(finding.fix), "  fix: ", "    ") if finding.fix else [])
 
 
@@ -200,66 +194,4 @@ def _verdict(report: AuditReport, screen: Screen) -> list[str]:
     text = f"{', '.join(parts)} ({duration(round(report.elapsed_s, 1))})"
     mark, colour = ("✓ ", "green") if searched and not report.interrupted else _MARKS["warning"]
     mark, colour = (mark, colour) if report.ok else _MARKS["error"]
-    return [screen.paint(line, "bold", colour) for line in screen.wrap(text, mark, "  ")]
-
-
-def render_audit_json(report: AuditReport, saved: Sequence[Path]) -> str:
-    mutation = report.mutation
-    document = {
-        "format": FORMAT,
-        "ok": report.ok,
-        "problem": report.problem_id,
-        "seed": report.seed,
-        "elapsed_s": round(report.elapsed_s, 3),
-        "interrupted": report.interrupted,
-        "findings": report.findings,
-        "mutants": mutation
-        and {
-            "solution": mutation.solution,
-            "total": mutation.total,
-            "killed": mutation.killed,
-            "untried": mutation.untried,
-        },
-        "holes": [
-            {
-                **msgspec.structs.asdict(hole.change),
-                **_case_entry(hole.case),
-                "actual": hole.result.output,
-                "verdict": hole.result.verdict,
-                "message": hole.result.message,
-            }
-            for hole in (mutation.holes if mutation else ())
-        ],
-        "survivors": [
-            {**msgspec.structs.asdict(survivor.change), "tried": survivor.tried}
-            for survivor in (mutation.survivors if mutation else ())
-        ],
-        "closing_cases": [_case_entry(case) for case in (mutation.closing if mutation else ())],
-        "saved": [str(path) for path in saved],
-        "time_limit": report.time_range,
-        "left_out": report.left_out,
-        "notices": report.notices,
-    }
-    return json_line(document)
-
-
-def _case_entry(case: Case) -> dict[str, bytes | None]:
-    answer = None if case.answer is None else data.read(case.answer)
-    return {"input": data.read(case.data), "expected": answer}
-
-
-def json_line(document: object) -> str:
-    """Bytes become text, and what is not UTF-8 is spelled out."""
-
-    def plain(value: object) -> object:
-        if isinstance(value, msgspec.Struct):
-            value = msgspec.structs.asdict(value)
-        if isinstance(value, dict):
-            return {key: plain(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [plain(item) for item in value]
-        if isinstance(value, str):
-            value = value.encode(errors="surrogateescape")
-        return value.decode(errors="backslashreplace") if isinstance(value, bytes) else value
-
-    return msgspec.json.encode(plain(document)).decode() + "\n"
+    return screen.say(text, "bold", colour, mark=mark)

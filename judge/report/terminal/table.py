@@ -6,7 +6,7 @@ from itertools import groupby
 from judge.model.problem import Problem
 from judge.model.results import Grade, ProblemResult
 from judge.model.verdict import Verdict
-from judge.report.layout import VERDICT_COLOURS, Screen, cells, fit, pad
+from judge.report.terminal.layout import VERDICT_COLOURS, Screen, cells, fit, pad
 from judge.text import byte_size, count, duration, points, visible
 
 SYMBOLS = {verdict: verdict[0] for verdict in Verdict} | {Verdict.AC: ".", Verdict.SKIP: "-"}
@@ -61,8 +61,7 @@ def legend(results: tuple[ProblemResult, ...], screen: Screen) -> list[str]:
     words += ["✓ as expected"] + ["✗ not"] * any(
         not g.as_expected for r in results for g in r.grades
     )
-    text = "   ".join(words)
-    return [screen.paint(line, "dim") for line in screen.wrap(text)]
+    return screen.say("   ".join(words), "dim")
 
 
 def _heading(result: ProblemResult, screen: Screen) -> list[str]:

@@ -1,18 +1,14 @@
-"""What a terminal shows of one failure: enough to act on without running anything again."""
+"""One failure, in enough detail to act on without running anything again."""
 
-from collections.abc import Callable
 from itertools import zip_longest
 
 from judge import data
-from judge.model.problem import Case
+from judge.model.problem import Case, Problem
 from judge.model.program import Data
-from judge.model.results import CaseResult, Dispute, Excerpt, Grade, Message, ProblemResult
+from judge.model.results import CaseResult, Difference, Dispute, Excerpt, Grade, Message
 from judge.model.verdict import Verdict
-from judge.report.layout import Screen, cells, fit, pad
+from judge.report.terminal.layout import Screen, cells, fit, pad
 from judge.text import byte_size, visible
-
-Rerun = Callable[[ProblemResult, Grade | None, str | None], str]
-"""The command that judges one solution, or all, on one case, or all."""
 
 _SHOWN_LINES = 8
 _COMPILER_LINES = 20
@@ -21,38 +17,44 @@ _READ_BYTES = 1 << 14
 _INDENT = "    "
 
 
-def failure(result: ProblemResult, grade: Grade, screen: Screen, rerun: Rerun) -> list[str]:
+def surprises(problem: Problem, grade: Grade, screen: Screen) -> list[str]:
     """Every surprise in a line, and the first that has a case in full."""
     lines = []
-    for surprise in grade.surprises:
-        on_case = f" on {surprise.case}" if surprise.case and not grade.message else ""
-        text = visible(f"{grade.solution.name}: {surprise.message}{on_case}")
-        lines += [screen.paint(line, "red") for line in screen.wrap(text, "✗ ", "  ")]
-    name = next((surprise.case for surprise in grade.surprises if surprise.case), None)
+    for text in surprise_lines(grade):
+        lines += screen.say(f"{visible(grade.solution.name)}: {text}", "red", mark="✗ ")
     if grade.message:
         return lines + _text(grade.message, screen, _COMPILER_LINES)
-    if name is not None:
-        index = next(at for at, case in enumerate(grade.cases) if case.name == name)
-        lines += case_details(result.problem.cases[index], grade.cases[index], screen)
-    elif place := grade.solution.expectation.place:
-        advice = f"add a case that it fails, or change the expectation at {place}"
-        lines += screen.wrap(visible(advice), "  ")
-    return [*lines, _rerun(rerun(result, grade, name), screen)]
+    for case, result in zip(problem.cases, grade.cases, strict=True):
+        if case.name == grade.surprising_case:
+            return lines + case_details(case, result, screen)
+    if place := grade.solution.expectation.place:
+        weak = any(surprise.too_good for surprise in grade.surprises)
+        advice = "add a case that it fails" if weak else "mend the solution"
+        lines.append(f"  {advice}, or change the expectation")
+        lines.append(command_line("expected at", str(place), screen))
+    return lines
 
 
-def case_details(case: Case, result: CaseResult, screen: Screen) -> list[str]:
+def surprise_lines(grade: Grade) -> list[str]:
+    return [
+        visible(each.message + (f" on {each.case}" if each.case and not grade.message else ""))
+        for each in grade.surprises
+    ]
+
+
+def case_details(
+    case: Case, result: CaseResult, screen: Screen, input_lines: int = _SHOWN_LINES
+) -> list[str]:
     lines = _text(result.message, screen, _SHOWN_LINES, indent="  ")
-    lines += _input(case, screen)
+    lines += _input(case, screen, input_lines)
     if difference := result.difference:
-        lines += side_by_side(
-            ("expected", difference.expected), ("actual", difference.actual), screen
-        )
+        lines += _side_by_side(difference, screen)
     elif result.transcript:
         lines += [_title("conversation (> solution, < interactor)", screen)]
         lines += _transcript(result.transcript, screen)
     elif result.verdict in (Verdict.WA, Verdict.JE):
-        lines += block("output", result.output, screen)
-        lines += block("the jury's answer", case.answer, screen) if case.answer else []
+        lines += _block("output", result.output, screen)
+        lines += _block("the jury's answer", case.answer, screen) if case.answer else []
     if stderr := result.stderr.rstrip():
         tail = stderr.expandtabs(4).split(b"\n")[-_SHOWN_LINES:]
         lines += [_title("standard error", screen)]
@@ -60,27 +62,38 @@ def case_details(case: Case, result: CaseResult, screen: Screen) -> list[str]:
     return lines
 
 
-def dispute(result: ProblemResult, found: Dispute, screen: Screen, rerun: Rerun) -> list[str]:
-    headline = visible(f"the references disagree on {found.case}")
-    lines = [screen.paint(line, "red") for line in screen.wrap(headline, "✗ ", "  ")]
-    lines += _input(next(case for case in result.problem.cases if case.name == found.case), screen)
+def dispute(problem: Problem, found: Dispute, screen: Screen) -> list[str]:
+    case = next(case for case in problem.cases if case.name == found.case)
+    return [
+        *screen.say(f"the references disagree on {visible(found.case)}", "red", mark="✗ "),
+        *claims(case, found, screen),
+        *screen.say("mend the wrong one, or list it under `solutions:` in problem.yaml", mark="  "),
+    ]
+
+
+def claims(
+    case: Case, found: Dispute, screen: Screen, input_lines: int = _SHOWN_LINES
+) -> list[str]:
+    """The input, and who said what."""
+    lines = _input(case, screen, input_lines)
     for claim in found.claims:
-        said = screen.wrap(visible(f"{', '.join(claim.solutions)} said"), "  ")
-        lines += [screen.paint(line, "dim") for line in said]
+        lines += screen.say(visible(f"{', '.join(claim.solutions)} said"), "dim", mark="  ")
         lines += [_INDENT + row.rstrip() for row in _rows(claim.excerpt, screen.width - 4, screen)]
-    lines += screen.wrap("mend the wrong one, or list it under `solutions:` in problem.yaml", "  ")
-    return [*lines, _rerun(rerun(result, None, found.case), screen)]
+    return lines
 
 
-def block(title: str, content: Data, screen: Screen) -> list[str]:
+def command_line(label: str, text: str, screen: Screen) -> str:
+    """A command or a path. It is never wrapped, so that it can be pasted."""
+    return f"  {screen.paint(f'{label}:', 'dim')} {visible(text)}"
+
+
+def _block(title: str, content: Data, screen: Screen, most: int = _SHOWN_LINES) -> list[str]:
     """The first lines of some data."""
     start, size = data.head(content, _READ_BYTES), data.size(content)
     rows = start.removesuffix(b"\n").split(b"\n")
-    lines = [
-        _INDENT + fit(visible(row[: screen.width * 4]), screen.width - 4)
-        for row in rows[:_SHOWN_LINES]
-    ]
-    if len(rows) > _SHOWN_LINES or size > len(start):
+    shown = rows if len(rows) <= most else rows[:_SHOWN_LINES]
+    lines = [_INDENT + fit(visible(row[: screen.width * 4]), screen.width - 4) for row in shown]
+    if len(rows) > most or size > len(start):
         lines.append(_INDENT + screen.paint(f"… {byte_size(size)} in all", "dim"))
     return [
         _title(title, screen),
@@ -88,12 +101,10 @@ def block(title: str, content: Data, screen: Screen) -> list[str]:
     ]
 
 
-def side_by_side(
-    left: tuple[str, Excerpt], right: tuple[str, Excerpt], screen: Screen
-) -> list[str]:
+def _side_by_side(difference: Difference, screen: Screen) -> list[str]:
     width = (screen.width - len(_INDENT) - 2) // 2
-    columns = [_rows(excerpt, width, screen) for _, excerpt in (left, right)]
-    lines = [_title(f"{pad(left[0], width)}  {right[0]}", screen)]
+    columns = [_rows(side, width, screen) for side in (difference.expected, difference.actual)]
+    lines = [_title(f"{pad('expected', width)}  actual", screen)]
     rows = zip_longest(*columns, fillvalue=" " * width)
     return lines + [f"{_INDENT}{first}  {second}".rstrip() for first, second in rows]
 
@@ -119,8 +130,11 @@ def _rows(excerpt: Excerpt, width: int, screen: Screen) -> list[str]:
     return rows
 
 
-def _input(case: Case, screen: Screen) -> list[str]:
-    return block(f"input, from {case.place}" if case.place else "input", case.data, screen)
+def _input(case: Case, screen: Screen, most: int) -> list[str]:
+    lines = _block("input", case.data, screen, most)
+    if case.place:  # not cut to the width, so that it can be opened
+        lines[0] = "  " + screen.paint(visible(f"input, from {case.place}"), "dim")
+    return lines
 
 
 def _transcript(turns: tuple[Message, ...], screen: Screen) -> list[str]:
@@ -143,8 +157,3 @@ def _text(text: str, screen: Screen, most: int, indent: str = _INDENT) -> list[s
 
 def _title(text: str, screen: Screen) -> str:
     return "  " + screen.paint(fit(visible(text), screen.width - 2), "dim")
-
-
-def _rerun(command: str, screen: Screen) -> str:
-    # Never wrapped, so that it can be pasted.
-    return f"  {screen.paint('rerun:', 'dim')} {visible(command)}"

@@ -1,7 +1,7 @@
 """What `doctor` prints."""
 
 from judge.model.checkup import Checkup
-from judge.report.layout import Screen, pad
+from judge.report.terminal.layout import Screen, pad
 from judge.text import visible
 
 _MARKS = {"ok": ("✓", "green"), "missing": ("-", "yellow"), "broken": ("✗", "red")}

@@ -1,16 +1,11 @@
-"""Growth curves, for a terminal and as JSON."""
+"""What `scale` prints: plots and a table."""
 
 import itertools
 import string
-from collections.abc import Callable
-from typing import NamedTuple
 
-from judge.model.growth import Curve, Growth, Point, ScaleReport
-from judge.report.audit import json_line
-from judge.report.html.plot import LogAxis, memory_axis, time_axis
-from judge.report.json_report import FORMAT
-from judge.report.layout import Screen, cells, fit, pad
-from judge.report.terminal import notice
+from judge.model.growth import ScaleReport
+from judge.report.growth import Plot, doubts, drawn_points, ending, growth_name, plots, size_axis
+from judge.report.terminal.layout import Screen, cells, fit, pad
 from judge.text import duration, visible
 
 _COLOURS = ("cyan", "yellow", "green", "magenta", "red")
@@ -18,72 +13,17 @@ _LABEL_WIDTH = 8
 _WIDEST_PLOT = 110
 
 
-class Plot(NamedTuple):
-    title: str
-    axis: LogAxis
-    limit: float
-    value: Callable[[Point], float]
-
-
-def plots(report: ScaleReport) -> tuple[Plot, Plot]:
-    points, limits = [p for curve in report.curves for p in curve.points], report.limits
-    times = time_axis([limits.time_s, *(min(point.cpu_s, limits.time_s) for point in points)])
-    memories = memory_axis([limits.memory_bytes, *(point.memory_bytes for point in points)])
-    return (
-        Plot("CPU time", times, limits.time_s, lambda point: point.cpu_s),
-        Plot("Memory", memories, limits.memory_bytes, lambda point: point.memory_bytes),
-    )
-
-
-def size_axis(report: ScaleReport) -> LogAxis:
-    sizes = [point.n for curve in report.curves for point in curve.points] or [1]
-    step = 10 if max(sizes) >= 100 * min(sizes) else 2
-    axis = LogAxis.covering(sizes, floor=1, step=step, label=_short_size)
-    return axis._replace(high=max(max(sizes), axis.low * step))
-
-
-def _short_size(n: float) -> str:
-    return f"{n:,.0f}" if n < 100_000 else f"{n:.2g}".replace("e+0", "e").replace("e+", "e")
-
-
-def drawn_points(curve: Curve) -> list[Point]:
-    """Up to where it gives out."""
-    return [point for point in curve.points if not curve.failure or point.n <= curve.failure.n]
-
-
-def growth_name(growth: Growth) -> str:
-    if growth.shape == "constant":
-        return "flat"
-    return "cannot tell" if growth.shape == "unknown" else growth.shape
-
-
-def ending(curve: Curve) -> str:
-    if curve.failure:
-        return f"{curve.failure.verdict} at {curve.failure.n:,}"
-    return "not reached" if curve.cut_short else "never"
-
-
-def doubts(report: ScaleReport) -> list[str]:
-    return [f"{c.solution}: {c.time.doubt}" for c in report.curves if c.time.doubt]
-
-
-def group_bounds(report: ScaleReport) -> str:
-    return ", ".join(f"{name} n ≤ {top:,}" for name, top in report.groups.items())
-
-
 def render_scale(report: ScaleReport, screen: Screen) -> str:
-    title = screen.wrap(visible(f"{report.problem_id}: {report.size}"))
     time, memory = plots(report)
-    notes = screen.wrap(visible(group_bounds(report)), "groups: ", "  ") if report.groups else []
-    for doubt in doubts(report):
-        notes += screen.wrap(visible(doubt), "cannot tell for ", "  ")
-    notes += [line for text in report.left_out for line in notice("left out", text, screen)]
-    notes += [line for text in report.notices for line in notice("note", text, screen)]
+    bounds = ", ".join(f"{name} n ≤ {top:,}" for name, top in report.groups.items())
+    notes = screen.say(bounds, mark="groups: ") if bounds else []
+    notes += [line for text in doubts(report) for line in screen.say(text, mark="cannot tell for ")]
+    notes += screen.notices("left out", report.left_out) + screen.notices("note", report.notices)
     legend = "A capital marks where it gives out, and * several solutions. Outputs are not checked."
     sections = [
-        [screen.paint(line, "bold") for line in title],
+        screen.say(f"{report.problem_id}: {report.size}", "bold"),
         _plot(report, time, 13, screen),
-        _plot(report, memory, 9, screen) + [screen.paint(x, "dim") for x in screen.wrap(legend)],
+        _plot(report, memory, 9, screen) + screen.say(legend, "dim"),
         _table(report, screen),
         notes,
     ]
@@ -165,32 +105,3 @@ def _table(report: ScaleReport, screen: Screen) -> list[str]:
         key = screen.paint(_letter(index), _COLOURS[index % len(_COLOURS)], "bold")
         lines.append(f"{key} {line}" if index >= 0 else screen.paint(f"  {line}", "dim"))
     return lines
-
-
-def render_scale_json(report: ScaleReport) -> str:
-    solutions = [
-        {
-            "name": curve.solution,
-            "time": curve.time,
-            "memory": curve.memory,
-            "largest_n": curve.largest and curve.largest.n,
-            "gives_out": curve.failure,
-            "cut_short": curve.cut_short,
-            "points": curve.points,
-        }
-        for curve in report.curves
-    ]
-    return json_line(
-        {
-            "format": FORMAT,
-            "ok": not report.interrupted,
-            "problem": report.problem_id,
-            "size": report.size,
-            "limits": report.limits,
-            "groups": report.groups,
-            "solutions": solutions,
-            "elapsed_s": round(report.elapsed_s, 3),
-            "left_out": report.left_out,
-            "notices": report.notices,
-        }
-    )

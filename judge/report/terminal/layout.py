@@ -1,9 +1,11 @@
 """Columns and colours for a terminal. Importing rich would take longer than a cached run."""
 
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from judge.model.verdict import Verdict
+from judge.text import visible
 
 _CODES = {
     "bold": 1,
@@ -53,6 +55,14 @@ class Screen(NamedTuple):
                 lines.append((indent + line).rstrip())
             indent = indent if hanging is None else hanging
         return lines
+
+    def say(self, text: str, *styles: str, mark: str = "") -> list[str]:
+        """Raw text, made safe, wrapped and painted. It hangs by two spaces behind a `mark`."""
+        lines = self.wrap(visible(text, keep_newlines=True), mark, "  " * bool(mark))
+        return [self.paint(line, *styles) for line in lines]
+
+    def notices(self, kind: str, texts: Iterable[str]) -> list[str]:
+        return [line for text in texts for line in self.say(text, "yellow", mark=f"{kind}: ")]
 
 
 def cells(text: str) -> int:

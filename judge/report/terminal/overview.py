@@ -9,8 +9,8 @@ from judge import data
 from judge.errors import Place
 from judge.model.problem import Case, Comparison, Problem
 from judge.model.program import Data
-from judge.report.layout import Screen, cells, fit, pad
-from judge.text import byte_size, duration, points, visible
+from judge.report.terminal.layout import Screen, cells, fit, pad
+from judge.text import CODE_OR_MATH, byte_size, duration, points, visible
 
 _SAMPLE_BYTES = 1 << 14
 _SYMBOLS = {
@@ -37,19 +37,6 @@ _SYMBOLS = {
     "infty": "∞",
     **dict.fromkeys(("left", "right", "text", "texttt", "mathrm", "mathtt", "operatorname"), ""),
 }
-_CODE_OR_MATH = re.compile(r"(```.*?```|`[^`\n]*`)|\$\$(.+?)\$\$|\$([^$\n]+)\$", re.DOTALL)
-
-
-def problem_facts(problem: Problem, max_score: float) -> dict[str, object]:
-    return {
-        "id": visible(problem.id),
-        "title": visible(problem.title),
-        "cases": len(problem.cases),
-        "solutions": [visible(solution.name) for solution in problem.solutions],
-        "time_limit_s": None if problem.time_rule else problem.limits.time_s,
-        "memory_limit_bytes": problem.limits.memory_bytes,
-        "max_score": max_score,
-    }
 
 
 def render_list(problems: Sequence[tuple[Problem, float]], screen: Screen) -> list[str]:
@@ -122,16 +109,16 @@ def _statement(problem: Problem, statement: str | None, screen: Screen) -> list[
         color_system="standard" if screen.colour else None,
     )
     # Markdown would turn a numeric entity into the control character that it names.
-    text = re.sub(r"&(?=#)", "&amp;", _CODE_OR_MATH.sub(_plain_math, text))
+    text = re.sub(r"&(?=#)", "&amp;", CODE_OR_MATH.sub(_plain_math, text))
     console.print(Markdown(text, hyperlinks=False, code_theme="ansi_dark"))
     return [line.rstrip() for line in page.getvalue().strip("\n").split("\n")]
 
 
 def _plain_math(match: re.Match[str]) -> str:
-    if match[1]:
-        return match[1]
+    if not match["math"]:
+        return match[0]
     text = re.sub(
-        r"\\([A-Za-z]+)", lambda word: _SYMBOLS.get(word[1], word[1]), match[2] or match[3]
+        r"\\([A-Za-z]+)", lambda word: _SYMBOLS.get(word[1], word[1]), match["math"].strip("$")
     )
     text = re.sub(r"(?<=[\^_])\{([^{}]*[^\w{}][^{}]*)\}", r"(\1)", re.sub(r"\\[,;! ]", " ", text))
     return re.sub(r"[*_\[<]", r"\\\g<0>", re.sub(r"(?<!\\)[{}]", "", text))

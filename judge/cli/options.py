@@ -1,0 +1,53 @@
+"""Options that several commands have, so that they are spelt and explained alike."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from judge.formats.settings import MAX_JOBS
+
+Command = TypeVar("Command", bound=Callable[..., object])
+
+_UNITS_S = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
+_LONGEST_S = 10**7
+
+FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+jobs = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, MAX_JOBS),
+    metavar="N",
+    help="Programs to run at once; by default the usable cores.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document instead.")
+html = click.option("--html", type=FILE, help="Write a page that works offline.")
+debug = click.option("--debug", is_flag=True, help="Build C and C++ with sanitizers.")
+language = click.option(
+    "--language", metavar="NAME", help="Instead of the one that the extension implies."
+)
+solutions = click.option(
+    "--solution", "solutions", metavar="GLOB", multiple=True, help="Only these solutions."
+)
+spec_file = click.option("--spec", "spec_file", type=FILE, help="A file with an input spec.")
+
+
+def seconds(
+    flag: str, name: str, default_s: int, meaning: str, *, may_be_zero: bool = False
+) -> Callable[[Command], Command]:
+    """A bare number is seconds, as in the YAML files."""
+
+    def convert(_: click.Context, __: click.Parameter, text: str) -> float:
+        found = re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+) ?(ms|s|m|min|h|)", text.strip())
+        value_s = float(found[1]) * _UNITS_S[found[2]] if found else -1
+        if not (0 < value_s <= _LONGEST_S or (may_be_zero and value_s == 0)):
+            raise click.BadParameter(f"{text!a} is not a time; write 90, 90s, 5m or 1h")
+        return value_s
+
+    meaning = f"{meaning}; {default_s} s by default."
+    return click.option(
+        flag, name, metavar="SECONDS", default=str(default_s), callback=convert, help=meaning
+    )

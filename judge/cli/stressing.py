@@ -1,0 +1,182 @@
+"""The work of `stress`: from its arguments to a search, and from the result to a report."""
+
+import os
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.analysis.stress.inputs import Source, examples_of, generated_inputs, inputs_for
+from judge.analysis.stress.oracle import Oracle
+from judge.analysis.stress.stress import stress
+from judge.cli import console, judging, searching
+from judge.errors import InvalidInput, Place, suggest
+from judge.execute.session import Session
+from judge.formats.included import solution_for
+from judge.formats.load import load_problem
+from judge.formats.saved_case import save_case
+from judge.formats.sources import read_program
+from judge.formats.workspace import Workspace, workspace_for
+from judge.grading.settle import settle
+from judge.model.problem import Generated, Problem
+from judge.model.program import Program
+from judge.model.progress import OnProgress
+from judge.model.scope import matches
+from judge.model.stress import StressReport
+from judge.report.json.stress import render_stress_json
+from judge.report.terminal.stress import render_stress
+from judge.spec import Condition
+
+
+class Request(Struct, frozen=True):
+    argument: str
+    file: Path | None
+    search_s: float
+    shrink_s: float
+    seed: int | None
+    save: bool
+    where: str | None
+    group: str | None
+    cases: tuple[str, ...]
+    spec_file: Path | None
+    generator: str | None
+    language: str | None
+    jobs: int | None
+    debug: bool
+    as_json: bool
+
+
+def run(request: Request) -> int:
+    workspace = workspace_for([request.argument])
+    problem = load_problem(request.argument, workspace)
+    folder = searching.save_folder(problem, workspace) if request.save else None
+    with judging.open_session(workspace, jobs=request.jobs, debug=request.debug) as session:
+        with console.live_progress() as progress:
+            report = _search(request, session, problem, workspace, progress)
+        notices = searching.notices(problem, workspace, session)
+        report = replace(report, notices=(*notices, *report.notices))
+        saved = None
+        if folder and report.failure:
+            found = report.failure.case
+            saved = save_case(folder / (request.group or ""), "stress", found.data, found.answer)
+        if request.as_json:
+            console.show(render_stress_json(report, saved))
+        else:
+            seeded = ("--seed", str(report.seed)) if request.seed is None else ()
+            again = searching.keeping_command(problem, workspace, *seeded)
+            console.show(render_stress(report, console.screen(), again, saved))
+    return 130 if report.interrupted else 1 if report.failure else 0
+
+
+def _search(
+    request: Request, session: Session, written: Problem, workspace: Workspace, progress: OnProgress
+) -> StressReport:
+    file, generator = request.file, request.generator
+    program = _subject(file, request.language, written, workspace) if file else None
+    maker = _generator(generator, written, workspace) if generator else None
+    judging.require_matches(request.cases, [case.name for case in written.cases], "--case")
+    problem = _described(written, request.spec_file, maker)
+    condition = _condition(problem, request.where, request.group, maker)
+    chosen = replace(
+        problem, cases=tuple(c for c in problem.cases if matches(c.name, request.cases))
+    )
+    notices = examples_of(chosen)[1] if problem.spec else []
+    seed = int.from_bytes(os.urandom(2)) if request.seed is None else request.seed
+    if written.time_rule:
+        derived = settle(session, written, progress=progress).problem.limits
+        problem = problem.with_time_limit(derived.time_s)
+    oracle = Oracle(session, problem, program, group=request.group, progress=progress)
+    build = session.build(program) if program else None
+    if build and build.error:
+        raise InvalidInput(f"{build.program.name} does not compile:\n{build.error}")
+    if maker:
+        session.build(maker.program)
+    notices += _check_references(oracle, program)
+
+    def sources() -> Iterable[Source]:
+        if maker:
+            return generated_inputs(session, maker, seed)
+        builds = [build] if build else [each for _, each in oracle.references]
+        return inputs_for(chosen, seed, builds, where=condition)
+
+    times_s = request.search_s, request.shrink_s
+    report = stress(oracle, build, sources, seed, *times_s, condition, progress)
+    _check_something_was_judged(report, oracle)
+    return replace(report, notices=(*notices, *report.notices))
+
+
+def _subject(file: Path, language: str | None, problem: Problem, workspace: Workspace) -> Program:
+    """A path, or the name of one of the problem's solutions."""
+    if not os.path.lexists(file):
+        for solution in problem.solutions:
+            if solution.name == str(file):
+                return solution.program
+        names = [solution.name for solution in problem.solutions]
+        fix = suggest(str(file), names) if names else "check the path"
+        raise InvalidInput(f"there is no file '{file}', and no solution of that name", fix)
+    for solution in () if language else problem.solutions:
+        if solution.program.origin and solution.program.origin.resolve() == file.resolve():
+            return solution.program
+    program = read_program(file.absolute(), workspace.settings.languages, language=language)
+    return solution_for(problem, program).program
+
+
+def _generator(text: str, problem: Problem, workspace: Workspace) -> Generated:
+    try:
+        name, *args = [text] if os.path.isfile(text) else shlex.split(text)
+    except ValueError:
+        fix = "write --generator 'gen.py 10 {seed}'"
+        raise InvalidInput("--generator needs a program and its arguments", fix) from None
+    path = Path(name).absolute() if os.path.lexists(name) else problem.folder / name
+    if not os.path.lexists(path):
+        fix = "name a source file, here or in the problem's folder, with no interpreter before it"
+        raise InvalidInput(f"there is no generator '{name}'", fix)
+    return Generated(read_program(path, workspace.settings.languages), tuple(args))
+
+
+def _described(problem: Problem, spec_file: Path | None, maker: Generated | None) -> Problem:
+    if spec_file is None:
+        if problem.spec is None and maker is None:
+            fix = "describe the input under `input:` in problem.yaml, or give --spec or --generator"
+            raise InvalidInput(f"{problem.id} has no input spec", fix, Place(problem.folder))
+        return problem
+    return searching.with_spec(problem, spec_file)
+
+
+def _condition(
+    problem: Problem, where: str | None, group: str | None, maker: Generated | None
+) -> Condition | None:
+    groups = {each.name: each for each in problem.groups}
+    if group is not None and group not in groups:
+        raise InvalidInput(f"there is no group '{group}'", suggest(group, groups))
+    if where and (maker or not problem.spec):
+        raise InvalidInput("--where cannot steer a generator", "pass it arguments instead")
+    if problem.spec is None:
+        return None
+    own = groups[group].where if group else None
+    texts = [problem.spec.condition(where).text] if where else []
+    texts += [own.text] if own else []
+    joined = texts[0] if len(texts) == 1 else " and ".join(f"({text})" for text in texts)
+    return problem.spec.condition(joined) if texts else None
+
+
+def _check_references(oracle: Oracle, program: Program | None) -> list[str]:
+
+    problem, references = oracle.problem, len(oracle.references)
+    if program is None and not references:
+        cause = "; ".join([f"{problem.id} has no reference solution to test", *oracle.notices()])
+        fix = "add one that is expected to be AC, or name a FILE"
+        raise InvalidInput(cause, fix, Place(problem.folder / "solutions"))
+    if references < (1 if program else 2) and problem.judging.needs_answer:
+        return ["there is no other reference to compare with, so wrong answers may go unseen"]
+    return []
+
+
+def _check_something_was_judged(report: StressReport, oracle: Oracle) -> None:
+    passed_over = oracle.counts["invalid"] + oracle.counts["unsolved"]
+    passed_over += oracle.counts["unanswered"] * (report.subject is None)
+    if not report.failure and not report.interrupted and passed_over >= report.tried:
+        cause = "\n    ".join(["no input could be judged", *report.notices])
+        raise InvalidInput(cause, "mend the spec or the generator, or give --group")

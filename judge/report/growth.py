@@ -1,0 +1,56 @@
+"""What the terminal and the page of `scale` both show."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from judge.model.growth import Curve, Growth, Point, ScaleReport
+from judge.report.axes import LogAxis, memory_axis, time_axis
+
+
+class Plot(NamedTuple):
+    title: str
+    axis: LogAxis
+    limit: float
+    value: Callable[[Point], float]
+
+
+def plots(report: ScaleReport) -> tuple[Plot, Plot]:
+    points, limits = [p for curve in report.curves for p in curve.points], report.limits
+    times = time_axis([limits.time_s, *(min(point.cpu_s, limits.time_s) for point in points)])
+    memories = memory_axis([limits.memory_bytes, *(point.memory_bytes for point in points)])
+    return (
+        Plot("CPU time", times, limits.time_s, lambda point: point.cpu_s),
+        Plot("Memory", memories, limits.memory_bytes, lambda point: point.memory_bytes),
+    )
+
+
+def size_axis(report: ScaleReport) -> LogAxis:
+    sizes = [point.n for curve in report.curves for point in curve.points] or [1]
+    step = 10 if max(sizes) >= 100 * min(sizes) else 2
+    axis = LogAxis.covering(sizes, floor=1, step=step, label=_short_size)
+    return axis._replace(high=max(max(sizes), axis.low * step))
+
+
+def _short_size(n: float) -> str:
+    return f"{n:,.0f}" if n < 100_000 else f"{n:.2g}".replace("e+0", "e").replace("e+", "e")
+
+
+def drawn_points(curve: Curve) -> list[Point]:
+    """Up to where it gives out."""
+    return [point for point in curve.points if not curve.failure or point.n <= curve.failure.n]
+
+
+def growth_name(growth: Growth) -> str:
+    if growth.shape == "constant":
+        return "flat"
+    return "cannot tell" if growth.shape == "unknown" else growth.shape
+
+
+def ending(curve: Curve) -> str:
+    if curve.failure:
+        return f"{curve.failure.verdict} at {curve.failure.n:,}"
+    return "not reached" if curve.cut_short else "never"
+
+
+def doubts(report: ScaleReport) -> list[str]:
+    return [f"{c.solution}: {c.time.doubt}" for c in report.curves if c.time.doubt]

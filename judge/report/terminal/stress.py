@@ -1,0 +1,51 @@
+"""What `stress` prints."""
+
+from pathlib import Path
+
+from judge import data
+from judge.errors import Place
+from judge.model.stress import Failure, StressReport
+from judge.report.terminal.failure import case_details, claims, command_line
+from judge.report.terminal.layout import Screen
+from judge.text import byte_size, count, duration, visible
+
+_INPUT_LINES = 40
+"""The input is the result here, so a shrunk one is shown whole."""
+
+
+def render_stress(report: StressReport, screen: Screen, rerun: str, saved: Path | None) -> str:
+    failure = report.failure
+    lines = screen.notices("note", report.notices)
+    searched = f"{count(report.tried, 'input')} in {duration(report.search_s)}, seed {report.seed}"
+    if failure is None:
+        subject = f"nothing broke {report.subject}" if report.subject else "the references agree"
+        why = "; no other input turned up" if report.exhausted else ""
+        mark, colour = ("interrupted: ", "yellow") if report.interrupted else ("✓ ", "green")
+        lines += screen.say(f"{subject} on {searched}{why}", "bold", colour, mark=mark)
+        return "\n".join([*lines, ""])
+    if failure.dispute:
+        lines += screen.say("the references disagree", "bold", "red", mark="✗ ")
+        lines += claims(failure.case, failure.dispute, screen, _INPUT_LINES)
+    else:
+        lines += screen.say(f"{failure.solution}: {failure.verdict}", "bold", "red", mark="✗ ")
+        lines += case_details(failure.case, failure.result, screen, _INPUT_LINES)
+    story = f"found after {searched}" + (f", as {report.origin}" if report.origin else "")
+    lines += screen.say(f"{story}; {_shrunk(report, failure)}", "dim", mark="  ")
+    if saved:
+        answered = " with its answer" if failure.case.answer is not None else ""
+        lines.append(visible(f"  saved{answered}: {Place(saved)}"))
+    else:
+        lines.append(command_line("keep it", rerun, screen))
+    return "\n".join([*lines, ""])
+
+
+def _shrunk(report: StressReport, failure: Failure) -> str:
+    size, effort = data.size(failure.case.data), count(report.shrink_tried, "run")
+    effort += f" ({duration(report.shrink_s)})"
+    change = f"from {byte_size(report.found_bytes)} to {byte_size(size)}"
+    if not report.shrink_finished:
+        why = "was interrupted" if report.interrupted else "ran out of --shrink-time"
+        return f"shrinking {why}, having got {change}, so this is the best so far"
+    if size < report.found_bytes:
+        return f"shrunk {change} in {effort}"
+    return f"nothing shorter failed in {effort}" if report.shrink_tried else "nothing is simpler"
