@@ -61,7 +61,8 @@ def row(package: str) -> str:
     command += ["-t", str(problem["limits"]["time_s"]), "-p", "data", "submissions"]
     printed, theirs = timed(command, {})
     ran = [each for each in problem["solutions"] if each["verdict"] != "SKIP"]
-    same = list(compared(ran, printed))
+    if not (same := list(compared(ran, printed))):
+        sys.exit(f"problemtools judged nothing in {package}:\n{printed}")
     cells = (
         f"`{Path(package).name}`",
         f"{sum(each['as_expected'] for each in ran)} of {len(ran)}",

@@ -49,9 +49,13 @@ jobs:
       - name: Judge
         run: |
           compare=()
-          if [ -f judge-baseline.json ]; then compare=(--baseline judge-baseline.json); fi
+          if [ -f judge-baseline.json ]; then
+            compare=(--baseline judge-baseline.json)
+          elif [ "${GITHUB_EVENT_NAME:-}" = pull_request ]; then
+            echo "::warning::There is no report of main to compare with. Rerun its last job."
+          fi
           mkdir -p judge-reports
-          judge run "${compare[@]}" --markdown "$GITHUB_STEP_SUMMARY" \
+          judge run --require-toolchains "${compare[@]}" --markdown "$GITHUB_STEP_SUMMARY" \
             --html judge-reports/report.html --junit judge-reports/junit.xml \
             --json-file judge-reports/report.json
 

@@ -52,8 +52,8 @@ class InvalidInput(JudgeError):
     exit_code = 2
 
 
-class Disagreement(JudgeError):
-    """The references differ on an answer that the command cannot do without."""
+class Unexpected(JudgeError):
+    """The references fail or disagree, and the command cannot go on without trusting them."""
 
     exit_code = 1
 

@@ -1,6 +1,7 @@
 """Turning bytes and figures into text that is safe and short enough to show."""
 
 import re
+from collections.abc import Sequence
 
 _DIGITS = re.compile(r"([0-9]+)")
 
@@ -38,6 +39,11 @@ def natural_key(name: str) -> list[tuple[str, int]]:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def duration(seconds: float) -> str:

@@ -134,6 +134,34 @@ def test_a_reference_is_used_only_where_it_is_expected_to_pass(stress):
     assert stress("mine.c", "--json", "--group", "small", files=files).json["tried"] == 6
 
 
+def test_a_failure_that_is_expected_points_to_the_group_to_search(stress):
+    settings = """
+groups:
+  small: {points: 1, where: N <= 2}
+  full: {points: 1, includes: [small]}
+solutions: {partial.c: {full: WA}}
+"""
+    files = {
+        "problems/sum/problem.yaml": SPEC + settings,
+        "problems/sum/solutions/partial.c": WRONG,
+    }
+    assert "try --group small" in stress("partial.c", files=files).stdout
+
+
+def test_with_nothing_to_compare_with_it_says_so_until_a_reference_is_named(stress):
+    files = {
+        "problems/sum/problem.yaml": "input:\n  - N: 3\n  - A: ints(N, 40, 41)\n",
+        "same.c": "// a copy\n" + program(),
+    }
+    alone = stress("right.c", "--json", files=files)
+    assert (alone.returncode, alone.json["answers_checked"]) == (0, False)
+    assert "answers were not checked" in " ".join(stress("right.c", files=files).stdout.split())
+    agreed = stress("right.c", "--json", "--reference", "same.c", files=files)
+    assert (agreed.returncode, agreed.json["answers_checked"]) == (0, True)
+    found = stress("right.c", "--json", "--reference", "mine.c", files=files).json["counterexample"]
+    assert (found["expected"], found["actual"]) == ("122\n", "121\n")
+
+
 def test_the_checker_decides(stress):
     checker = """#include <stdio.h>
         int main(int count, char **paths) {
@@ -191,6 +219,7 @@ def test_a_generator_of_invalid_inputs_is_no_pass(stress):
     [
         (["rigth.c"], "did you mean 'right.c'"),
         (["broken.c"], "does not compile"),
+        (["mine.c", "--reference", "broken.c"], "a --reference cannot be used"),
         (["mine.c", "--where", "N > 50"], "found no input that meets"),
         (["mine.c", "--where", "M > 1"], "not an earlier value"),
         (["mine.c", "--group", "al"], "did you mean 'all'"),

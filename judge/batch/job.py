@@ -17,11 +17,11 @@ from judge.execute.parallel import map_parallel
 from judge.execute.session import Session
 from judge.formats.submissions import Entry
 from judge.grading.settle import settle
-from judge.model.marks import Mark, Misfit
+from judge.model.marks import Mark, Misfit, Submitter
 from judge.model.problem import Problem
 from judge.model.progress import OnProgress, Progress
 from judge.model.verdict import Verdict
-from judge.text import count
+from judge.text import count, listed
 
 if TYPE_CHECKING:
     from judge.batch.cluster import Cluster
@@ -56,9 +56,13 @@ class Job:
         for number, entry in enumerate(entries, 1):
             if isinstance(entry, Misfit):
                 self.ledger.reject(entry)
+            elif isinstance(entry, Submitter):
+                self.ledger.enrol(entry)
             else:
                 self.ledger.add(*entry)
             progress(Progress("reading submissions", 0, 0, f"{number:,}"))
+        if absent := self.ledger.empty_handed():
+            self.notices.append(f"nothing that can be graded came from {listed(absent, 10)}")
 
     def resume(self, load: Callable[[str], Problem], fresh: bool, progress: OnProgress) -> None:
         """Settles the problems, and keeps the earlier results that still stand."""

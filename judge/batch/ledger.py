@@ -12,7 +12,7 @@ from typing import Any
 
 from judge import data
 from judge.errors import MachineError, Place
-from judge.model.marks import Mark, Misfit, ProblemTotals, Submission, Trouble
+from judge.model.marks import Mark, Misfit, ProblemTotals, Submission, Submitter, Trouble
 from judge.model.program import Program
 from judge.model.verdict import Verdict
 from judge.text import natural_key
@@ -30,6 +30,7 @@ CREATE TABLE marks (
     id TEXT, problem TEXT, verdict TEXT, score REAL, max_score REAL,
     worker TEXT, sandbox TEXT, trouble TEXT, PRIMARY KEY (id, problem)
 ) WITHOUT ROWID;
+CREATE TABLE submitters (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE misfits (position TEXT, misfit BLOB);
 BEGIN;
 """
@@ -63,6 +64,13 @@ class Ledger:
         row = (*key, program.language, source_digest(program), pickle.dumps(place))
         self._ask("INSERT INTO submissions VALUES (?, ?, ?, ?, ?)", *row)
         self._ask("INSERT INTO programs VALUES (last_insert_rowid(), ?)", pickle.dumps(submission))
+
+    def enrol(self, submitter: Submitter) -> None:
+        self._ask("INSERT OR IGNORE INTO submitters VALUES (?)", submitter.id)
+
+    def empty_handed(self) -> list[str]:
+        rows = self._ask("SELECT id FROM submitters EXCEPT SELECT id FROM submissions")
+        return sorted((name for (name,) in rows), key=natural_key)
 
     def reject(self, misfit: Misfit) -> None:
         position = _sortable(ascii(f"{misfit.place.path}:{misfit.place.line}"))
@@ -129,9 +137,13 @@ class Ledger:
     def scores_by_submitter(self) -> Iterator[tuple[str, dict[str, float | None]]]:
         """In natural order of the ids."""
         self._db.create_function("sortable", 1, _sortable, deterministic=True)
-        rows = self._db.execute("SELECT id, problem, score FROM marks ORDER BY sortable(id), id")
+        rows = self._db.execute("""
+            SELECT * FROM (
+                SELECT id, problem, score FROM marks UNION ALL SELECT id, NULL, NULL FROM submitters
+            ) ORDER BY sortable(id), id
+        """)
         for submitter, marks in groupby(rows, lambda row: row[0]):
-            yield submitter, {problem: score for _, problem, score in marks}
+            yield submitter, {problem: score for _, problem, score in marks if problem}
 
     def _ask(self, query: str, *values: object) -> list[Any]:
         with self._lock:

@@ -63,6 +63,8 @@ def pack_problem(problem: Problem) -> Packed:
         spec=None,
         private_paths=(),
         warnings=(),
+        case_folder=None,
+        solution_folder=None,
     )
     return _pack(bare)
 

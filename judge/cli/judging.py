@@ -1,15 +1,16 @@
 """What the commands share: the session, checks of what was asked for, and the exit code."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from judge.errors import InvalidInput, JudgeError, Place, suggest
 from judge.execute.session import Session
 from judge.formats.workspace import Workspace
-from judge.model.problem import Problem
+from judge.model.problem import Aside, Judging, Problem
 from judge.model.results import Report
-from judge.model.scope import matches
+from judge.model.scope import Scope, matches
 
 
 def open_session(
@@ -23,18 +24,16 @@ def is_example(problem: Problem, workspace: Workspace) -> bool:
     return workspace.bundled and problem.folder.parent == workspace.root / "problems"
 
 
-def is_editable(problem: Problem, workspace: Workspace) -> bool:
-    """Whether `--save` may add to it: it is the user's own, and in the judge's own format."""
-    return problem.native and not is_example(problem, workspace)
-
-
-def require_editable(problem: Problem, workspace: Workspace, otherwise: str) -> None:
-    """`otherwise` is what to do about a problem in another format."""
+def save_folder(
+    folder: Path | None, problem: Problem, workspace: Workspace, otherwise: str
+) -> Path:
+    """One of the problem's folders to save to. `otherwise` is the fix if its format has none."""
     if is_example(problem, workspace):
         fix = "`judge init DIR` starts a workspace with a copy of it; run this there"
         raise InvalidInput(f"{problem.id} is a bundled example, so nothing can be saved to it", fix)
-    if not is_editable(problem, workspace):
+    if folder is None:
         raise InvalidInput("--save writes nothing into a problem of another format", otherwise)
+    return folder
 
 
 def example_notices(problems: Sequence[Problem], workspace: Workspace) -> list[str]:
@@ -74,6 +73,38 @@ def require_matches(globs: Sequence[str], names: Sequence[str], flag: str) -> No
             raise InvalidInput(
                 f"{flag} '{glob}' matches nothing", suggest(glob, dict.fromkeys(names))
             )
+
+
+def require_cases(problems: Sequence[Problem], scope: Scope) -> None:
+    cases = [c for problem in problems for c in problem.cases if c.sample or not scope.samples_only]
+    if scope.samples_only and not cases:
+        fix = "leave out --samples"
+        if problems[0].solution_folder:
+            fix += ", or give a case `sample: true`"
+        raise InvalidInput(f"{problems[0].id} has no sample to run", fix, Place(problems[0].folder))
+    require_matches(scope.cases, [case.name for case in cases], "--case")
+
+
+def for_newcomer(problem: Problem, tolerance: float | None) -> Problem:
+    """For a file from outside: with `--tolerance`, and without what only the setter can mend."""
+    warnings = tuple(text for text in problem.warnings if not isinstance(text, Aside))
+    if tolerance is None:
+        return replace(problem, warnings=warnings)
+    if problem.judging.output_programs:
+        cause = f"{problem.id} is judged by {problem.judging.output_programs[0].program.name}"
+        raise InvalidInput(cause, "leave out --tolerance")
+
+    def tolerant(judging: Judging) -> Judging:
+        bounds = {"absolute_tolerance": tolerance, "relative_tolerance": tolerance}
+        checkers = (replace(each, exact_integers=False, **bounds) for each in judging.checkers)
+        return replace(judging, checkers=tuple(checkers))
+
+    cases = (
+        replace(case, judging=case.judging and tolerant(case.judging)) for case in problem.cases
+    )
+    return replace(
+        problem, warnings=warnings, judging=tolerant(problem.judging), cases=tuple(cases)
+    )
 
 
 def exit_code(report: Report) -> int:

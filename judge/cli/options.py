@@ -29,6 +29,12 @@ debug = click.option("--debug", is_flag=True, help="Build C and C++ with sanitiz
 language = click.option(
     "--language", metavar="NAME", help="Instead of the one that the extension implies."
 )
+tolerance = click.option(
+    "--tolerance",
+    type=click.FloatRange(0, 1),
+    metavar="ERROR",
+    help="Accept numbers within this absolute or relative error, such as 1e-6.",
+)
 solutions = click.option(
     "--solution", "solutions", metavar="GLOB", multiple=True, help="Only these solutions."
 )

@@ -69,9 +69,10 @@ def _tests(parent: pytest.Collector, target: Path) -> Iterator["SolutionTest"]:
     try:
         workspace = find_workspace(target)
         problems = load_problems(str(target), workspace)
-        judging.require_solutions(problems)
     except JudgeError as error:
         raise parent.CollectError(visible(str(error), keep_newlines=True)) from error
+    if not any(problem.solutions for problem in problems):
+        pytest.skip(visible(judging.unsolved_notices(problems)[0]), allow_module_level=True)
     for problem in problems:
         prefix = f"{problem.id}/" if len(problems) > 1 else ""
         for solution in problem.solutions:

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 class Flags(Struct, frozen=True):
     jobs: int | None
     cases: tuple[str, ...]
+    samples: bool
     run_all: bool
     debug: bool
     watch: bool
@@ -47,6 +48,7 @@ def shared_flags(command: options.Command) -> options.Command:
     """Adds an option for each field of `Flags`."""
     shared = [
         click.option("--case", "cases", metavar="GLOB", multiple=True, help="Only these cases."),
+        click.option("--samples", is_flag=True, help="Only the samples."),
         click.option("--all", "run_all", is_flag=True, help="Skip no case after a time-out."),
         options.jobs,
         options.debug,
@@ -128,7 +130,7 @@ class Reporter:
         return report
 
     def _compared(self, session: Session, report: Report) -> Report:
-        from judge.report.baseline import compare
+        from judge.report.baseline.compare import compare
         from judge.report.terminal.changes import render_changes
 
         with console.live_progress() as progress:
@@ -141,7 +143,7 @@ class Reporter:
 
             name = ", ".join(map(str, self._flags.baselines))
             changes = compare(name, self._baselines, report, rerun)
-        self.show(lambda: render_changes(changes, console.screen()))
+        self.show(lambda: render_changes(report, changes, console.screen()))
         return replace(report, changes=changes)
 
 

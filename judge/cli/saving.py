@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge import data
-from judge.cli.judging import require_editable
+from judge.cli.judging import save_folder
 from judge.errors import InvalidInput, Place
 from judge.formats import expected_file
-from judge.formats.native.problem import beside
 from judge.formats.native.solutions import EXPECTED
 from judge.formats.sources import is_module, read_source
 from judge.formats.workspace import Workspace
 from judge.languages import Language, language_of
+from judge.model.earned import earned, spelling
 from judge.model.problem import Problem
 from judge.model.program import Program
 from judge.model.results import ProblemResult
@@ -35,9 +35,9 @@ def plan_saving(
     overwrite: bool,
 ) -> list[Copy]:
     """Raises if these cannot be saved, before any time is spent on judging them."""
-    fix = "copy the file to where that format keeps its solutions, such as submissions/accepted/"
-    require_editable(problem, workspace, fix)
-    home, languages = beside(problem.folder, "solutions"), workspace.settings.languages
+    fix = "copy the file to where that format keeps its solutions"
+    home = save_folder(problem.solution_folder, problem, workspace, fix)
+    languages = workspace.settings.languages
     copies = [_copy_of(program, home, name, languages) for program in programs]
     claimed: dict[Path, bytes] = {}
     for path, content in (item for copy in copies for item in copy.files.items()):
@@ -63,12 +63,12 @@ def save(copies: Sequence[Copy], result: ProblemResult, overwrite: bool) -> list
             cause = "a different file was put here while yours was being judged"
             raise InvalidInput(cause, "choose another name with --name", Place(path))
         listing = copy.path.with_name(EXPECTED)
-        earned = expected_file.earned(result.problem, grade)
+        expected = earned(result.problem, grade)
         before = listing.read_bytes() if listing.exists() else None
-        after = expected_file.with_entry(before, copy.path.name, earned, listing)
+        after = expected_file.with_entry(before, copy.path.name, expected, listing)
         for path, content in (*copy.files.items(), (listing, after)):
             _put(path, content)
-        notices.append(f"saved {Place(copy.path)}, expecting {expected_file.spelling(earned)}")
+        notices.append(f"saved {Place(copy.path)}, expecting {spelling(expected)}")
     return notices
 
 

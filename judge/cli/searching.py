@@ -10,7 +10,6 @@ from judge.cli import console, judging
 from judge.errors import InvalidInput, Place
 from judge.execute.session import Session
 from judge.formats import values, yamlfile
-from judge.formats.native.problem import beside
 from judge.formats.workspace import Workspace
 from judge.model.problem import Problem
 
@@ -31,13 +30,15 @@ def with_spec(problem: Problem, spec_file: Path) -> Problem:
 
 
 def save_folder(problem: Problem, workspace: Workspace) -> Path:
-    judging.require_editable(problem, workspace, "--json prints the whole input and its answer")
-    return beside(problem.folder, "testcases")
+    fix = "--json prints the whole input and its answer"
+    return judging.save_folder(problem.case_folder, problem, workspace, fix)
 
 
 def keeping_command(problem: Problem, workspace: Workspace, *added: str) -> str:
     """This command again, so as to keep the inputs that it found."""
-    flag = "--save" if judging.is_editable(problem, workspace) else "--json"
+    flag = (
+        "--save" if problem.case_folder and not judging.is_example(problem, workspace) else "--json"
+    )
     return shlex.join([*console.program_words(), *sys.argv[1:], *added, flag])
 
 

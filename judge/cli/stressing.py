@@ -20,11 +20,12 @@ from judge.formats.saved_case import save_case
 from judge.formats.sources import read_program
 from judge.formats.workspace import Workspace, workspace_for
 from judge.grading.settle import settle
-from judge.model.problem import Generated, Problem
+from judge.model.problem import Generated, Problem, Solution
 from judge.model.program import Program
 from judge.model.progress import OnProgress
 from judge.model.scope import matches
 from judge.model.stress import StressReport
+from judge.model.verdict import Verdict
 from judge.report.json.stress import render_stress_json
 from judge.report.terminal.stress import render_stress
 from judge.spec import Condition
@@ -40,9 +41,11 @@ class Request(Struct, frozen=True):
     where: str | None
     group: str | None
     cases: tuple[str, ...]
+    references: tuple[Path, ...]
     spec_file: Path | None
     generator: str | None
     language: str | None
+    tolerance: float | None
     jobs: int | None
     debug: bool
     as_json: bool
@@ -50,7 +53,7 @@ class Request(Struct, frozen=True):
 
 def run(request: Request) -> int:
     workspace = workspace_for([request.argument])
-    problem = load_problem(request.argument, workspace)
+    problem = judging.for_newcomer(load_problem(request.argument, workspace), request.tolerance)
     folder = searching.save_folder(problem, workspace) if request.save else None
     with judging.open_session(workspace, jobs=request.jobs, debug=request.debug) as session:
         with console.live_progress() as progress:
@@ -87,13 +90,16 @@ def _search(
     if written.time_rule:
         derived = settle(session, written, progress=progress).problem.limits
         problem = problem.with_time_limit(derived.time_s)
+    if request.references:
+        trusted = [_subject(path, None, written, workspace) for path in request.references]
+        problem = replace(problem, solutions=tuple(Solution(each.name, each) for each in trusted))
     oracle = Oracle(session, problem, program, group=request.group, progress=progress)
     build = session.build(program) if program else None
     if build and build.error:
         raise InvalidInput(f"{build.program.name} does not compile:\n{build.error}")
     if maker:
         session.build(maker.program)
-    notices += _check_references(oracle, program)
+    _require_references(oracle, program, len(request.references))
 
     def sources() -> Iterable[Source]:
         if maker:
@@ -104,6 +110,7 @@ def _search(
     times_s = request.search_s, request.shrink_s
     report = stress(oracle, build, sources, seed, *times_s, condition, progress)
     _check_something_was_judged(report, oracle)
+    notices += _expected_failure(report, written, program)
     return replace(report, notices=(*notices, *report.notices))
 
 
@@ -139,7 +146,9 @@ def _generator(text: str, problem: Problem, workspace: Workspace) -> Generated:
 def _described(problem: Problem, spec_file: Path | None, maker: Generated | None) -> Problem:
     if spec_file is None:
         if problem.spec is None and maker is None:
-            fix = "describe the input under `input:` in problem.yaml, or give --spec or --generator"
+            fix = "give --spec or --generator"
+            if problem.case_folder:
+                fix += ", or describe the input under `input:` in problem.yaml"
             raise InvalidInput(f"{problem.id} has no input spec", fix, Place(problem.folder))
         return problem
     return searching.with_spec(problem, spec_file)
@@ -162,15 +171,27 @@ def _condition(
     return problem.spec.condition(joined) if texts else None
 
 
-def _check_references(oracle: Oracle, program: Program | None) -> list[str]:
-
-    problem, references = oracle.problem, len(oracle.references)
-    if program is None and not references:
+def _require_references(oracle: Oracle, program: Program | None, named: int) -> None:
+    problem = oracle.problem
+    if len(oracle.references) < named:
+        cause = "; ".join(["a --reference cannot be used", *oracle.notices()])
+        raise InvalidInput(cause, "name a source that compiles, and is not FILE itself")
+    if program is None and not oracle.references:
         cause = "; ".join([f"{problem.id} has no reference solution to test", *oracle.notices()])
         fix = "add one that is expected to be AC, or name a FILE"
         raise InvalidInput(cause, fix, Place(problem.folder / "solutions"))
-    if references < (1 if program else 2) and problem.judging.needs_answer:
-        return ["there is no other reference to compare with, so wrong answers may go unseen"]
+
+
+def _expected_failure(report: StressReport, problem: Problem, program: Program | None) -> list[str]:
+    """A brute force that times out is no news, so say where it could be wrong instead."""
+    failure = report.failure
+    for solution in problem.solutions:
+        if failure and solution.program is program and not solution.must_pass(failure.case):
+            rules = solution.expectation.rules
+            if groups := [r.group for r in rules if r.group and r.permitted == {Verdict.AC}]:
+                return [
+                    f"{solution.name} is expected to fail on such input; try --group {groups[-1]}"
+                ]
     return []
 
 

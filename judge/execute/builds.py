@@ -23,8 +23,8 @@ from judge.model.program import Data, Program
 from judge.model.settings import Settings
 
 _WHAT_CAN_BE_INCLUDED = (
-    "note: a program may use the headers beside and below it, and folders named under "
-    "`libraries` in judge.yaml, but no other solution"
+    "note: a program may use the headers beside and below it, but no other solution. For a "
+    "folder elsewhere, write `libraries: [FOLDER]` in a judge.yaml above the problem"
 )
 
 

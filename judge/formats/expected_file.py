@@ -9,40 +9,9 @@ import yaml
 from judge.data import encoding_of
 from judge.errors import InvalidInput, Place
 from judge.formats import yamlfile
-from judge.model.problem import Problem
-from judge.model.results import Grade
-from judge.model.verdict import Verdict
-
-Verdicts = str | list[str]
-Earned = Verdicts | dict[str, Verdicts]
+from judge.model.earned import Earned, spelling
 
 _HEADER = "# What the files in this folder must get. A file that is not listed must be AC.\n"
-
-
-def earned(problem: Problem, grade: Grade) -> Earned:
-    """The strictest expectation that the grade meets."""
-
-    def failures(group: str | None) -> list[str]:
-        pairs = zip(problem.cases, grade.cases, strict=True)
-        seen = {result.verdict for case, result in pairs if group in (None, *case.groups)}
-        return [str(verdict) for verdict in Verdict if verdict.failed and verdict in seen]
-
-    def spelled(verdicts: list[str]) -> Verdicts:
-        return verdicts if len(verdicts) > 1 else verdicts[0]
-
-    by_group = {str(group.name): failures(group.name) for group in problem.groups}
-    overall = failures(None)
-    if len(by_group) < 2 or grade.verdict is Verdict.CE or not any(by_group.values()):
-        return spelled(overall or ["AC"])
-    return {group: spelled(verdicts) for group, verdicts in by_group.items() if verdicts}
-
-
-def spelling(value: Earned) -> str:
-    """As YAML on one line."""
-    listed = yaml.safe_dump(
-        [value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=1 << 20
-    )
-    return listed.strip()[1:-1]
 
 
 def with_entry(content: bytes | None, name: str, value: Earned, path: Path) -> bytes:

@@ -20,7 +20,7 @@ _ICPC_FOLDERS = ("data", "submissions", "problem_statement", "statement")
 
 
 class PartlyInvalid(InvalidInput):
-    """A contest in which some packages cannot be read. It reads as the first one's error."""
+    """Some of several problems cannot be read. It reads as the first one's error."""
 
     def __init__(self, problems: list[Problem], errors: dict[str, JudgeError]) -> None:
         first = next(iter(errors.values()))

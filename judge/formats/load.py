@@ -15,21 +15,21 @@ from judge.text import natural_key
 class Loaded(NamedTuple):
     problems: list[Problem]
     errors: dict[str, JudgeError]
-    """Of the packages in a contest that cannot be read, by name."""
+    """Of the problems in a workspace or a contest that cannot be read, by name."""
 
 
 def load_all(arguments: Sequence[str], workspace: Workspace) -> Loaded:
     """Each problem once; with no arguments, all of the workspace."""
-    if not arguments:
-        return Loaded(_whole(workspace), {})
     problems: list[Problem] = []
     errors: dict[str, JudgeError] = {}
-    for argument in arguments:
+    for argument in list[str | None](arguments) or [None]:
         try:
-            problems += load_problems(argument, workspace)
-        except PartlyInvalid as contest:
-            problems += contest.problems
-            errors |= contest.errors
+            problems += (
+                _whole(workspace) if argument is None else load_problems(argument, workspace)
+            )
+        except PartlyInvalid as some:
+            problems += some.problems
+            errors |= some.errors
     return Loaded(list({problem.folder: problem for problem in problems}.values()), errors)
 
 
@@ -65,7 +65,16 @@ def _whole(workspace: Workspace) -> list[Problem]:
     if not folders:
         fix = "`judge new ID` starts one, and `judge init` adds the examples"
         raise InvalidInput("there are no problems", fix, Place(workspace.root / "problems"))
-    return [problem for folder in folders for problem in _read_folder(folder, workspace)]
+    problems: list[Problem] = []
+    errors: dict[str, JudgeError] = {}
+    for folder in folders:
+        try:
+            problems += _read_folder(folder, workspace)
+        except InvalidInput as error:
+            errors[folder.name] = error
+    if errors:
+        raise PartlyInvalid(problems, errors) if problems else next(iter(errors.values()))
+    return problems
 
 
 def _read_folder(folder: Path, workspace: Workspace) -> list[Problem]:

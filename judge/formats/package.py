@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from judge.errors import InvalidInput, Place
+from judge.model.problem import Aside
 
 MAX_ENTRIES = 200_000
 MAX_DEPTH = 32
@@ -36,10 +37,10 @@ class Package:
         self._real_root = root.resolve()
         self._entries = 0
 
-    def warn(self, path: Path, message: str) -> None:
+    def warn(self, path: Path, message: str, *, aside: bool = False) -> None:
         warning = f"{os.path.relpath(path, self.root)}: {message}"
         if warning not in self.warnings:
-            self.warnings.append(warning)
+            self.warnings.append(Aside(warning) if aside else warning)
 
     def children(self, folder: Path) -> list[Path]:
         """In byte order, without those that the ICPC format counts as absent."""

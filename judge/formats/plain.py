@@ -5,17 +5,21 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from judge.errors import InvalidInput, Place
+from judge.formats.native.problem import DESCRIBING_KEYS, described, read_description
 from judge.formats.package import NoTestData, Package
 from judge.formats.sources import is_module, read_program
 from judge.languages import Language, language_of
-from judge.model.problem import Case, Problem, Solution
+from judge.model.problem import Case, Judging, Problem, Solution
 from judge.model.program import Limits
 from judge.model.scoring import Group
 from judge.text import natural_key
 
 _GROUP = "all"
 _CASE_FOLDERS = (".", "test", "tests")
+_TRUSTED = ("brute", "naive")
 _TOOL = re.compile(r"(gen|generate|generator|check|checker|judge|validator|interactor)(?![a-z])")
 
 
@@ -39,17 +43,15 @@ def read_plain(folder: Path, languages: Mapping[str, Language], limits: Limits) 
     if not cases:
         fix = f"save the right output as {inputs[0].stem}.out"
         raise NoTestData("no input here has an answer", fix, Place(inputs[0]))
-    solutions = _solutions(package, languages)
     named = folder.parent if folder.name in _CASE_FOLDERS else folder
-    return Problem(
-        id=named.name or folder.name,
-        folder=folder,
-        cases=tuple(cases),
-        groups=(Group(_GROUP, 100),),
-        solutions=solutions,
-        limits=limits,
+    problem = Problem(named.name or folder.name, folder, tuple(cases), (Group(_GROUP, 100),))
+    problem = described(problem, read_description(folder, DESCRIBING_KEYS), limits, languages)
+    return replace(
+        problem,
+        solutions=_solutions(package, problem.judging, languages),
         private_paths=tuple(package.outside),
         warnings=tuple(package.warnings),
+        case_folder=inputs[0].parent,
     )
 
 
@@ -65,18 +67,23 @@ def _files(folder: Path, suffix: str = "") -> list[Path]:
     return [folder / name for name in ordered if not os.path.isdir(folder / name)]
 
 
-def _solutions(package: Package, languages: Mapping[str, Language]) -> tuple[Solution, ...]:
+def _solutions(
+    package: Package, judging: Judging, languages: Mapping[str, Language]
+) -> tuple[Solution, ...]:
+    jury = {each.program.origin for each in (*judging.output_programs, *judging.validators)}
     programs = []
     for path in _files(package.root):
-        if not language_of(path.name, languages):
+        if not language_of(path.name, languages) or path in jury:
             continue
         if _TOOL.match(path.stem.lower()):
-            package.warn(path, "not used: its name is that of a generator or a checker")
+            package.warn(
+                path, "not judged: its name is that of a generator or a checker", aside=True
+            )
         else:
             programs.append(read_program(path, languages))
     imported = {name for program in programs for name in program.files if name != program.name}
     return tuple(
-        Solution(program.name, program, reference=False)
+        Solution(program.name, program, reference=program.name.lower().startswith(_TRUSTED))
         for program in programs
         if not (program.name in imported and is_module(program, languages[program.language]))
     )

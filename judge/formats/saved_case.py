@@ -1,4 +1,4 @@
-"""Adding a case to a problem's folder under `testcases/`."""
+"""Adding a case to a folder of them."""
 
 import os
 from pathlib import Path
@@ -18,5 +18,7 @@ def save_case(folder: Path, stem: str, given: Data, answer: Data | None) -> Path
     has_answer = any(os.path.lexists(path.with_suffix(suffix)) for suffix in (".ans", ".out"))
     data.write_whole(given, path)
     if answer is not None and not has_answer:
-        data.write_whole(answer, path.with_suffix(".ans"))
+        # online-judge-tools reads only .out.
+        suffix = ".out" if any(folder.glob("*.out")) and not any(folder.glob("*.ans")) else ".ans"
+        data.write_whole(answer, path.with_suffix(suffix))
     return path

@@ -12,7 +12,7 @@ from pathlib import Path
 from judge.data import encoding_of
 from judge.errors import InvalidInput, Place, suggest
 from judge.formats.textfile import read_bounded
-from judge.languages import Language, language_named, language_of
+from judge.languages import Language, language_named, language_of, source_languages
 from judge.model.program import MIB, Data, Program
 
 MAX_SOURCE_BYTES = 16 * MIB
@@ -53,8 +53,11 @@ def read_program(
             # Links are followed first, so that none leads to test data or out of the folder.
             found = (folder / name).resolve()
             if found.is_relative_to(folder) and found.suffix in suffixes and found not in forbidden:
-                files[name] = content = read_source(found)
-                unread.append((name, content))
+                content = read_source(found)
+                # A guess must not take in another program that happens to lie there.
+                if not (row.defines and re.search(row.entry_point.encode(), content)):
+                    files[name] = content
+                    unread.append((name, content))
         if len(files) > MAX_FILES:
             fix = "name their folder under 'libraries' in judge.yaml"
             raise InvalidInput(f"it uses more than {MAX_FILES} local files", fix, Place(path))
@@ -73,7 +76,9 @@ def _choose_language(
 ) -> str:
     if wanted is not None:
         if (name := language_named(wanted, languages)) is None:
-            raise InvalidInput(f"unknown language '{wanted}'", suggest(wanted, languages))
+            raise InvalidInput(
+                f"unknown language '{wanted}'", suggest(wanted, source_languages(languages))
+            )
         return name
     if (name := language_of(path.name, languages)) is None:
         fix = "give it a known extension such as .py or .cpp, or add the language to judge.yaml"
@@ -97,6 +102,8 @@ def _candidates(importer: str, source: bytes, language: Language) -> Iterator[st
         for member in re.findall(r"[\w.]+|\*", members):
             parts = re.findall(r"\w+", ".".join([*package, member]))[:32]
             names.update("/".join(parts[: end + 1]) for end in range(len(parts)))
+    if language.defines:
+        names -= set(re.findall(language.defines, text))
     for name in sorted(names):
         for base in dict.fromkeys((os.path.dirname(importer), "")):
             for module in language.modules:

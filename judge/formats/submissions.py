@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
@@ -14,8 +15,8 @@ from msgspec.structs import replace
 from judge.data import encoding_of
 from judge.errors import InvalidInput, Place, suggest
 from judge.formats.sources import MAX_SOURCE_BYTES, read_program
-from judge.languages import Language, language_named, language_of
-from judge.model.marks import Misfit, Submission
+from judge.languages import Language, language_named, language_of, source_languages
+from judge.model.marks import Misfit, Submission, Submitter
 from judge.model.program import MIB, Program
 from judge.text import byte_size, clip, natural_key, visible
 
@@ -29,15 +30,15 @@ _LAYOUT = "name a submission SUBMITTER/PROBLEM.EXT"
 _CLUTTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
 _PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"PAR1", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ")
 
-Entry = tuple[Place, Submission] | Misfit
+Entry = tuple[Place, Submission] | Misfit | Submitter
 
 
 class SubmissionReader:
     def __init__(self, problem_ids: Collection[str], languages: Mapping[str, Language]) -> None:
         self._ids = frozenset(problem_ids)
-        self._by_lower_case: dict[str, list[str]] = {}
+        self._by_letters: dict[str, list[str]] = {}
         for known in self._ids:
-            self._by_lower_case.setdefault(known.lower(), []).append(known)
+            self._by_letters.setdefault(_letters(known), []).append(known)
         self._languages = languages
         # A suggestion is slow among thousands of ids, and a wrong name tends to recur.
         self._suggest = lru_cache(256)(lambda word: suggest(word, sorted(problem_ids)))
@@ -80,10 +81,11 @@ class SubmissionReader:
         word, code = row["language"], row["code"]
         if not isinstance(word, str) or not isinstance(code, str):
             raise InvalidInput('"language" and "code" must be strings', _SHAPE)
-        language = self._languages.get(language_named(word.strip(), self._languages) or "")
+        language = self._languages.get(language_named(word, self._languages) or "")
         if language is None or not language.extensions:
             word = clip(word, 60)
-            raise InvalidInput(f"unknown language '{word}'", suggest(word, self._languages))
+            fix = suggest(word, source_languages(self._languages))
+            raise InvalidInput(f"unknown language '{word}'", fix)
         try:
             source = code.removeprefix("\ufeff").encode(errors="surrogateescape")
         except UnicodeEncodeError as error:
@@ -95,10 +97,10 @@ class SubmissionReader:
         return Submission(name, problem, program)
 
     def _problem(self, word: str) -> str:
-        """Letter case is forgiven, for `Tenka.java`, and so are spaces around it."""
+        """Letter case, spaces, `-` and `_` are forgiven, since `two-sum` must be `TwoSum.java`."""
         if word in self._ids:
             return word
-        if len(alike := self._by_lower_case.get(word.strip().lower(), [])) == 1:
+        if len(alike := self._by_letters.get(_letters(word), [])) == 1:
             return alike[0]
         word = clip(word, 60)
         raise InvalidInput(f"there is no problem '{word}'", self._suggest(word))
@@ -124,6 +126,7 @@ class SubmissionReader:
             yield Misfit(Place(folder), f"cannot read it: {error.strerror}", "check permissions")
             return
         submitter = os.fsencode(folder.name).decode(errors="backslashreplace")
+        yield Submitter(submitter)
         misfits: dict[str, Misfit] = {}
         imported: set[str] = set()
         for path in (folder / name for name in names if not _is_clutter(name)):
@@ -146,6 +149,10 @@ class SubmissionReader:
             cause = "this link leads out of the submitter's folder"
             raise InvalidInput(cause, "put the source itself here")
         return replace(read_program(path, self._languages), origin=None)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[-_\s]", "", name.lower())
 
 
 def _is_clutter(name: str) -> bool:

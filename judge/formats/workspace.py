@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.errors import InvalidInput
+from judge.errors import InvalidInput, Place, suggest
 from judge.formats.settings import read_settings
 from judge.model.settings import Settings
 from judge.text import natural_key
@@ -31,6 +31,18 @@ class Workspace(Struct, frozen=True):
         is_name = name and "/" not in name and not name.startswith((".", "__"))
         homes = (self.root / "problems", self.root / "testcases")
         return bool(is_name) and any(os.path.isdir(home / name) for home in homes)
+
+    def strays(self) -> list[str]:
+        """What a misspelt or renamed problem leaves behind: folders that no run will look at."""
+        named = [name for name in self.problem_ids() if (self.root / "problems" / name).is_dir()]
+        found = []
+        for kind, other in (("testcases", "solutions"), ("solutions", "testcases")):
+            for folder in sorted((self.root / kind).glob("[!._]*/")):
+                if folder.name not in named and not (self.root / other / folder.name).is_dir():
+                    guess = suggest(folder.name, named)
+                    hint = guess if guess.startswith("did") else "was the problem renamed?"
+                    found.append(f"{Place(folder)} has no problems/{folder.name}; {hint}")
+        return found
 
     def path_of(self, argument: str) -> Path | None:
         """The path that a PROBLEM argument names; None if it is an id, or nothing."""

@@ -24,7 +24,7 @@ def compare(expected: Data, actual: Data, comparison: Comparison) -> Mismatch | 
     if _identical(expected, actual):
         return None
     streams = canonical(expected, comparison), canonical(actual, comparison)
-    if comparison.absolute_tolerance is None and comparison.relative_tolerance is None:
+    if not comparison.tolerant:
         offset = _first_different_byte(*streams)
         offsets = None if offset is None else (offset, offset)
     else:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from judge import data
 from judge.grading.canonical import WHITESPACE, canonical
 from judge.model.problem import Comparison
@@ -17,6 +19,7 @@ _TOKEN_BYTES = 30
 _TOKEN_BYTE = bytes(byte not in WHITESPACE for byte in range(256))
 _NEWLINE = bytes(byte == ord("\n") for byte in range(256))
 _CUT = "…".encode()
+_NEARLY = Comparison(absolute_tolerance=1e-5, relative_tolerance=1e-5, exact_integers=False)
 _SPACE_NAMES = {b"\n": "the end of the line", b" ": "a space", b"\t": "a tab"}
 
 
@@ -48,7 +51,27 @@ def explain(
         f"line {place.line}, token {place.token}: "
         f"expected {_name(wanted, inside, comparison)}, got {got}"
     )
-    return message, Difference(_excerpt(wanted), _excerpt(given))
+    remark = _on_numbers(_token(wanted, inside), _token(given, inside), comparison)
+    return message + remark, Difference(_excerpt(wanted), _excerpt(given))
+
+
+def _token(spot: _Spot, inside_token: bool) -> bytes:
+    start = re.split(rb"\s", spot.before)[-1] if inside_token else b""
+    return start + re.split(rb"\s", spot.after)[0]
+
+
+def _on_numbers(wanted: bytes, given: bytes, comparison: Comparison) -> str:
+    """Why two numbers that are all but equal did not match."""
+    from judge.grading.tolerance import close_enough
+
+    if not re.search(rb"[.eE]", wanted + given):
+        return ""
+    if comparison.tolerant:
+        if close_enough(wanted, given, replace(comparison, exact_integers=False)):
+            return "; an answer written as an integer gets no tolerance"
+    elif close_enough(wanted, given, _NEARLY):
+        return "; they are close, but no tolerance is set"
+    return ""
 
 
 def opening(content: Data) -> Excerpt:

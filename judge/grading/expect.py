@@ -4,22 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from judge.grading.score import Score
 from judge.grading.tally import same_score, within
-from judge.model.problem import Case, Problem, Solution
+from judge.model.problem import Problem, Solution
 from judge.model.results import CaseResult, Surprise
 from judge.model.scoring import Rule, Target
 from judge.model.verdict import Verdict, either
 from judge.text import points
-
-
-def covers(rule: Rule, case: Case) -> bool:
-    in_group = rule.group is None or rule.group in case.groups
-    return in_group and (rule.cases is None or case.name in rule.cases)
-
-
-def must_pass(solution: Solution, case: Case) -> bool:
-    """Whether the solution is expected to be AC on this case."""
-    rules = solution.expectation.rules
-    return any(rule.permitted == {Verdict.AC} and covers(rule, case) for rule in rules)
 
 
 def needs_every_case(solution: Solution) -> bool:
@@ -50,7 +39,7 @@ def surprises(
     found: dict[str | None, Surprise] = {}
     if not (whole and whole.verdict in expectation.sufficient):
         for rule in expectation.rules:
-            held = [r for c, r in zip(problem.cases, results, strict=True) if covers(rule, c)]
+            held = [r for c, r in zip(problem.cases, results, strict=True) if rule.covers(c)]
             scope = rule.scope or (rule.group if len(problem.groups) > 1 else None)
             for surprise in _breaches(rule, held, f" in {scope}" if scope else "", complete):
                 found.setdefault(surprise.case, surprise)

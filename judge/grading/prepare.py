@@ -76,7 +76,8 @@ def generate(
     )
     call = " ".join((source.program.name, *source.args))
     if not run.succeeded:
-        raise MachineError(f"the generator `{call}` {ending(run)}{_last_words(run)}", place=place)
+        cause = f"the generator `{call}` {ending(run)}{_last_words(run)}"
+        raise MachineError(cause, "mend it, or its arguments", place)
     if source.output_file and not run.files:
         raise MachineError(
             f"the generator `{call}` did not write {source.output_file}", place=place

@@ -11,7 +11,6 @@ from judge.execute.session import Session
 from judge.grading.answers import Consensus, find_answer
 from judge.grading.building import build_all, runnable
 from judge.grading.case import judge_case
-from judge.grading.expect import must_pass
 from judge.grading.prepare import prepare
 from judge.grading.stages import run_stage
 from judge.grading.time_limit import bounds_time, bounds_time_on, derived_limit_s
@@ -46,14 +45,14 @@ def settle(
     references = [
         solution
         for solution in problem.solutions
-        if (solution.reference and any(must_pass(solution, case) for case in open_cases))
+        if (solution.reference and any(solution.must_pass(case) for case in open_cases))
         or (problem.time_rule and bounds_time(solution))
     ]
     built = build_all(session, f"{problem.id}: compiling", references, progress)
     builds = list(zip(references, built, strict=True))
 
     def answer(case: Case) -> Consensus:
-        asked = {s.name: build for s, build in builds if must_pass(s, case)}
+        asked = {s.name: build for s, build in builds if s.must_pass(case)}
         ready = {name: b for name, b in asked.items() if runnable(b)}
         consensus = find_answer(session, problem, case, ready)
         if consensus.answer is None and consensus.dispute is None:
@@ -90,6 +89,16 @@ def _check_cases(problem: Problem) -> None:
 def _unanswerable(
     case: Case, asked: dict[str, Build | MachineError], consensus: Consensus
 ) -> JudgeError:
+    """It leads with what is to be mended: a checker, a source, or else the case."""
+    if jury := next((r for r in consensus.results.values() if r.verdict is Verdict.JE), None):
+        cause = f"on case {case.name}, {jury.message}".replace("\n", "\n    ")
+        return MachineError(cause, "mend that program, or its `protocol`")
+    uncompiled = [b for b in asked.values() if isinstance(b, Build) and b.error]
+    if uncompiled and not consensus.results:
+        program, words = uncompiled[0].program, uncompiled[0].error[:2000]
+        cause = f"this reference does not compile:\n{words}".replace("\n", "\n    ")
+        fix = f"mend it: case {case.name} has no output, and takes its answer from it"
+        return InvalidInput(cause, fix, Place(program.origin) if program.origin else case.place)
     cause = f"case {case.name} has no output, and no reference solution "
     cause += "can answer it:" if asked else "is expected to be AC on it"
     for name, build in asked.items():
@@ -100,8 +109,8 @@ def _unanswerable(
             why = build.cause if isinstance(build, MachineError) else f"CE: {build.error[:1000]}"
         cause += f"\n    {name}: {why}"
     broken = [build for build in asked.values() if isinstance(build, MachineError)]
-    if broken or any(result.verdict is Verdict.JE for result in consensus.results.values()):
-        return MachineError(cause, broken[0].fix if broken else "", case.place)
+    if broken:
+        return MachineError(cause, broken[0].fix, case.place)
     return InvalidInput(
         cause, "give the case an output, or add a solution that solves it", case.place
     )
@@ -158,4 +167,4 @@ def _with_time_limit(
         for key, r in known.items()
         if r.cpu_s <= limits.time_s and r.wall_s <= limits.clock_s
     }
-    return replace(settled, problem=problem, known=known)
+    return replace(settled, problem=replace(problem, time_derived=True), known=known)

@@ -2,7 +2,6 @@
 
 import math
 
-from judge.grading.expect import covers
 from judge.model.problem import Case, Solution
 from judge.model.scoring import Rule, TimeRule
 from judge.model.verdict import Verdict
@@ -20,7 +19,7 @@ def bounds_time(solution: Solution) -> bool:
 
 def bounds_time_on(solution: Solution, case: Case) -> bool:
     """Whether the limit must leave room for this solution on this case."""
-    return any(covers(rule, case) for rule in _bounding_rules(solution))
+    return any(rule.covers(case) for rule in _bounding_rules(solution))
 
 
 def derived_limit_s(rule: TimeRule, slowest_s: float) -> float:

@@ -1,6 +1,7 @@
 """The verdict of a run, before anyone has looked at its output."""
 
 import re
+from itertools import takewhile
 
 from judge import data
 from judge.execute.describe import ending
@@ -22,6 +23,8 @@ _EXCEPTION = re.compile(
     rb'^(?:Exception in thread "main" )?([\w.]{1,80}(?:Error|Exception)\b.{0,120})', re.M
 )
 _SANITIZER_MARKS = (b"==ERROR: AddressSanitizer", b": runtime error: ")
+_SANITIZER_RULE = re.compile(rb"=*|AddressSanitizer:DEADLYSIGNAL")
+_LIBRARY_FRAME = re.compile(rb" *#\d+ .*(?: /usr/| \.\./|\(/lib|_start| (?:nptl|stdlib|assert)/)")
 
 
 def failure_of(run: Run) -> Verdict | None:
@@ -65,6 +68,11 @@ def _sanitizer_finding(stderr: bytes) -> bytes:
     for index, line in enumerate(lines):
         if any(mark in line for mark in _SANITIZER_MARKS):
             headline = line.rpartition(b"==ERROR: ")[2].partition(b" on address")[0]
-            frames = [each for each in lines[index + 1 : index + 8] if b"_start" not in each]
-            return b"\n".join([headline, *frames])[:SHOWN_BYTES]
+            if b": ABRT" in headline:  # a failed assertion says why just above
+                said = [each for each in lines[:index] if not _SANITIZER_RULE.fullmatch(each)]
+                headline = said[-1] if said else b"abort() was called"
+                headline = headline[max(headline.rfind(b"Assertion "), 0) :]
+            report = takewhile(bool, lines[index + 1 :])
+            own = [each for each in report if not _LIBRARY_FRAME.match(each)]
+            return b"\n".join([headline, *own[:7]])[:SHOWN_BYTES]
     return b""

@@ -1,12 +1,15 @@
 """Languages, as rows of data that `judge.yaml` can override or extend."""
 
+import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from judge.languages.row import Language
 from judge.languages.table import LANGUAGES
 
-__all__ = ["LANGUAGES", "Language", "language_named", "language_of"]
+__all__ = ["LANGUAGES", "Language", "language_named", "language_of", "source_languages"]
+
+_ALIASES = {"g++": "cpp", "gcc": "c", "golang": "go", "node": "js", "node.js": "js", "nodejs": "js"}
 
 
 def language_of(filename: str, languages: Mapping[str, Language]) -> str | None:
@@ -20,11 +23,20 @@ def language_of(filename: str, languages: Mapping[str, Language]) -> str | None:
 
 
 def language_named(word: str, languages: Mapping[str, Language]) -> str | None:
-    """By name, title or extension: `cpp`, `C++` and `cc` are one language."""
-    wanted = word.lower()
-    for row in languages.values():
-        if wanted in (row.name.lower(), row.title.lower()):
-            return row.name
-    return language_of(f"source.{wanted.removesuffix('3')}", languages) or next(
-        (name for name in languages if wanted == f"{name}3"), None
-    )
+    """By name, title or extension, with or without a version: `cpp`, `GNU C++17` and `cc`."""
+    wanted = word.strip().lower()
+    if re.match(r"(python|pypy|py) ?2", wanted):  # another language, unless it has a row
+        return wanted if wanted in languages else None
+    bare = re.sub(r"[\s\d(][\s\S]*", "", wanted.removeprefix("gnu "))
+    for name in (wanted, _ALIASES.get(bare, bare)):
+        for row in languages.values():
+            if name and name in (row.name.lower(), row.title.lower()):
+                return row.name
+        if found := language_of(f"source.{name}", languages):
+            return found
+    return None
+
+
+def source_languages(languages: Mapping[str, Language]) -> list[str]:
+    """The names of those that a single file can be in."""
+    return [name for name, row in languages.items() if row.extensions]

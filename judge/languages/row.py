@@ -38,6 +38,8 @@ class Language(Struct, frozen=True):
     """A pattern for the sources that get them. The others may list their folder, and see none."""
     imports: str = ""
     """A pattern whose groups name the local files that a source uses."""
+    defines: str = ""
+    """Where `imports` only guesses: a pattern for the names that a source has by itself."""
     modules: tuple[str, ...] = ()
     """Where an imported name may lie, beside the source."""
     headers: tuple[str, ...] = ()

@@ -19,7 +19,7 @@ _C = Language(
     run=("{binary}",),
     debug_flags=_words("-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all"),
     # The leak checker needs ptrace, and a contest program frees nothing on purpose.
-    env={"ASAN_OPTIONS": "detect_leaks=0:quarantine_size_mb=16"},
+    env={"ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:quarantine_size_mb=16"},
     library_flag="-I{library}",
     packages="gcc",
     imports=r"""^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)""",
@@ -78,13 +78,18 @@ _JAVA = Language(
     extensions=(".java",),
     compile=_words(
         "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xss64m"
-        " -encoding UTF-8 -proc:none -d . {sources}"
+        " -encoding UTF-8 -proc:none -sourcepath . -d . {sources}"
     ),
     run=(*_JAVA_RUN, "-cp", "{build}:{libraries}", "{main_class}"),
     library_variable="CLASSPATH",
     out_of_memory=r"Terminating due to java\.lang\.OutOfMemoryError",
     readable=("/etc/java*",),
     version_args=("-version",),
+    # A class of the same package needs no import, so any name that the source does not define.
+    imports=r"\b([A-Z]\w*)",
+    defines=r"\b(?:class|interface|enum|record)\s+(\w+)",
+    modules=("{name}.java",),
+    entry_point=r"\bvoid\s+main\s*\(",
     packages="default-jdk-headless",
     hello="class Hello { public static void main(String[] a) { System.out.println(42); } }\n",
 )
@@ -125,6 +130,8 @@ _ROWS = (
         ),
         run=(*_JAVA_RUN, "-jar", "{build}/main.jar"),
         library_variable="",
+        imports="",
+        entry_point=r"\bfun\s+main\b",
         needs=("java",),
         packages="kotlin",
         hello="fun main() { println(42) }\n",

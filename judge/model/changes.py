@@ -11,8 +11,13 @@ class Change(Struct, frozen=True):
     kind: Kind
     problem: str
     solution: str
+    """Empty for a change in the problem's cases."""
     message: str
     case: str | None = None
+
+    @property
+    def subject(self) -> str:
+        return f"{self.problem}/{self.solution}" if self.solution else self.problem
 
 
 class Changes(Struct, frozen=True):

@@ -19,6 +19,12 @@ class Submission(Struct, frozen=True):
     program: Program
 
 
+class Submitter(NamedTuple):
+    """Someone with a folder, who belongs in the gradebook whatever it holds."""
+
+    id: str
+
+
 class Misfit(NamedTuple):
     """A line or a file among the submissions that cannot be graded."""
 

@@ -10,6 +10,7 @@ from judge.errors import Place
 from judge.model.program import MIB, Data, Limits, Program
 from judge.model.scoring import ACCEPTED, Expectation, Group, TimeRule
 from judge.model.tally import Tally
+from judge.model.verdict import Verdict
 
 if TYPE_CHECKING:
     from judge.spec import Condition, Spec
@@ -28,6 +29,10 @@ class Comparison(Struct, frozen=True):
     """An answer written as an integer gets no tolerance."""
     printed_answer: bool = False
     """A program printed the answer, and may have put 2 for 2.0: only two integers are exact."""
+
+    @property
+    def tolerant(self) -> bool:
+        return (self.absolute_tolerance, self.relative_tolerance) != (None, None)
 
 
 class JuryProgram(Struct, frozen=True):
@@ -113,6 +118,15 @@ class Solution(Struct, frozen=True):
     reference: bool = True
     """It may supply missing answers, where it is expected to be AC."""
 
+    def must_pass(self, case: Case) -> bool:
+        """Whether it is expected to be AC on this case."""
+        rules = self.expectation.rules
+        return any(rule.permitted == {Verdict.AC} and rule.covers(case) for rule in rules)
+
+
+class Aside(str):
+    """A warning about the problem's own solutions or validators. It bears on no other verdict."""
+
 
 class Problem(Struct, frozen=True):
     id: str
@@ -129,6 +143,8 @@ class Problem(Struct, frozen=True):
     """When set, it gives the scores, and `groups` are those of its nodes that are shown."""
     time_rule: TimeRule | None = None
     """When set, `limits.time_s` is only the ceiling under which the real limit is measured."""
+    time_derived: bool = False
+    """The time limit was found by that rule."""
     normalize_text: bool = True
     """Case files lose a BOM and CRLF, and UTF-16 becomes UTF-8. Off where bytes are bytes."""
     shared_files: dict[str, dict[str, Data]] = {}
@@ -140,8 +156,9 @@ class Problem(Struct, frozen=True):
     private_paths: tuple[Path, ...] = ()
     """Test data and solutions outside `folder`, which no program may read either."""
     warnings: tuple[str, ...] = ()
-    native: bool = False
-    """It is in the judge's own format, to which cases and solutions can be saved."""
+    case_folder: Path | None = None
+    solution_folder: Path | None = None
+    """Where `--save` puts cases and solutions, if the format has a place for them."""
 
     def judging_of(self, case: Case) -> Judging:
         return case.judging or self.judging

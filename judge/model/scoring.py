@@ -9,6 +9,7 @@ from judge.errors import Place
 from judge.model.verdict import Verdict
 
 if TYPE_CHECKING:
+    from judge.model.problem import Case
     from judge.spec import Condition
 
 
@@ -38,6 +39,10 @@ class Rule(Struct, frozen=True):
     """The checker says this of some case."""
     bounds_time: bool = True
     """Unless the rule permits TLE, a derived time limit leaves room for its cases."""
+
+    def covers(self, case: "Case") -> bool:
+        in_group = self.group is None or self.group in case.groups
+        return in_group and (self.cases is None or case.name in self.cases)
 
 
 class Target(Struct, frozen=True):

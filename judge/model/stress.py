@@ -38,6 +38,8 @@ class StressReport(Struct, frozen=True, kw_only=True):
     search_s: float = 0.0
     exhausted: bool = False
     """The inputs ran out before the time did."""
+    unchecked: bool = False
+    """There was no second program to tell a wrong answer by."""
     failure: Failure | None = None
     origin: str = ""
     """How the input that first failed was made."""

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from judge.model.changes import Change
 from judge.model.results import Grade, ProblemResult, Report
-from judge.report.plain import change_line, explain_dispute, explain_grade
+from judge.report.plain import change_line, explain_dispute, explain_grade, explain_regression
 from judge.report.terminal.failure import surprise_lines
 from judge.text import count, visible
 
@@ -27,14 +27,15 @@ def render_junit(report: Report) -> str:
             tests.append(_disputes(result))
         for grade in result.grades:
             own = regressions.pop((problem_id, visible(grade.solution.name)), [])
-            tests.append(_solution(result, grade, own))
+            tests.append(_solution(report, result, grade, own))
     for problem_id, error in report.errors.items():
         test = _test(problem_id, "can be judged", 0)
         text = visible(str(error), keep_newlines=True)
-        _fail(test, "error", "invalid", text.partition("\n")[0], text)
+        kind = "invalid" if error.exit_code == 2 else "JE"
+        _fail(test, "error", kind, text.partition("\n")[0], text)
         suites.setdefault(visible(problem_id), []).append(test)
-    for (problem_id, name), changes in regressions.items():  # solutions that are gone
-        test = _test(problem_id, name, 0)
+    for (problem_id, name), changes in regressions.items():  # in cases, and solutions that are gone
+        test = _test(problem_id, name or "same answers", 0)
         _fail(test, "failure", "regression", change_line(changes[0]), change_line(changes[0]))
         suites.setdefault(problem_id, []).append(test)
     root = Element("testsuites")
@@ -86,16 +87,18 @@ def _disputes(result: ProblemResult) -> Element:
     return test
 
 
-def _solution(result: ProblemResult, grade: Grade, regressions: list[Change]) -> Element:
+def _solution(
+    report: Report, result: ProblemResult, grade: Grade, regressions: list[Change]
+) -> Element:
     test = _test(result.problem.id, grade.solution.name, sum(case.wall_s for case in grade.cases))
-    changed = [f"regression: {change_line(change)}" for change in regressions]
+    changed = [explain_regression(report, change) for change in regressions]
     if grade.surprises:
         tag = "error" if grade.judge_failed else "failure"
         message = surprise_lines(grade)[0]
         details = "\n".join([*changed, explain_grade(result.problem, grade)])
         _fail(test, tag, str(grade.verdict), message, details)
     elif changed:
-        _fail(test, "failure", "regression", changed[0], "\n".join(changed))
+        _fail(test, "failure", "regression", change_line(regressions[0]), "\n".join(changed))
     elif grade.skipped:
         SubElement(test, "skipped", message=visible(grade.message))
     return test

@@ -5,11 +5,12 @@ Whatever could be markup, a link or a mention goes in a code span or a code bloc
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from judge.model.changes import Changes
 from judge.model.results import Grade, ProblemResult, Report
 from judge.report.headline import headline, out_of
-from judge.report.plain import explain_dispute, explain_grade
+from judge.report.plain import explain_dispute, explain_grade, explain_regression
 from judge.text import byte_size, count, duration, visible
 
 MAX_BYTES = 1_000_000
@@ -51,6 +52,8 @@ def _blocks(report: Report) -> Iterator[str]:
             yield f"And {count(len(rest), 'more failure')} in {_code(result.problem.id)}."
     if report.changes:
         yield from _changes(report.changes)
+        explained = (explain_regression(report, each) for each in report.changes.regressions)
+        yield from islice((_code_block(text) for text in explained if "\n" in text), _MOST_FAILURES)
     for result in report.problems:
         yield from _problem(result, report.scope.every_case)
 
@@ -61,7 +64,7 @@ def _changes(changes: Changes) -> Iterator[str]:
     rows = [
         [
             "❌ regression" if change.kind == "regression" else change.kind,
-            _code(f"{change.problem}/{change.solution}"),
+            _code(change.subject),
             _code(change.case or ""),
             _prose(change.message),
         ]

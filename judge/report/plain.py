@@ -2,7 +2,7 @@
 
 from judge.model.changes import Change
 from judge.model.problem import Problem
-from judge.model.results import Dispute, Grade
+from judge.model.results import Dispute, Grade, Report
 from judge.report.terminal import failure
 from judge.report.terminal.layout import Screen
 
@@ -11,6 +11,11 @@ _PAGE = Screen(width=110)
 
 def change_line(change: Change) -> str:
     return change.message + (f" (case {change.case})" if change.case else "")
+
+
+def explain_regression(report: Report, change: Change) -> str:
+    headline = f"regression: {change.subject}: {change_line(change)}"
+    return "\n".join([headline, *failure.regression(report, change, _PAGE)])
 
 
 def explain_grade(problem: Problem, grade: Grade) -> str:

@@ -61,6 +61,12 @@ def test_an_invalid_problem_is_an_error_with_its_line(run_pytest, root, workspac
     assert "problems/sum/problem.yaml:2" in done.stdout and "did you mean 'limits'" in done.stdout
 
 
+def test_a_problem_with_no_solution_yet_is_skipped(run_pytest, root, workspace):
+    workspace({"problems/draft/cases.yaml": "- {input: 1, output: 1}"})
+    done = run_pytest("problems")
+    assert done.returncode == 0 and "2 passed, 1 skipped" in done.stdout
+
+
 def test_references_that_disagree_fail(run_pytest, root, workspace):
     workspace({"problems/sum/solutions/other.py": "print(3)"})
     done = run_pytest("problems", "-k", "right")

@@ -32,10 +32,45 @@ def test_a_saved_submission_that_breaks_fails_everywhere(judge, run_pytest, root
     # Even with its expectation loosened to match, the baseline remembers.
     (root / "solutions/sum/expected.yaml").write_text("good.py: any\n")
     assert judge("run").returncode == 0
-    compared = judge("run", "--baseline", "main.json")
+    compared = judge("run", "--baseline", "main.json", "--junit", "r.xml", "--markdown", "r.md")
     assert compared.returncode == 1
     assert "regression: sum/good.py: AC → WA, score 100 → 40 (case huge)" in compared.stdout
     assert compared.stdout.endswith("✗ 1 regression\n")
+    for text in (compared.stdout, (root / "r.xml").read_text(), (root / "r.md").read_text()):
+        assert "500 7" in text and "1 ▸ 507" in text
+
+
+def test_a_lone_reference_that_changes_its_answers_is_a_regression(judge, root, workspace):
+    judge("run", "--json-file", "main.json")
+    spaced = "a, b = map(int, input().split())\nprint('', a + b, '\\n')\n"
+    workspace({"problems/sum/solutions/right.py": spaced})
+    assert judge("run", "--baseline", "main.json").returncode == 0
+
+    workspace({"problems/sum/solutions/right.py": spaced.replace("a + b", "a + b + (a > 9)")})
+    assert judge("run").returncode == 0
+    done = judge("run", "--baseline", "main.json", "--json", "--junit", "r.xml")
+    (change,) = done.json["changes"]["found"]
+    assert (done.returncode, change["kind"], change["case"]) == (1, "regression", "huge")
+    assert ElementTree.parse(root / "r.xml").find(".//*[@name='same answers']/failure") is not None
+
+
+def test_a_dispute_blames_no_solution_for_a_regression(judge, root, workspace):
+    judge("run", "--json-file", "main.json")
+    workspace({"problems/sum/solutions/other.py": "print(3)"})
+    done = judge("run", "--baseline", "main.json", "--json")
+    assert (done.returncode, [c["kind"] for c in done.json["changes"]["found"]]) == (1, ["new"])
+
+
+def test_an_invalid_problem_stops_no_other(judge, root, workspace):
+    shutil.copytree(root / "problems/sum", root / "problems/broken")
+    judge("run", "--json-file", "main.json")
+    workspace({"problems/broken/problem.yaml": "limts: {}"})
+    done = judge("run", "--baseline", "main.json", "--json", "--junit", "r.xml")
+    assert (done.returncode, [problem["id"] for problem in done.json["problems"]]) == (2, ["sum"])
+    assert [error["problem"] for error in done.json["errors"]] == ["broken"]
+    assert done.json["changes"]["found"] == []
+    error = ElementTree.parse(root / "r.xml").find(".//error")
+    assert error.get("type") == "invalid" and "problems/broken/problem.yaml:1" in error.text
 
 
 def test_a_slower_and_bigger_solution_is_reported(judge, root, workspace):

@@ -40,6 +40,27 @@ def test_files_of_one_name_are_told_apart(judge, root, workspace):
     assert verdicts == {"inbox/good.py": "AC", "other/good.py": "WA"}
 
 
+def test_a_tolerance_is_suggested_and_can_be_given(judge, root, workspace):
+    workspace({"near.py": "print(sum(map(int, input().split())) + 1e-7)"})
+    done = judge("submit", "sum", "near.py", "--json")
+    assert "no tolerance is set" in done.solutions["near.py"]["cases"][0]["message"]
+    codes = [judge("submit", "sum", "near.py", "--tolerance", t).returncode for t in (1e-6, 1e-9)]
+    assert codes == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "hint"),
+    [
+        ("file.py", "open('output.txt', 'w').write('3')", "must print its answer"),
+        ("zero.c", '#include <stdio.h>\nint main() { puts("0"); }', "--debug looks for"),
+    ],
+)
+def test_a_likely_cause_is_hinted_at(judge, root, workspace, name, source, hint):
+    workspace({name: source})
+    assert hint in judge("submit", "sum", name).stdout
+    assert hint not in judge("submit", "sum", "inbox/bad.py").stdout
+
+
 def test_a_missing_toolchain_is_the_machine_s_fault(judge, root, workspace):
     workspace({"judge.yaml": "languages: {ruby: {run: [no-such-ruby, '{source}']}}", "a.rb": "1"})
     done = judge("submit", "sum", "a.rb")
@@ -51,6 +72,7 @@ def test_a_missing_toolchain_is_the_machine_s_fault(judge, root, workspace):
     [
         (["missing.py"], "no such file"),
         (["--save", "--samples"], "every case"),
+        (["--save", "--tolerance", "1e-6"], "every case"),
         (["--save", "--name", "../a.py"], "cannot be called"),
         (["--html", "inbox/bad.py"], "overwrite this source"),
         (["--junit", "inbox/bad.py/junit.xml"], "cannot be written"),

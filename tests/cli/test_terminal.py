@@ -62,7 +62,8 @@ def test_500_cases_fit_80_columns(judge, workspace):
             ),
         }
     )
-    lines = [line for line in judge("run").stdout.splitlines() if "rerun:" not in line]
+    to_copy = ("rerun:", ": {群1: WA}")
+    lines = [line for line in judge("run").stdout.splitlines() if not any(map(line.count, to_copy))]
     assert max(map(cells, lines)) <= 80
     assert len(lines) < 35
     assert any("." * 22 + "W." in line for line in lines)

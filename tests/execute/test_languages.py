@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from judge.execute.toolchain import MissingToolchain
-from judge.languages import LANGUAGES, language_of
+from judge.languages import LANGUAGES, language_named, language_of
 from judge.model.program import Limits
 from tests.helpers import PROGRAMS, grade, problem
 
@@ -17,6 +17,23 @@ ONE_CASE = {"problems/p/cases.yaml": "- {input: 1, output: 42}"}
 def test_every_language_has_a_program():
     covered = {language_of(name, LANGUAGES) for name in SOURCES}
     assert covered == {name for name, row in LANGUAGES.items() if row.extensions}
+
+
+@pytest.mark.parametrize(
+    "word, language",
+    [
+        *((word, "cpp") for word in ("cpp", "C++", "cc", "GNU C++17", "c++20 (gcc 12)", "g++")),
+        *((word, "python") for word in ("Python", "python3", "Python 3.11", "py")),
+        ("PyPy 3", "pypy"),
+        ("C11", "c"),
+        ("Java 21", "java"),
+        ("golang", "go"),
+        ("Node.js", "javascript"),
+        *((word, None) for word in ("python2", "Python 2.7", "PyPy 2", "cobol", "", "17")),
+    ],
+)
+def test_languages_as_data_sets_name_them(word, language):
+    assert language_named(word, LANGUAGES) == language
 
 
 def require_toolchain(session, name):
@@ -67,6 +84,21 @@ def test_contest_idioms(session, name, source, verdict):
     assert result.verdict == verdict, result.cases[0].message
 
 
+def test_java_takes_classes_from_beside_it_but_no_other_program(judge, workspace, session):
+    require_toolchain(session, "Main.java")
+    main = "public static void main(String[] words) { System.out.println(Answer.IT); }"
+    files = {
+        "mine/Main.java": f"public class Main {{ /* as in Other */ {main} }}",
+        "mine/Answer.java": "class Answer { static int IT = 42; }",
+        "mine/Other.java": f"class Other {{ {main} does not compile }}",
+    }
+    workspace(ONE_CASE | files)
+    assert judge("submit", "p", "mine/Main.java", "--save").returncode == 0
+    saved = {path.name for path in workspace({}).glob("solutions/p/*.java")}
+    assert saved == {"Main.java", "Answer.java"}
+    assert list(judge("run", "--json").solutions) == ["Main.java"]
+
+
 def test_new_language_and_time_multiplier(judge, workspace):
     workspace(
         ONE_CASE
@@ -103,6 +135,7 @@ def test_missing_toolchain_is_a_visible_skip(judge, workspace):
     assert done.returncode == 0
     assert "a.rb was skipped: no-such-ruby was not found" in done.stdout
     assert judge("run", "--solution", "a.rb").returncode == 3
+    assert judge("run", "--require-toolchains").returncode == 3
 
 
 def test_library_folders(judge, workspace):
@@ -192,3 +225,5 @@ def test_debug_shows_sanitizer_findings(judge, workspace):
     assert "heap-buffer-overflow" in done.stdout
     assert " past_the_end.c:5" in done.stdout
     assert "signed integer overflow" in " ".join(done.stdout.split())
+    workspace({"aborts.c": "#include <stdlib.h>\nint main() {\n  abort();\n}"})
+    assert " aborts.c:3" in judge("submit", "p", "aborts.c", "--debug").stdout

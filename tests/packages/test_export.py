@@ -115,6 +115,12 @@ def test_nothing_is_written_when_references_disagree(tmp_path, exported):
     assert not (tmp_path / "out").exists()
 
 
+def test_nothing_is_written_when_a_reference_fails(tmp_path, exported):
+    files = {"cases.yaml": "[{input: 1, output: 1}]", "solutions/a.sh": "echo 2"}
+    assert "a.sh: expected AC, got WA" in exported(files, code=1)
+    assert not (tmp_path / "out").exists()
+
+
 def test_scoring_that_the_export_would_change_is_refused(tmp_path, tree, judge):
     files = {"problem.yaml": "type: scoring", "data/secret/1": (1, 1), "data/secret/2": (2, 2)}
     root = tree(files | {"submissions/accepted/a.sh": "cat"})

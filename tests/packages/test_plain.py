@@ -36,6 +36,39 @@ def test_run_and_submit(tree, outcomes):
     ]
 
 
+def test_the_setter_s_warnings_are_kept_from_a_submitter(tree, judge):
+    root = tree(SAVED)
+    assert "generate.py: not judged" in judge("run", root).stdout
+    submitted = judge("submit", root, root / "main.py").stdout
+    assert "my case.in" in submitted and "generate.py" not in submitted
+
+
+def test_problem_yaml_gives_limits_and_a_checker(tree, read, outcomes):
+    files = {
+        "1": (1, 2),
+        "problem.yaml": "limits: {time: 7s}\nchecker: {program: any.sh, protocol: testlib}",
+        "any.sh": "exit 0",
+        "main.sh": "echo 5",
+    }
+    assert read(files).limits.time_s == 7
+    assert outcomes("run", tree(files)) == {"main.sh": ("AC", 100)}
+
+
+def test_stress_trusts_a_brute_force_and_saves_as_oj_does(tree, judge):
+    root = tree(
+        {
+            "test/sample-1.in": "1\n",
+            "test/sample-1.out": "2\n",
+            "problem.yaml": "input:\n  - N: int(1, 9)",
+            "brute.sh": "read n; echo $((n + n))",
+            "main.sh": "read n; echo $((n < 5 ? n + n : 0))",
+        }
+    )
+    assert judge("stress", ".", "main.sh", "--save", "--time", 200, cwd=root).returncode == 1
+    saved = {path.suffix: path.read_text() for path in root.glob("test/stress*")}
+    assert saved == {".in": "5\n", ".out": "10\n"}
+
+
 def test_a_folder_of_them_is_a_contest(tree, read_all):
     root = tree({f"{name}/test/sample-1": (1, 2) for name in ("b", "a")})
     assert [problem.id for problem in read_all(root)] == ["a", "b"]

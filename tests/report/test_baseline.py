@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from judge.model.program import MIB
 from judge.model.scope import Scope, Shard
-from judge.report.baseline import compare
+from judge.report.baseline.compare import compare
 from judge.report.json.run import Document, Machine, render_json
 
 
@@ -29,7 +29,8 @@ def changes(before, now, alone=None):
 
 
 def kinds(*reports):
-    return [(change.kind, change.case) for change in changes(*reports).found]
+    """Of the changes in solutions."""
+    return [(change.kind, change.case) for change in changes(*reports).found if change.solution]
 
 
 REGRESSION, IMPROVEMENT = [("regression", "case-2")], [("improvement", "case-2")]
@@ -81,6 +82,18 @@ def test_cases_are_matched_by_their_input(report_of):
     moved = report_of({"a.py": [("AC", 1.0), ("AC", 0.01)]}, inputs=["big", "small"])
     edited = report_of({"a.py": [("AC", 1.0), ("AC", 1.0)]}, inputs=["huge", "big"])
     assert kinds(before, moved) == kinds(before, edited) == []
+    assert changes(before, moved).found == ()
+    (note,) = changes(before, edited).found
+    assert (note.kind, note.message) == ("note", "1 case gone, 1 case new; 1 as before")
+
+
+def test_a_new_name_for_the_same_source_is_no_loss(report_of):
+    before = report_of({"a.py": ["AC"]})
+    (note,) = changes(before, report_of({"b.py": ["AC"]})).found
+    assert (note.kind, note.solution, note.message) == ("note", "b.py", "renamed from a.py")
+    assert kinds(before, report_of({"b.py": ["WA"]})) == [("regression", "case-1"), ("note", None)]
+    edited = report_of({"b.py": ["AC"]}, source=b"edited")
+    assert kinds(before, edited) == [("regression", None), ("new", None)]
 
 
 def test_a_solution_is_missed_only_within_the_scope(report_of):

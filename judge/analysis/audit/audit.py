@@ -18,7 +18,7 @@ from judge.grading.settle import Settled, settle
 from judge.model.audit import LEVELS, AuditReport, Finding, Mutation, Survivor
 from judge.model.problem import Problem
 from judge.model.progress import OnProgress, Progress, ignore_progress
-from judge.text import count
+from judge.text import count, listed
 
 _INPUTS_PER_SECOND = 15
 """Of the budget: a survivor that passes that many is left alone, so an audit may end early."""
@@ -99,7 +99,7 @@ class _Audit:
                 "input spec; write one under `input:` in problem.yaml, or give --spec"
             )
         if settled.disputes:
-            names = cases.listed([dispute.case for dispute in settled.disputes])
+            names = listed([dispute.case for dispute in settled.disputes])
             message = f"the references disagree on {names}"
             self.findings.append(Finding("error", "reference", message, "`judge run` shows how"))
 
@@ -164,7 +164,7 @@ class _Audit:
         """Adds the findings that come from the timing and the mutants."""
         self.findings += [*self.timing.failures.values(), *time_findings(self.timing.range)]
         if self.timing.unbuilt:
-            names = cases.listed(sorted(self.timing.unbuilt))
+            names = listed(sorted(self.timing.unbuilt))
             self.left_out.append(f"timing {names}, which cannot be built here")
         reference, killing, proving = self._reference, self._killing, self._proving
         if reference is None or killing is None:

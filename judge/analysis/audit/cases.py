@@ -5,22 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from judge import data
 from judge.analysis.budget import Budget
-from judge.grading.expect import must_pass
 from judge.grading.settle import Settled
 from judge.model.audit import Finding
 from judge.model.problem import Case, Problem
 from judge.model.results import CaseResult
 from judge.model.verdict import Verdict
 from judge.spec.reach import Missed, missed_bounds
-from judge.text import count
+from judge.text import count, listed
 
-_NAMED = 4
 _LARGEST_RESPACED_BYTES = 1 << 16
-
-
-def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more
 
 
 def unreached_bounds(problem: Problem, budget: Budget) -> list[Finding] | None:
@@ -81,7 +74,7 @@ def lone_answers(settled: Settled) -> Iterator[Finding]:
                 solution.name
                 for solution in problem.solutions
                 if solution.reference
-                and must_pass(solution, case)
+                and solution.must_pass(case)
                 and _is_accepted(settled.known.get((solution.name, case.name)))
             ]
             if len(authors) == 1:

@@ -12,7 +12,6 @@ from judge.execute.builds import Build
 from judge.execute.session import Session
 from judge.grading.building import runnable, try_build
 from judge.grading.case import judge_case
-from judge.grading.expect import must_pass
 from judge.model.problem import Case, Problem, Solution
 from judge.model.progress import OnProgress, Progress
 from judge.model.results import CaseResult
@@ -44,7 +43,7 @@ def candidates(problem: Problem, name: str | None) -> list[Solution]:
         if (solution.reference or solution.name == name)
         and solution.program.language in MUTATORS
         and data.size(solution.program.files[solution.program.sources[0]]) <= LARGEST_SOURCE_BYTES
-        and all(must_pass(solution, case) for case in problem.cases)
+        and all(solution.must_pass(case) for case in problem.cases)
     ]
     if name is None:
         # Cases that miss a group make a partial solution look like a full one.

@@ -9,7 +9,6 @@ from judge.analysis.budget import Budget
 from judge.execute.session import Session
 from judge.grading.building import runnable, try_build
 from judge.grading.case import judge_case
-from judge.grading.expect import covers, must_pass
 from judge.grading.time_limit import bounds_time_on
 from judge.model.audit import Finding, Timed, TimeRange
 from judge.model.problem import Case, Problem, Solution
@@ -55,7 +54,7 @@ class Timing:
             (solution, case)
             for case in self._cases
             for solution in solutions
-            if must_pass(solution, case) and bounds_time_on(solution, case)
+            if solution.must_pass(case) and bounds_time_on(solution, case)
         ]
         first = budget.share(0.5 if slow else 1)
 
@@ -112,8 +111,8 @@ class Timing:
         known: dict[str, tuple[Verdict, Timed] | None] = {}
 
         def slowest(rule: Rule) -> Timed | None:
-            held = [case for case in self._cases if covers(rule, case)]
-            held.sort(key=lambda case: (case.name not in known, must_pass(solution, case)))
+            held = [case for case in self._cases if rule.covers(case)]
+            held.sort(key=lambda case: (case.name not in known, solution.must_pass(case)))
             runs = []
             for case in held:
                 if case.name not in known:

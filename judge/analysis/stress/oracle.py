@@ -12,7 +12,6 @@ from judge.execute.session import Session
 from judge.grading.answers import Consensus, find_answer
 from judge.grading.building import build_all, obstacle, runnable
 from judge.grading.case import Unchecked, assess, perform
-from judge.grading.expect import must_pass
 from judge.grading.prepare import prepare_case, prepare_for_new_inputs
 from judge.model.problem import Case, Problem
 from judge.model.program import MIB, Program
@@ -59,9 +58,10 @@ class Oracle:
         session.map(session.build, [each.program for each in jury])
         pairs = list(zip(solutions, builds, strict=True))
         self.references = [(solution, build) for solution, build in pairs if runnable(build)]
-        self._left_out = [
-            f"{s.name} is left out: {obstacle(b)}" for s, b in pairs if not runnable(b)
-        ]
+        unbuilt = [f"{s.name} is left out: {obstacle(b)}" for s, b in pairs if not runnable(b)]
+        self._left_out = unbuilt[:1]
+        if unbuilt[1:]:
+            self._left_out[0] += f"; {len(unbuilt) - 1} more cannot be built either"
         self.counts: Counter[str] = Counter()
         """Of the inputs that were `invalid`, `disputed`, `unanswered` or `unsolved`."""
         self.rejection = ""
@@ -165,6 +165,8 @@ class Oracle:
             "unanswered": "not checked for wrong answers, as no reference is expected to pass them",
         }
         counted = [f"{count(n, 'input')} {remarks[key]}" for key, n in sorted(self.counts.items())]
+        if not self.references:
+            counted = [text for text in counted if not text.endswith(remarks["unanswered"])]
         return [*self._left_out, *self._troubles.values(), *counted]
 
     def _run(self, problem: Problem, build: Build, case: Case) -> Failure | None:
@@ -182,7 +184,7 @@ class Oracle:
         return _failure_in(case, find_answer(self.session, problem, case, asked, cached=False))
 
     def _asked(self, case: Case) -> dict[str, Build]:
-        return {s.name: build for s, build in self.references if must_pass(s, case)}
+        return {s.name: build for s, build in self.references if s.must_pass(case)}
 
     def _mean_cost_s(self, name: str, scale: int) -> float:
         spent_s, runs = self._costs.get((name, scale), (0.0, 1))

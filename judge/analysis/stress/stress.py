@@ -49,6 +49,7 @@ def stress(
         tried=search.tried,
         search_s=(found_s or ended_s) - started_s,
         exhausted=search.exhausted,
+        unchecked=oracle.problem.judging.needs_answer and len(oracle.references) + bool(build) < 2,
         failure=shrinking.best if shrinking else first,
         origin=search.origin,
         found_bytes=data.size(first.case.data) if first else 0,

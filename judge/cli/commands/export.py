@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from judge.cli import console, judging
-from judge.errors import Disagreement, MachineError, Place
+from judge.errors import MachineError, Place, Unexpected
 from judge.formats.export.files import check_destination, write_files
 from judge.formats.export.package import check_exportable, export
 from judge.formats.load import load_problem
@@ -69,8 +69,11 @@ def command(argument: str, folder: Path, version: str, force: bool) -> int:
 def _require_trust(result: ProblemResult, fix: str) -> None:
     if result.disputes:
         cause = f"nothing was written: the references disagree on case {result.disputes[0].case}"
-        raise Disagreement(cause, fix)
+        raise Unexpected(cause, fix)
     for grade in result.grades:
+        name = grade.solution.name
         if grade.judge_failed:
-            cause = f"nothing was written: {grade.solution.name} could not be judged"
+            cause = f"nothing was written: a checker, an interactor or a toolchain failed on {name}"
             raise MachineError(cause, fix)
+        if grade.solution.reference and not all(each.too_good for each in grade.surprises):
+            raise Unexpected(f"nothing was written: {name}: {grade.surprises[0].message}", fix)

@@ -25,12 +25,16 @@ from judge.report.terminal.run import render_problem, rerun_command
 @options.solutions
 @click.option("--shard", metavar="K/N", help="Only part K of N of the solutions.")
 @click.option("--fresh", is_flag=True, help="Ignore cached runs; builds are kept.")
+@click.option(
+    "--require-toolchains", is_flag=True, help="Exit with 3 if a solution's toolchain is missing."
+)
 @shared_flags
 def command(
     arguments: tuple[str, ...],
     solutions: tuple[str, ...],
     shard: str | None,
     fresh: bool,
+    require_toolchains: bool,
     **shared: Any,
 ) -> int:
     """Judge solutions against what is expected of them.
@@ -45,8 +49,10 @@ def command(
       judge run --baseline main.json --junit junit.xml
     """
     flags = Flags(**shared)
-    asked = Scope(solutions=solutions, cases=flags.cases, shard=_shard(shard))
-    judge = partial(_judge, arguments, asked, flags, Reporter(flags))
+    asked = Scope(
+        solutions=solutions, cases=flags.cases, samples_only=flags.samples, shard=_shard(shard)
+    )
+    judge = partial(_judge, arguments, asked, flags, Reporter(flags), require_toolchains)
     if not flags.watch:
         return judge(fresh, lambda _: True)
     from judge.cli.watch import keep_judging
@@ -71,6 +77,7 @@ def _judge(
     asked: Scope,
     flags: Flags,
     reporter: Reporter,
+    require_toolchains: bool,
     fresh: bool,
     touched: Callable[[Problem], bool],
 ) -> int:
@@ -78,12 +85,17 @@ def _judge(
     started_s = time.monotonic()
     workspace = workspace_for(arguments)
     loaded, errors = load_all(arguments, workspace)
-    problems = _selected(loaded, asked)
+    try:
+        problems = _selected(loaded, asked)
+    except InvalidInput:
+        console.show_errors(errors)  # what was asked for may lie in one of these
+        raise
     # Only a run of the whole workspace misses, against a baseline, the problems that are gone.
     roots = (workspace.root, workspace.root / "problems")
     whole = not arguments or any(workspace.path_of(argument) in roots for argument in arguments)
     scope = asked if whole else replace(asked, problems=tuple(problem.id for problem in loaded))
     notices = judging.example_notices(loaded, workspace) + judging.unsolved_notices(loaded)
+    notices += workspace.strays()
     if not problems:
         notices.append(f"no solution falls in shard {scope.shard}; the other shards have them all")
 
@@ -99,6 +111,8 @@ def _judge(
         for problem in problems:
             chosen = [each for each in problem.solutions if scope.holds(problem.id, each.name)]
             try:
+                for solution in chosen if require_toolchains else ():
+                    session.toolchain(solution.program.language)
                 with console.live_progress() as progress:
                     settled = settle(session, problem, scope.wants, progress)
                     result = grade_settled(
@@ -112,7 +126,9 @@ def _judge(
             results.append(result)
             if touched(problem) or not result.ok:
                 screen, scored = console.screen(), scope.every_case
-                reporter.show(partial(render_problem, result, screen, rerun, scored=scored))
+                reporter.show(
+                    partial(render_problem, result, screen, rerun, scored=scored, own=True)
+                )
         report = reporter.finish(session, results, scope, started_s, notices, errors=errors)
     return judging.exit_code(report)
 
@@ -123,7 +139,7 @@ def _selected(problems: list[Problem], scope: Scope) -> list[Problem]:
     names = [solution.name for problem in problems for solution in problem.solutions]
     judging.require_matches(scope.solutions, names, "--solution")
     problems = [p for p in problems if any(matches(s.name, scope.solutions) for s in p.solutions)]
-    judging.require_matches(scope.cases, [c.name for p in problems for c in p.cases], "--case")
+    judging.require_cases(problems, scope)
     return [
         problem
         for problem in problems

@@ -11,13 +11,12 @@ from msgspec.structs import replace
 
 from judge.cli import console, judging, options
 from judge.cli.reporting import Flags, Reporter, shared_flags
-from judge.errors import InvalidInput, JudgeError, Place
+from judge.errors import InvalidInput, JudgeError
 from judge.execute.session import Session
 from judge.formats.included import solution_for
 from judge.formats.load import load_problem
 from judge.formats.sources import read_program
 from judge.formats.workspace import Workspace, workspace_for
-from judge.grading.expect import must_pass
 from judge.grading.grade import grade_settled
 from judge.grading.settle import Settled, settle
 from judge.model.problem import Problem, Solution
@@ -26,6 +25,7 @@ from judge.model.progress import OnProgress
 from judge.model.results import Grade, ProblemResult, Surprise
 from judge.model.scope import Scope
 from judge.model.verdict import Verdict
+from judge.report.advice import debugging_advice
 from judge.report.terminal.run import render_problem, rerun_command
 from judge.report.terminal.submission import render_submission, submission_outcome
 from judge.text import points
@@ -37,7 +37,7 @@ class _Request(Struct, frozen=True):
     argument: str
     files: tuple[Path, ...]
     language: str | None
-    samples: bool
+    tolerance: float | None
     save: bool
     name: str | None
     force: bool
@@ -48,7 +48,7 @@ class _Request(Struct, frozen=True):
 @click.argument("argument", metavar="PROBLEM")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @options.language
-@click.option("--samples", is_flag=True, help="Only the samples.")
+@options.tolerance
 @click.option("--save", is_flag=True, help="Keep it in solutions/<id>/, with what it earned.")
 @click.option("--name", metavar="NAME", help="With --save: the file name to keep it under.")
 @click.option("--force", is_flag=True, help="With --save: replace a different file of that name.")
@@ -57,7 +57,7 @@ def command(
     argument: str,
     files: tuple[str, ...],
     language: str | None,
-    samples: bool,
+    tolerance: float | None,
     save: bool,
     name: str | None,
     force: bool,
@@ -74,7 +74,7 @@ def command(
       judge submit tenka mine.cpp --save
     """
     paths = tuple(dict.fromkeys(map(Path, files)))
-    request = _Request(argument, paths, language, samples, save, name, force, Flags(**shared))
+    request = _Request(argument, paths, language, tolerance, save, name, force, Flags(**shared))
     _check(request)
     reporter = Reporter(request.flags)
     if not request.flags.watch:
@@ -92,10 +92,11 @@ def command(
 def _check(request: _Request) -> None:
     if not request.save and (request.name is not None or request.force):
         raise InvalidInput("--name and --force are about saving", "add --save")
-    if request.save and (request.samples or request.flags.cases or request.flags.debug):
+    flags = request.flags
+    if request.save and (flags.samples or flags.cases or flags.debug or request.tolerance):
         cause = "--save records what a file earns in a normal run of every case"
-        raise InvalidInput(cause, "leave out --samples, --case and --debug")
-    if request.save and request.flags.watch:
+        raise InvalidInput(cause, "leave out --samples, --case, --debug and --tolerance")
+    if request.save and flags.watch:
         raise InvalidInput("--save cannot go with --watch", "save it once it is as you want it")
     if request.name is not None and len(request.files) > 1:
         raise InvalidInput("--name is for one file", "save them one at a time")
@@ -127,12 +128,12 @@ def _read(
 def _judge(request: _Request, reporter: Reporter) -> int:
     started_s, flags = time.monotonic(), request.flags
     workspace = workspace_for([request.argument])
-    problem = load_problem(request.argument, workspace)
+    problem = judging.for_newcomer(load_problem(request.argument, workspace), request.tolerance)
     programs = [_read(path, request, workspace, problem.solutions) for path in request.files]
     solutions = _solutions(problem, programs)
     names = tuple(solution.name for solution in solutions)
-    scope = Scope((problem.id,), names, flags.cases, request.samples)
-    _require_cases(problem, scope)
+    scope = Scope((problem.id,), names, flags.cases, flags.samples)
+    judging.require_cases([problem], scope)
     if request.save:
         from judge.cli import saving
 
@@ -144,6 +145,7 @@ def _judge(request: _Request, reporter: Reporter) -> int:
             path = str(grade.solution.program.origin)
             words += [f"./{path}" if path.startswith("-") else path]
             words += ["--language", request.language] if request.language else []
+            words += ["--tolerance", f"{request.tolerance:g}"] if request.tolerance else []
         return rerun_command(words + ["--debug"] * flags.debug, None, case)
 
     with judging.open_session(workspace, jobs=flags.jobs, debug=flags.debug) as session:
@@ -170,6 +172,7 @@ def _judge(request: _Request, reporter: Reporter) -> int:
                 result = replace(result, references=_references(session, settled, progress))
         reporter.show(lambda: render_submission(result, screen, scored=scored))
         notices = judging.example_notices([problem], workspace)
+        notices += debugging_advice(result.grades, workspace.settings.languages, flags.debug)
         if request.save:
             notices += saving.save(copies, result, request.force)
         report = reporter.finish(session, [result], scope, started_s, notices, submission_outcome)
@@ -193,21 +196,13 @@ def _solutions(problem: Problem, programs: Sequence[Program]) -> list[Solution]:
     ]
 
 
-def _require_cases(problem: Problem, scope: Scope) -> None:
-    cases = [case for case in problem.cases if case.sample or not scope.samples_only]
-    if scope.samples_only and not cases:
-        fix = "mark a case with `sample: true`, or leave out --samples"
-        raise InvalidInput(f"{problem.id} has no samples", fix, Place(problem.folder))
-    judging.require_matches(scope.cases, [case.name for case in cases], "--case")
-
-
 def _references(session: Session, settled: Settled, progress: OnProgress) -> tuple[Grade, ...]:
     """Some that solve the whole problem. Waiting for the others to time out would tell nothing."""
     problem = settled.problem
     complete = [
         solution
         for solution in problem.solutions
-        if solution.reference and all(must_pass(solution, case) for case in problem.cases)
+        if solution.reference and all(solution.must_pass(case) for case in problem.cases)
     ]
     result = grade_settled(session, settled, complete[:MOST_REFERENCES], progress=progress)
     return tuple(grade for grade in result.grades if not grade.message)

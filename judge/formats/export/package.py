@@ -75,6 +75,13 @@ def export(result: ProblemResult, *, legacy: bool) -> Export:
         for program in (*jury, *(solution.program for solution in problem.solutions))
         if needs_cpython(program)
     ]
+    if problem.python == "python" and any(
+        s.program.language == "python" for s in problem.solutions
+    ):
+        notes.append(
+            "the format runs Python on PyPy, which is faster and takes more memory; "
+            "judging the package shows whether that changes a verdict"
+        )
     # The same problem keeps its uuid, so that a second upload updates the first.
     identity = str(uuid.uuid5(uuid.NAMESPACE_URL, f"judge:{problem.id}:{title}"))
     limits: dict[str, object] = {

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -37,6 +38,7 @@ class Submissions:
         case_names: Mapping[str, str],
     ) -> None:
         self._package, self._metadata, self._programs = package, metadata, programs
+        self._warn = partial(package.warn, aside=True)
         self._scoring, self._case_names = scoring, case_names
         self._file = package.root / "submissions/submissions.yaml"
         has_file = package.optional(self._file) is not None
@@ -52,7 +54,7 @@ class Submissions:
         matches = {pattern: set(matching(pattern, paths)) for pattern in self._entries}
         for pattern in self._entries:
             if not matches[pattern] and pattern.rstrip("/*") not in FOLDERS:
-                self._package.warn(self._file, f"'{clip(pattern, 60)}' matches no submission")
+                self._warn(self._file, f"'{clip(pattern, 60)}' matches no submission")
         for name, path in paths.items():
             entries = {key: each for key, each in self._entries.items() if name in matches[key]}
             language, entry = (
@@ -62,7 +64,7 @@ class Submissions:
             if program := self._programs.program(path, language, entry):
                 yield name, program, self._expectation(path, program, entries)
             else:
-                self._package.warn(path, "not judged: it is in no known language")
+                self._warn(path, "not judged: it is in no known language")
 
     def _paths(self) -> dict[str, Path]:
         order = {name: index for index, name in enumerate(FOLDERS)}
@@ -70,7 +72,7 @@ class Submissions:
         paths = {}
         for folder in sorted(folders, key=lambda path: order.get(path.name, len(order))):
             if not os.path.isdir(folder) and folder.suffix not in (".yaml", ".md", ".txt", ""):
-                self._package.warn(folder, "not judged: it is not in a folder such as accepted/")
+                self._warn(folder, "not judged: it is not in a folder such as accepted/")
             for path in self._package.children(folder):
                 if path.suffix != ".disabled":
                     paths[f"{folder.name}/{path.name}"] = path
@@ -105,7 +107,7 @@ class Submissions:
             targets.append(Target(verdicts=sufficient))
         targets += self._grade_targets(path, program)
         if not rules and not targets and not entries:
-            self._package.warn(path.parent, "nothing says what to expect here, so any verdict goes")
+            self._warn(path.parent, "nothing says what to expect here, so any verdict goes")
         place = next((place_of(pattern) for pattern in reversed(entries)), None) or Place(path)
         return Expectation(tuple(rules), _label(rules, targets), place, tuple(targets), sufficient)
 
@@ -137,7 +139,7 @@ class Submissions:
             return rules
         cases = frozenset(self._case_names[name] for name in matching(scope, self._case_names))
         if not cases:
-            self._package.warn(self._file, f"'{clip(scope, 60)}' matches no case")
+            self._warn(self._file, f"'{clip(scope, 60)}' matches no case")
         return [replace(rule, cases=cases, scope=str(scope)) for rule in rules]
 
     def _score_targets(self, scope: str, node: Node | None) -> list[Target]:
@@ -160,7 +162,7 @@ class Submissions:
     def _partial(self, path: Path) -> Target:
         scoring = self._scoring
         if not scoring.scored:
-            self._package.warn(path.parent, "this folder is for problems of type 'scoring'")
+            self._warn(path.parent, "this folder is for problems of type 'scoring'")
         best = (
             scoring.tally.score_range[0] if self._metadata.minimize else scoring.tally.full_score()
         )
@@ -174,7 +176,7 @@ class Submissions:
             return [Target(group, grade) for group, grade in zip(groups, grades, strict=True)]
         if grades:
             mismatch = f"{count(len(grades), 'verdict')} for {count(len(groups), 'group')}"
-            self._package.warn(path, f"@EXPECTED_GRADES@ is ignored: it has {mismatch}")
+            self._warn(path, f"@EXPECTED_GRADES@ is ignored: it has {mismatch}")
         return []
 
 

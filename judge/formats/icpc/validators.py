@@ -86,7 +86,7 @@ class Validators:
                 if program and program.language in self._languages:
                     found.append(program)
                 elif kind := program.language if program else _DESCRIPTIONS.get(path.suffix):
-                    package.warn(path, f"not run: {kind} validators are not supported")
+                    package.warn(path, f"not run: {kind} validators are not supported", aside=True)
                 elif os.path.isdir(path):
                     package.warn(path, "not run: no file in it is in a known language")
         return found

@@ -2,18 +2,22 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from judge import data
-from judge.errors import InvalidInput, place_of, suggest
+from judge.errors import InvalidInput, Place, place_of, suggest
 from judge.formats import values, yamlfile
 from judge.formats.native.cases import condition, read_cases
 from judge.formats.native.judging import read_judging
 from judge.formats.native.solutions import read_solutions
-from judge.formats.yamlfile import Node, Scalar
+from judge.formats.yamlfile import Entries, Node, Scalar
+from judge.languages import Language
 from judge.model.problem import Problem
+from judge.model.program import Limits
 from judge.model.scoring import Group
 from judge.model.settings import Settings
 
@@ -21,17 +25,8 @@ if TYPE_CHECKING:
     from judge.spec import Spec
 
 MAX_GROUPS = 1000
-_KEYS = (
-    "title",
-    "limits",
-    "input",
-    "groups",
-    "checker",
-    "interactor",
-    "validators",
-    "passes",
-    "solutions",
-)
+DESCRIBING_KEYS = ("title", "limits", "input", "checker", "interactor", "validators", "passes")
+_KEYS = (*DESCRIBING_KEYS, "groups", "solutions")
 
 
 def beside(folder: Path, kind: str) -> Path:
@@ -54,42 +49,61 @@ def is_native(folder: Path) -> bool:
 
 
 def read_native(folder: Path, settings: Settings) -> Problem:
+    given = read_description(folder, _KEYS)
+    problem = described(
+        Problem(folder.name, folder, (), ()), given, settings.limits, settings.languages
+    )
+    groups = _groups(given.get("groups"), problem.spec)
+    testcases, submitted = beside(folder, "testcases"), beside(folder, "solutions")
+    warnings = []
+    if testcases != folder / "testcases" and os.path.isdir(folder / "testcases"):
+        warnings.append(f"{Place(folder / 'testcases')} is not read; move it to {Place(testcases)}")
+    cases = read_cases(folder, testcases, groups, problem.spec, settings.languages, warnings)
+    groups = groups or (Group("all", 100),)
+    solutions = read_solutions(
+        folder, submitted, given.get("solutions"), groups, settings.languages, warnings
+    )
+    return replace(
+        problem,
+        cases=cases,
+        groups=groups,
+        solutions=solutions,
+        private_paths=(testcases, submitted),
+        warnings=tuple(warnings),
+        case_folder=testcases,
+        solution_folder=submitted,
+    )
+
+
+def read_description(folder: Path, keys: Collection[str]) -> Entries:
+    """The folder's problem.yaml, which may be absent."""
+    for path in (folder / "problem.yaml", folder / "cases.yaml"):
+        if os.path.exists(path.with_suffix(".yml")) and not os.path.lexists(path):
+            place = Place(path.with_suffix(".yml"))
+            raise InvalidInput("this file would not be read", f"call it {path.name}", place)
     path = folder / "problem.yaml"
-    given = values.mapping(yamlfile.load(path) if os.path.lexists(path) else None, path.name, _KEYS)
+    return values.mapping(yamlfile.load(path) if os.path.lexists(path) else None, path.name, keys)
+
+
+def described(
+    problem: Problem, given: Entries, limits: Limits, languages: Mapping[str, Language]
+) -> Problem:
+    """With the folder's statement, and what `given` says under `DESCRIBING_KEYS`."""
     spec = None
     if "input" in given:
         from judge.spec import parse_spec
 
         spec = parse_spec(given["input"])
-    groups = _groups(given.get("groups"), spec)
-    warnings = [
-        f"{name}.yml is not read; call it {name}.yaml"
-        for name in ("problem", "cases")
-        if os.path.exists(folder / f"{name}.yml")
-    ]
-    testcases, submitted = beside(folder, "testcases"), beside(folder, "solutions")
-    cases = read_cases(folder, testcases, groups, spec, settings.languages, warnings)
-    groups = groups or (Group("all", 100),)
-    solutions = read_solutions(
-        folder, submitted, given.get("solutions"), groups, settings.languages, warnings
-    )
-    statement = folder / "statement.md" if os.path.isfile(folder / "statement.md") else None
-    return Problem(
-        folder.name,
-        folder,
-        cases,
-        groups,
-        solutions,
-        title=str(values.scalar(given["title"], "title"))
-        if "title" in given
-        else _heading(statement),
+    path = problem.folder / "statement.md"
+    statement = path if os.path.isfile(path) else None
+    title = str(values.scalar(given["title"], "title")) if "title" in given else _heading(statement)
+    return replace(
+        problem,
+        title=title,
         statement=statement,
-        limits=values.limits(given.get("limits"), settings.limits),
-        judging=read_judging(given, folder, settings.languages),
+        limits=values.limits(given.get("limits"), limits),
+        judging=read_judging(given, problem.folder, languages),
         spec=spec,
-        private_paths=(testcases, submitted),
-        warnings=tuple(warnings),
-        native=True,
     )
 
 

@@ -9,7 +9,7 @@ from judge.formats import values, yamlfile
 from judge.formats.sources import is_module, read_program
 from judge.formats.yamlfile import Entries, Node
 from judge.languages import Language, language_of
-from judge.model.problem import Solution
+from judge.model.problem import Aside, Solution
 from judge.model.program import Program
 from judge.model.scoring import ACCEPTED, ANYTHING, Expectation, Group, Rule
 from judge.model.verdict import Verdict, either
@@ -81,9 +81,10 @@ def _programs(
     harmless = {*_NOTES, *(header for row in languages.values() for header in row.headers)}
     for name in sorted(set(names).difference(sources, used)):
         if os.path.isdir(home / name):
-            warnings.append(f"{Place(home / name)} is not judged: a solution is one file")
+            warnings.append(Aside(f"{Place(home / name)} is not judged: a solution is one file"))
         elif Path(name).suffix not in harmless:
-            warnings.append(f"{Place(home / name)} is not judged: no language has this extension")
+            why = "no language has this extension"
+            warnings.append(Aside(f"{Place(home / name)} is not judged: {why}"))
     return programs
 
 

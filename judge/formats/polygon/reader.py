@@ -170,12 +170,14 @@ def _solutions(
         program = programs.solution(element)
         path = program.origin or xml.path
         if tag in _LEFT_OUT:
-            package.warn(path, f"not judged: it is tagged {tag}")
+            package.warn(path, f"not judged: it is tagged {tag}", aside=True)
             continue
         if tag not in _EXPECTATIONS:
             raise unsupported(f"the tag '{tag}'", xml.place(element), suggest(tag, _EXPECTATIONS))
         if element.find("extra-tags/*") is not None:
-            package.warn(path, "its tags for single groups and testsets are not checked")
+            package.warn(
+                path, "its tags for single groups and testsets are not checked", aside=True
+            )
         expectation = replace(_EXPECTATIONS[tag], place=xml.place(element))
         # Polygon takes the answers from the main solution alone.
         yield solution_for(problem, program, None, expectation, reference=tag == "main")

@@ -38,6 +38,7 @@ def render_html(report: Report) -> str:
         script="results.js",
         report=report,
         headline=headline(report),
+        regressed={each.problem for each in report.changes.regressions} if report.changes else (),
         cell_data=cell_data,
         inf=math.inf,
         matrix_row=_matrix_row,

@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from judge.data import encoding_of
 from judge.model.problem import Problem
-from judge.report.html.latex import latex_to_markdown
 from judge.report.html.markdown import MAX_EMBEDDED_BYTES, data_address, render_markdown
+from judge.report.latex import latex_to_markdown
 from judge.text import byte_size, visible
 
 MAX_STATEMENT_BYTES = 128 << 10

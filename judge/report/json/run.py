@@ -3,16 +3,19 @@
 The same types read it back as a baseline, so added fields need defaults.
 """
 
+import hashlib
 import os
+import string
 import sys
+from collections.abc import Iterator
 
 import msgspec
 from msgspec import Struct
 
 from judge import __version__
-from judge.data import digest, fingerprint
+from judge.data import chunks, digest, fingerprint
 from judge.model.changes import Changes
-from judge.model.problem import Case
+from judge.model.problem import Case, Comparison, Problem
 from judge.model.program import Limits, Program
 from judge.model.results import CaseResult, Dispute, Grade, ProblemResult, Report
 from judge.model.scope import Scope
@@ -85,6 +88,8 @@ class ProblemEntry(Struct, frozen=True, kw_only=True):
     disputes: tuple[DisputeEntry, ...] = ()
     inputs: dict[str, str] = {}
     """A hash of each case's input, by which a baseline knows a case that was renamed or edited."""
+    answers: dict[str, str] = {}
+    """A hash of each answer that the references gave, where no other answer would be right."""
     solutions: tuple[SolutionEntry, ...]
     references: tuple[SolutionEntry, ...] = ()
 
@@ -154,6 +159,7 @@ def _problem(result: ProblemResult) -> ProblemEntry:
         warnings=tuple(map(_text, problem.warnings)),
         disputes=tuple(map(_dispute, result.disputes)),
         inputs={visible(case.name): _input_hash(case) for case in problem.cases},
+        answers=dict(_answer_hashes(problem)),
         solutions=tuple(map(_solution, result.grades)),
         references=tuple(map(_solution, result.references)),
     )
@@ -161,6 +167,20 @@ def _problem(result: ProblemResult) -> ProblemEntry:
 
 def _input_hash(case: Case) -> str:
     return digest(case.data)[:16]
+
+
+def _answer_hashes(problem: Problem) -> Iterator[tuple[str, str]]:
+    """Blind to spacing and letter case, so that a change is a real one under any comparison."""
+    for case in problem.cases:
+        judging = problem.judging_of(case)
+        unique = not judging.output_programs and not any(
+            each.tolerant for each in judging.checkers if isinstance(each, Comparison)
+        )
+        if unique and case.open and case.answer is not None:
+            hashed = hashlib.sha256()
+            for chunk in chunks(case.answer):
+                hashed.update(chunk.translate(None, string.whitespace.encode()).lower())
+            yield visible(case.name), hashed.hexdigest()[:16]
 
 
 def _source_hash(program: Program) -> str:

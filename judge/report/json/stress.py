@@ -13,6 +13,7 @@ def render_stress_json(report: StressReport, saved: Path | None) -> str:
             "seed": report.seed,
             "tried": report.tried,
             "counterexample": failure and _counterexample(report, failure, saved),
+            "answers_checked": not report.unchecked,
             "search_s": round(report.search_s, 3),
             "shrink_s": round(report.shrink_s, 3),
             "interrupted": report.interrupted,

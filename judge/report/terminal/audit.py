@@ -41,7 +41,10 @@ def _overview(report: AuditReport, screen: Screen) -> list[str]:
     if mutation := report.mutation:
         parts = [f"{mutation.killed:,} rejected by the cases"]
         parts += [f"{len(mutation.holes):,} proven wrong but not rejected"] * bool(mutation.holes)
-        parts += [f"{len(mutation.survivors):,} undecided"] * bool(mutation.survivors)
+        stressed = sum(bool(survivor.tried) for survivor in mutation.survivors)
+        undecided = len(mutation.survivors) - stressed
+        parts += [f"{stressed:,} possibly equivalent"] * bool(stressed)
+        parts += [f"{undecided:,} undecided"] * bool(undecided)
         parts += [f"{mutation.untried:,} not run"] * bool(mutation.untried)
         rows.append(("mutants", f"{mutation.total:,} of {mutation.solution}: {', '.join(parts)}"))
     if (found := report.time_range).slowest or found.fastest:

@@ -1,11 +1,13 @@
 """One failure, in enough detail to act on without running anything again."""
 
+import re
 from itertools import zip_longest
 
 from judge import data
+from judge.model.changes import Change
 from judge.model.problem import Case, Problem
 from judge.model.program import Data
-from judge.model.results import CaseResult, Difference, Dispute, Excerpt, Grade, Message
+from judge.model.results import CaseResult, Difference, Dispute, Excerpt, Grade, Message, Report
 from judge.model.verdict import Verdict
 from judge.report.terminal.layout import Screen, cells, fit, pad
 from judge.text import byte_size, visible
@@ -15,6 +17,7 @@ _COMPILER_LINES = 20
 _TRANSCRIPT_LINES = 14
 _READ_BYTES = 1 << 14
 _INDENT = "    "
+_CARET = re.compile(r"[ |~]*\^[ ~^]*")
 
 
 def surprises(problem: Problem, grade: Grade, screen: Screen) -> list[str]:
@@ -22,17 +25,34 @@ def surprises(problem: Problem, grade: Grade, screen: Screen) -> list[str]:
     lines = []
     for text in surprise_lines(grade):
         lines += screen.say(f"{visible(grade.solution.name)}: {text}", "red", mark="✗ ")
-    if grade.message:
-        return lines + _text(grade.message, screen, _COMPILER_LINES)
-    for case, result in zip(problem.cases, grade.cases, strict=True):
-        if case.name == grade.surprising_case:
-            return lines + case_details(case, result, screen)
+    name = grade.surprising_case
+    if evidence := _evidence(problem, grade, name and visible(name), screen):
+        return lines + evidence
     if place := grade.solution.expectation.place:
         weak = any(surprise.too_good for surprise in grade.surprises)
         advice = "add a case that it fails" if weak else "mend the solution"
         lines.append(f"  {advice}, or change the expectation")
         lines.append(command_line("expected at", str(place), screen))
     return lines
+
+
+def regression(report: Report, change: Change, screen: Screen) -> list[str]:
+    """What shows it, unless that has been shown as a surprise."""
+    for result in report.problems if change.kind == "regression" else ():
+        for grade in result.grades:
+            names = visible(result.problem.id), visible(grade.solution.name)
+            if names == (change.problem, change.solution) and not grade.surprises:
+                return _evidence(result.problem, grade, change.case, screen)
+    return []
+
+
+def _evidence(problem: Problem, grade: Grade, shown_name: str | None, screen: Screen) -> list[str]:
+    if grade.message:
+        return _text(grade.message, screen, _COMPILER_LINES)
+    for case, result in zip(problem.cases, grade.cases, strict=True):
+        if visible(case.name) == shown_name:
+            return case_details(case, result, screen)
+    return []
 
 
 def surprise_lines(grade: Grade) -> list[str]:
@@ -64,10 +84,13 @@ def case_details(
 
 def dispute(problem: Problem, found: Dispute, screen: Screen) -> list[str]:
     case = next(case for case in problem.cases if case.name == found.case)
+    advice = "mend the wrong one, or list it under `solutions:` in problem.yaml"
+    if not problem.judging_of(case).output_programs:
+        advice += "; if both are right, the problem needs a `checker` or a tolerance"
     return [
         *screen.say(f"the references disagree on {visible(found.case)}", "red", mark="✗ "),
         *claims(case, found, screen),
-        *screen.say("mend the wrong one, or list it under `solutions:` in problem.yaml", mark="  "),
+        *screen.say(advice, mark="  "),
     ]
 
 
@@ -149,7 +172,13 @@ def _transcript(turns: tuple[Message, ...], screen: Screen) -> list[str]:
 
 def _text(text: str, screen: Screen, most: int, indent: str = _INDENT) -> list[str]:
     rows = text.expandtabs(4).splitlines()
-    lines = [part for row in rows[:most] for part in screen.wrap(visible(row[:600]), indent)]
+    shown, room = [visible(row[:600]) for row in rows[:most]], screen.width - len(indent)
+    for at, row in enumerate(shown):
+        # Wrapping would part a compiler's caret from what it points at.
+        if at and _CARET.fullmatch(row):
+            start = max(row.index("^") - room * 2 // 3, 0)
+            shown[at - 1 : at + 1] = (fit(each[start:], room) for each in (shown[at - 1], row))
+    lines = [part for row in shown for part in screen.wrap(row, indent)]
     if len(rows) > most:
         lines.append(indent + screen.paint(f"… {len(rows) - most:,} more lines", "dim"))
     return lines

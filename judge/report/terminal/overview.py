@@ -9,6 +9,7 @@ from judge import data
 from judge.errors import Place
 from judge.model.problem import Case, Comparison, Problem
 from judge.model.program import Data
+from judge.report.latex import latex_to_markdown
 from judge.report.terminal.layout import Screen, cells, fit, pad
 from judge.text import CODE_OR_MATH, byte_size, duration, points, visible
 
@@ -37,6 +38,8 @@ _SYMBOLS = {
     "infty": "∞",
     **dict.fromkeys(("left", "right", "text", "texttt", "mathrm", "mathtt", "operatorname"), ""),
 }
+# Markdown would turn a numeric entity into the control character that it names.
+_UNSAFE_ENTITY = re.compile(r"&(?=#)(?!#(?:3[2-9]|[4-9]\d|1[01]\d|12[0-6]);)")
 
 
 def render_list(problems: Sequence[tuple[Problem, float]], screen: Screen) -> list[str]:
@@ -81,16 +84,22 @@ def render_overview(
     section("Constraints", prose(problem.spec.describe() if problem.spec else []))
     section("Groups", prose(_groups(problem) if len(problem.groups) > 1 else []))
     for case in samples:
-        body = _verbatim("input", case.data, screen)
-        if case.answer is not None and not problem.judging_of(case).interactor:
+        interactive = problem.judging_of(case).interactor
+        body = _verbatim(
+            "input, which only the interactor sees" if interactive else "input", case.data, screen
+        )
+        if case.answer is not None and not interactive:
             body += _verbatim("output", case.answer, screen)
         section(case.name, body)
     return lines
 
 
 def _statement(problem: Problem, statement: str | None, screen: Screen) -> list[str]:
+    suffix = problem.statement.suffix if problem.statement else ""
+    if statement and suffix == ".tex":
+        statement = re.sub(r"\\\((.*?)\\\)", r"$\1$", latex_to_markdown(statement))
     text = visible((statement or "").expandtabs(4), keep_newlines=True)
-    if not (statement and problem.statement and problem.statement.suffix == ".md"):
+    if not statement or suffix not in (".md", ".tex"):
         where = f"The statement is {Place(problem.statement)}." if problem.statement else ""
         body = text or visible(where) or "There is no statement."
         return [
@@ -108,8 +117,7 @@ def _statement(problem: Problem, statement: str | None, screen: Screen) -> list[
         force_terminal=screen.colour,
         color_system="standard" if screen.colour else None,
     )
-    # Markdown would turn a numeric entity into the control character that it names.
-    text = re.sub(r"&(?=#)", "&amp;", CODE_OR_MATH.sub(_plain_math, text))
+    text = _UNSAFE_ENTITY.sub("&amp;", CODE_OR_MATH.sub(_plain_math, text))
     console.print(Markdown(text, hyperlinks=False, code_theme="ansi_dark"))
     return [line.rstrip() for line in page.getvalue().strip("\n").split("\n")]
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from judge.model.results import Grade, ProblemResult, Report
 from judge.model.verdict import Verdict
+from judge.report.advice import expectation_to_add, suspect_answers
 from judge.report.headline import headline
 from judge.report.terminal import failure, table
 from judge.report.terminal.layout import Screen
-from judge.text import count, duration
+from judge.text import count, duration, listed, visible
 
 Rerun = Callable[[ProblemResult, Grade | None, str | None], str]
 """The command that judges one solution, or all, on one case, or all."""
@@ -38,8 +39,9 @@ def rerun_command(prefix: list[str], solution: str | None, case: str | None) -> 
 
 
 def render_problem(
-    result: ProblemResult, screen: Screen, rerun: Rerun, *, scored: bool = True
+    result: ProblemResult, screen: Screen, rerun: Rerun, *, scored: bool, own: bool = False
 ) -> str:
+    """Unless `scored`, some cases were left out. `own` solutions are the problem's, not guests."""
     sections = [table.table(result, screen, scored=scored)]
     skipped = [g for g in result.grades if g.verdict is Verdict.SKIP and g.message]
     warnings = [
@@ -53,16 +55,31 @@ def render_problem(
         again = failure.command_line("rerun", rerun(result, None, each.case), screen)
         sections.append([*failure.dispute(result.problem, each, screen), again])
     if more := [each.case for each in result.disputes[_SHOWN_DISPUTES:]]:
-        listed = ", ".join(more[:20]) + ", …" * (len(more) > 20)
-        sections.append(screen.say(f"they also disagree on {listed}", mark="✗ "))
-    disputed = {each.case for each in result.disputes}
-    for grade in result.grades:
-        if any(surprise.case not in disputed for surprise in grade.surprises):
-            sections.append(failure.surprises(result.problem, grade, screen))
-            if not grade.message:
-                command = rerun(result, grade, grade.surprising_case)
-                sections[-1].append(failure.command_line("rerun", command, screen))
+        sections.append(screen.say(f"they also disagree on {listed(more, 20)}", mark="✗ "))
+    disputed, suspects = {each.case for each in result.disputes}, list(suspect_answers(result))
+    # What a solution got is worth recording only if every case ran, against a sound answer.
+    recordable = own and scored and not suspects and not disputed
+    sections += [
+        _unexpected(result, grade, screen, rerun, recordable)
+        for grade in result.grades
+        if any(surprise.case not in disputed for surprise in grade.surprises)
+    ]
+    sections.append(screen.notices("note", suspects[:_SHOWN_DISPUTES]))
     return "".join("\n".join(lines) + "\n\n" for lines in sections if lines)
+
+
+def _unexpected(
+    result: ProblemResult, grade: Grade, screen: Screen, rerun: Rerun, recordable: bool
+) -> list[str]:
+    lines = failure.surprises(result.problem, grade, screen)
+    if recordable and (entry := expectation_to_add(result.problem, grade)):
+        where, line = entry
+        lines += screen.say(f"if that is meant, write this {where}", "dim", mark="  ")
+        lines.append(f"    {visible(line)}")
+    if grade.message:
+        return lines
+    again = rerun(result, grade, grade.surprising_case)
+    return [*lines, failure.command_line("rerun", again, screen)]
 
 
 def render_summary(report: Report, screen: Screen, outcomes: Sequence[Outcome] = ()) -> str:

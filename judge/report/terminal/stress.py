@@ -21,6 +21,10 @@ def render_stress(report: StressReport, screen: Screen, rerun: str, saved: Path 
         subject = f"nothing broke {report.subject}" if report.subject else "the references agree"
         why = "; no other input turned up" if report.exhausted else ""
         mark, colour = ("interrupted: ", "yellow") if report.interrupted else ("✓ ", "green")
+        if report.unchecked:
+            subject, mark, colour = "no crash or time-out", "! ", "yellow"
+            why += "; answers were not checked, as there is nothing to compare them with"
+            why += "\nfix: name a brute force with --reference FILE"
         lines += screen.say(f"{subject} on {searched}{why}", "bold", colour, mark=mark)
         return "\n".join([*lines, ""])
     if failure.dispute:
@@ -35,7 +39,9 @@ def render_stress(report: StressReport, screen: Screen, rerun: str, saved: Path 
         answered = " with its answer" if failure.case.answer is not None else ""
         lines.append(visible(f"  saved{answered}: {Place(saved)}"))
     else:
-        lines.append(command_line("keep it", rerun, screen))
+        lines.append(
+            command_line("keep it" if rerun.endswith("--save") else "in full", rerun, screen)
+        )
     return "\n".join([*lines, ""])
 
 

@@ -1,6 +1,7 @@
 """The table of a problem: one row per solution, one character per case."""
 
 import math
+from collections import Counter
 from itertools import groupby
 
 from judge.model.problem import Problem
@@ -68,7 +69,7 @@ def _heading(result: ProblemResult, screen: Screen) -> list[str]:
     problem, limits = result.problem, result.problem.limits
     facts = [
         count(len(problem.cases), "case"),
-        duration(limits.time_s),
+        duration(limits.time_s) + " (derived)" * problem.time_derived,
         byte_size(limits.memory_bytes),
     ]
     if math.isfinite(result.max_score):
@@ -78,7 +79,16 @@ def _heading(result: ProblemResult, screen: Screen) -> list[str]:
         problem.id if problem.title in ("", problem.id) else f"{problem.id}: {problem.title}"
     )
     name = fit(name, max(screen.width - len(summary) - 2, 20))
-    return [f"{screen.paint(name, 'bold')}  {screen.paint(summary, 'dim')}"]
+    lines = [f"{screen.paint(name, 'bold')}  {screen.paint(summary, 'dim')}"]
+    if any(len(case.groups) > 1 for case in problem.cases):  # the table draws each case only once
+        sizes = Counter(group for case in problem.cases for group in case.groups)
+        held = (f"{group.name} {sizes[group.name]:,}" for group in problem.groups)
+        lines += screen.say(visible(f"cases in each group: {', '.join(held)}"), "dim")
+    if problem.python == "pypy" and any(
+        g.solution.program.language == "pypy" for g in result.grades
+    ):
+        lines += screen.say("Python runs on PyPy, as the format assumes", "dim")
+    return lines
 
 
 def _blocks(problem: Problem) -> Blocks:

@@ -76,7 +76,7 @@ def latex_to_markdown(source: str) -> str:
 
 def _literal(text: str) -> str:
     """As character references, because `\\(` would start a formula."""
-    return re.sub(r"[^\w\s]|_", lambda found: f"&#{ord(found[0])};", text)
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda found: f"&#{ord(found[0])};", text)
 
 
 def _table(body: str) -> str:

@@ -1,27 +1,16 @@
-"""Comparing a run with an earlier JSON report, without mistaking noise for a regression."""
+"""One solution before and now, without mistaking noise for a regression."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import NamedTuple, get_args
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from judge.model.changes import Change, Changes, Kind
-from judge.model.problem import Case, Problem, Solution
+from judge.model.changes import Change, Kind
+from judge.model.problem import Case, Problem
 from judge.model.program import MIB
-from judge.model.results import CaseResult, Report
+from judge.model.results import CaseResult
 from judge.model.verdict import Verdict
-from judge.report.json.run import (
-    CaseEntry,
-    Document,
-    ProblemEntry,
-    SolutionEntry,
-    case_entry,
-    document,
-)
-from judge.text import byte_size, count, duration, points, visible
-
-Rerun = Callable[[Problem, Solution, Case], CaseResult]
-"""Judges one case afresh, with nothing else running."""
+from judge.report.json.run import CaseEntry, Document, ProblemEntry, SolutionEntry, case_entry
+from judge.text import byte_size, count, duration, points
 
 RERUNS = 3
 SUSPECTS = 3
@@ -59,7 +48,7 @@ _MEASURES = (
 )
 
 
-class _Side(NamedTuple):
+class Side(NamedTuple):
     """One solution in one of the two reports."""
 
     report: Document
@@ -79,69 +68,23 @@ class _Pair(NamedTuple):
     after: CaseEntry
 
 
-def compare(name: str, baselines: Sequence[Document], report: Report, rerun: Rerun) -> Changes:
-    """Several baselines count as one, as when each is from a shard."""
-    current = document(report)
-    earlier = {(s.problem.id, s.solution.name): s for each in baselines for s in _sides(each)}
-    judged = [(result.problem, g.solution) for result in report.problems for g in result.grades]
-    found: list[Change] = []
-    compared = []
-    for now, (problem, solution) in zip(_sides(current), judged, strict=True):
-        key = (now.problem.id, now.solution.name)
-        before = earlier.pop(key, None)
-        if before and before.judged:
-            compared.append((before, now))
-            found += _Comparison(before, now, problem, partial(rerun, problem, solution)).changes()
-        elif now.judged:
-            outcome = f"{now.solution.verdict}, score {points(now.solution.score)}"
-            found.append(Change("new", *key, f"not in the baseline: {outcome}"))
-    for key, before in earlier.items():
-        if before.judged and current.scope.holds(*key):
-            message = f"no longer judged; it was {before.solution.verdict}"
-            found.append(Change("regression", visible(key[0]), visible(key[1]), message))
-    found.sort(key=lambda change: get_args(Kind).index(change.kind))
-    caveats = dict.fromkeys(caveat for pair in compared for caveat in _caveats(*pair))
-    if judged and not compared:
-        caveats["no solution of this run is in the baseline, so nothing was compared"] = None
-    return Changes(visible(name), tuple(found), tuple(map(visible, caveats)))
-
-
-def _sides(report: Document) -> Iterator[_Side]:
-    return (_Side(report, p, solution) for p in report.problems for solution in p.solutions)
-
-
-def _machine(report: Document) -> str:
+def machine_of(report: Document) -> str:
     if (machine := report.machine) is None:
         return "an unknown machine"
     cores = count(machine.cores, "core")
     return f"{machine.processor}, {cores}, {machine.system}, {report.runner} runner"
 
 
-def _caveats(before: _Side, now: _Side) -> Iterator[str]:
-    if _machine(before.report) != _machine(now.report):
-        yield (
-            f"the machines differ, so thresholds are {OTHER_MACHINE_SLACK} times wider: the "
-            f"baseline is from {_machine(before.report)}; this is {_machine(now.report)}"
-        )
-    old, new = before.solution, now.solution
-    if old.language == new.language and len({old.toolchain, new.toolchain} - {""}) > 1:
-        yield f"{new.language} was {old.toolchain} and is now {new.toolchain}"
-    if before.problem.limits not in (None, now.problem.limits):
-        yield f"the limits of {now.problem.id} have changed"
-    if not (before.report.scope.every_case and now.report.scope.every_case):
-        yield "one of the runs left cases out, so scores were not compared"
-
-
-class _Comparison:
+class Comparison:
     """One solution, before and now."""
 
     def __init__(
-        self, before: _Side, now: _Side, problem: Problem, rerun: Callable[[Case], CaseResult]
+        self, before: Side, now: Side, problem: Problem, rerun: Callable[[Case], CaseResult]
     ) -> None:
         self._before, self._now, self._problem, self._rerun = before, now, problem, rerun
         old, new = before.solution, now.solution
         self._unchanged = (old.source, old.toolchain) == (new.source, new.toolchain)
-        self._other_machine = _machine(before.report) != _machine(now.report)
+        self._other_machine = machine_of(before.report) != machine_of(now.report)
         self._slack = OTHER_MACHINE_SLACK if self._other_machine else 1
         self._pairs = list(_same_cases(before, now))
 
@@ -181,7 +124,7 @@ class _Comparison:
 
         if real := next((p for p in worse if not self._borderline(p) and self._repeats(p)), None):
             return flip("regression", real)
-        whole = self._before.report.scope.every_case
+        whole = self._before.report.scope.every_case and not self._now.problem.disputes
         if gain < 0 or (whole and old.verdict is Verdict.AC and new.verdict.failed):
             known = {pair.position for pair in self._pairs}
             fresh = (c for at, c in enumerate(new.cases) if at not in known and c.verdict.failed)
@@ -200,7 +143,9 @@ class _Comparison:
         before, now = self._before, self._now
         old, new = before.solution.score, now.solution.score
         most_before, most_now = before.problem.max_score or 1, now.problem.max_score or 1
-        comparable = before.report.scope.every_case and now.report.scope.every_case
+        comparable = all(
+            side.report.scope.every_case and not side.problem.disputes for side in (before, now)
+        )
         if (
             not comparable
             or math.isclose(old, new)
@@ -253,14 +198,16 @@ class _Comparison:
         return self._change("improvement", measure.describe(pair.before, pair.after), pair.after)
 
 
-def _same_cases(before: _Side, now: _Side) -> Iterator[_Pair]:
+def _same_cases(before: Side, now: Side) -> Iterator[_Pair]:
     """Cases that ran both times. They are matched by input, since unnamed ones get renumbered."""
     ran = [case for case in before.solution.cases if case.verdict is not Verdict.SKIP]
+    # While the references disagree, nothing says which of them has changed for the worse.
+    disputed = {dispute.case for dispute in now.problem.disputes}
     by_name = {case.name: case for case in ran}
     by_input = {before.problem.inputs.get(case.name): case for case in ran}
     for position, case in enumerate(now.solution.cases):
         digest = now.problem.inputs[case.name]
         same_name = before.problem.inputs.get(case.name, digest) == digest
         old = (by_name.get(case.name) if same_name else None) or by_input.get(digest)
-        if old and case.verdict is not Verdict.SKIP:
+        if old and case.verdict is not Verdict.SKIP and case.name not in disputed:
             yield _Pair(position, old, case)

@@ -1,0 +1,36 @@
+"""A grade as the expectation that a user would write for it."""
+
+from judge.model.problem import Problem
+from judge.model.results import Grade
+from judge.model.verdict import Verdict
+
+Verdicts = str | list[str]
+Earned = Verdicts | dict[str, Verdicts]
+
+
+def earned(problem: Problem, grade: Grade) -> Earned:
+    """The strictest expectation that the grade meets."""
+
+    def failures(group: str | None) -> list[str]:
+        pairs = zip(problem.cases, grade.cases, strict=True)
+        seen = {result.verdict for case, result in pairs if group in (None, *case.groups)}
+        return [str(verdict) for verdict in Verdict if verdict.failed and verdict in seen]
+
+    def spelled(verdicts: list[str]) -> Verdicts:
+        return verdicts if len(verdicts) > 1 else verdicts[0]
+
+    by_group = {str(group.name): failures(group.name) for group in problem.groups}
+    overall = failures(None)
+    if len(by_group) < 2 or grade.verdict is Verdict.CE or not any(by_group.values()):
+        return spelled(overall or ["AC"])
+    return {group: spelled(verdicts) for group, verdicts in by_group.items() if verdicts}
+
+
+def spelling(value: Earned) -> str:
+    """As YAML on one line."""
+    import yaml
+
+    listed = yaml.safe_dump(
+        [value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=1 << 20
+    )
+    return listed.strip()[1:-1]

@@ -1,0 +1,53 @@
+"""Likely causes of a failure that its details do not show."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from judge.errors import Place
+from judge.languages import Language
+from judge.model.earned import earned, spelling
+from judge.model.problem import Problem
+from judge.model.results import Grade, ProblemResult
+from judge.model.verdict import Verdict
+
+_WRITES_A_FILE = re.compile(rb"freopen\s*\(.*stdout|\bofstream\b|\bopen\s*\(.*,\s*['\"]w")
+_UNDEFINED = (Verdict.WA, Verdict.RE, Verdict.MLE)
+
+
+def suspect_answers(result: ProblemResult) -> Iterator[str]:
+    """Stored answers that every right reference contradicts in the same way."""
+    right = [grade for grade in result.grades if grade.solution.reference and not grade.message]
+    if sum(not grade.as_expected for grade in right) < 2:
+        return
+    for at, case in enumerate(result.problem.cases):
+        said = [grade.cases[at] for grade in right if grade.solution.must_pass(case)]
+        wrong = all(each.verdict is Verdict.WA and each.difference for each in said)
+        if not case.open and wrong and len(said) > 1 and len({e.difference for e in said}) == 1:
+            where = f" at {case.place}" if case.place else ""
+            yield f"all {len(said)} references agree on {case.name}, so check its answer{where}"
+
+
+def expectation_to_add(problem: Problem, grade: Grade) -> tuple[str, str] | None:
+    """Where to write what the solution got, in case that was meant, and the line to write."""
+    failed = any(not surprise.too_good for surprise in grade.surprises)
+    if not problem.solution_folder or not failed or grade.message or grade.judge_failed:
+        return None
+    where = f"under solutions: in {Place(problem.folder / 'problem.yaml')}"
+    if not grade.solution.reference:
+        where = f"in {Place(problem.solution_folder / 'expected.yaml')}"
+    return where, f"{spelling(grade.solution.program.name)}: {spelling(earned(problem, grade))}"
+
+
+def debugging_advice(
+    grades: Sequence[Grade], languages: Mapping[str, Language], debug: bool
+) -> list[str]:
+    advice = []
+    for grade in grades:
+        program, failure = grade.solution.program, grade.first_failure
+        source = program.files[program.sources[0]]
+        silent = failure and failure.verdict is Verdict.WA and not failure.output
+        if silent and isinstance(source, bytes) and _WRITES_A_FILE.search(source):
+            advice.append(f"{program.name} opens a file to write, but must print its answer")
+        elif grade.verdict in _UNDEFINED and languages[program.language].debug_flags and not debug:
+            advice.append("--debug looks for an overflow, a bad index or a missing return")
+    return list(dict.fromkeys(advice))
