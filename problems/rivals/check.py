@@ -4,6 +4,8 @@ The exit code is the verdict, and standard error says why. A split is right or w
 the jury's answer is not read.
 """
 
+from __future__ import annotations  # other judges run this on PyPy 3.9
+
 import sys
 from pathlib import Path
 

@@ -84,6 +84,26 @@ def test_a_testlib_checker_keeps_its_partial_scores(exported, outcomes, version)
     }
 
 
+@pytest.mark.parametrize(
+    ("name", "checker"),
+    [
+        ("c.c", {"c.c": '#include "my lib/ok.h"\nint main() { return OK; }'}),
+        ("c.py", {"c.py": "import ok\nexit(ok.OK)", "ok.py": "OK = 42"}),
+    ],
+)
+def test_a_validator_s_folder_is_flat_as_domjudge_needs(exported, outcomes, name, checker):
+    files = {
+        "problem.yaml": f"checker: {{program: {name}, protocol: icpc}}",
+        "cases.yaml": "[{input: 1, output: y}]",
+        "my lib/ok.h": "#define OK 42",
+        "solutions/any.sh": "echo n",
+    }
+    folder = exported(files | checker)
+    parts = list(folder.glob("output_validators/*/*"))
+    assert all(part.is_file() for part in parts) and "run" in [part.name for part in parts]
+    assert outcomes("run", folder) == {"accepted/any.sh": ("AC", 100)}
+
+
 def test_a_testlib_interactor_and_the_checker_after_it(exported, outcomes):
     files = {
         "problem.yaml": "interactor: {program: i.sh, protocol: testlib}\n"

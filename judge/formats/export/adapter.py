@@ -21,7 +21,7 @@ from typing import IO, Any, NoReturn
 
 ACCEPTED, REJECTED, BROKEN = 42, 43, 1
 WRONG = (1, 2, 4, 8)
-HERE = Path(__file__).resolve().parent
+HERE = Path(__file__).absolute().parent  # not resolved: BAPCtools builds beside a link to this
 NUMBER = re.compile(rb"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 EXACT = Context(prec=100_000, Emax=400, Emin=-400, traps=[])
 # Python and Java exit with 1 on an uncaught error, which is not a wrong answer.

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from judge.data import read
 from judge.errors import Place
-from judge.formats.export.files import Files
+from judge.formats.export.files import Files, safe_name
 from judge.formats.package import unsupported
 from judge.model.problem import Comparison, Judging, JuryProgram, Problem
 from judge.model.program import Program
@@ -108,11 +108,15 @@ def input_validators(problem: Problem, *, legacy: bool) -> Files:
 
 
 def _stands_alone(jury: JuryProgram) -> bool:
-    return jury.protocol == "icpc" and not jury.args
+    """DOMjudge drops a validator's subfolders, and starts any one of its Python files."""
+    names = jury.program.files
+    several = jury.program.language in ("python", "pypy") and len(names) > 1
+    flat = not any("/" in name for name in names)
+    return jury.protocol == "icpc" and not jury.args and flat and not several
 
 
 class _Adapted:
-    """A folder with adapter.py, its programs in subfolders, and `build` and `run` scripts."""
+    """A flat folder with adapter.py and a `run` script. `build` gives each program a subfolder."""
 
     def __init__(self, path: str) -> None:
         self._path = path
@@ -122,6 +126,13 @@ class _Adapted:
     def step(self, jury: JuryProgram, folder: str) -> dict[str, object]:
         program, here = jury.program, f"{{here}}/{folder}"
         language, entry = program.language, program.sources[0]
+        for name, content in program.files.items():
+            target = PurePosixPath(folder, name)
+            self._files[flat := safe_name(str(target), self._files)] = content
+            self._script.append(shlex.join(["mkdir", "-p", str(target.parent)]))
+            self._script.append(shlex.join(["cp", flat, str(target)]))
+            if target.name in ("build", "run"):
+                self._script.append(shlex.join(["chmod", "+x", str(target)]))
         if language in _INTERPRETERS:
             command = [_INTERPRETERS[language], f"{here}/{entry}"]
         elif language in _BUILD:
@@ -135,14 +146,13 @@ class _Adapted:
             feature = f"exporting {program.name}, which needs an adapter, in {language}"
             fix = f"write it in one of: {', '.join([*_BUILD, *_INTERPRETERS])}"
             raise unsupported(feature, Place(program.origin) if program.origin else None, fix)
-        self._files |= {f"{folder}/{name}": content for name, content in program.files.items()}
         return {"protocol": jury.protocol, "command": command, "args": list(jury.args)}
 
     def files(self, **plan: object) -> Files:
         own: Files = {
             "adapter.py": Path(__file__).with_name("adapter.py"),
             "adapter.json": (json.dumps(plan, indent=2) + "\n").encode(),
-            "build": ("\n".join(self._script) + "\n").encode(),
+            "build": ("\n".join(dict.fromkeys(self._script)) + "\n").encode(),
             "run": _RUN,
         }
         return {f"{self._path}/{name}": content for name, content in (self._files | own).items()}
