@@ -7,7 +7,7 @@ from typing import NamedTuple
 from judge.errors import InvalidInput, JudgeError, Place, suggest
 from judge.formats.foreign import PartlyInvalid, is_package, read_foreign
 from judge.formats.native.problem import is_native, read_native
-from judge.formats.workspace import FOLDERS, MARKER, Workspace, examples_root
+from judge.formats.workspace import FOLDERS, MARKER, Workspace, examples_root, find_root
 from judge.model.problem import Problem
 from judge.text import natural_key
 
@@ -16,6 +16,12 @@ class Loaded(NamedTuple):
     problems: list[Problem]
     errors: dict[str, JudgeError]
     """Of the problems in a workspace or a contest that cannot be read, by name."""
+
+
+def is_lone_problem(folder: Path) -> bool:
+    """Whether the folder is plainly a problem, and in no workspace."""
+    has_cases = (folder / "cases.yaml").exists() or any(folder.glob("test/*.in"))
+    return (has_cases or is_package(folder)) and find_root(folder) is None
 
 
 def load_all(arguments: Sequence[str], workspace: Workspace) -> Loaded:

@@ -10,7 +10,7 @@ from judge import data
 from judge.grading.canonical import WHITESPACE, canonical
 from judge.model.problem import Comparison
 from judge.model.program import Data
-from judge.model.results import Difference, Excerpt
+from judge.model.results import NEAR_MISS, Difference, Excerpt
 from judge.text import visible
 
 _WINDOW_BYTES = 4096
@@ -70,7 +70,7 @@ def _on_numbers(wanted: bytes, given: bytes, comparison: Comparison) -> str:
         if close_enough(wanted, given, replace(comparison, exact_integers=False)):
             return "; an answer written as an integer gets no tolerance"
     elif close_enough(wanted, given, _NEARLY):
-        return "; they are close, but no tolerance is set"
+        return NEAR_MISS
     return ""
 
 

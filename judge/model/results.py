@@ -8,6 +8,9 @@ from judge.model.problem import Problem, Solution
 from judge.model.scope import Scope
 from judge.model.verdict import Verdict
 
+NEAR_MISS = "; they are close, but no tolerance is set"
+"""How the message of such a wrong answer ends."""
+
 
 class Excerpt(Struct, frozen=True):
     """A few lines of an output around a difference, each cut to a showable length."""

@@ -7,7 +7,7 @@ from judge.errors import Place
 from judge.languages import Language
 from judge.model.earned import earned, spelling
 from judge.model.problem import Problem
-from judge.model.results import Grade, ProblemResult
+from judge.model.results import NEAR_MISS, Grade, ProblemResult
 from judge.model.verdict import Verdict
 
 _WRITES_A_FILE = re.compile(rb"freopen\s*\(.*stdout|\bofstream\b|\bopen\s*\(.*,\s*['\"]w")
@@ -27,6 +27,20 @@ def suspect_answers(result: ProblemResult) -> Iterator[str]:
             yield f"all {len(said)} references agree on {case.name}, so check its answer{where}"
 
 
+def missing_tolerance(result: ProblemResult) -> list[str]:
+    """Only where we read problem.yaml: a package's jury has already chosen how to compare."""
+    problem = result.problem
+    if not problem.case_folder or not any(map(_nearly_right, result.grades)):
+        return []
+    file = Place(problem.folder / "problem.yaml")
+    return [f"if the statement allows an error, write `checker: {{tolerance: 1e-6}}` in {file}"]
+
+
+def _nearly_right(grade: Grade) -> bool:
+    failure = grade.first_failure
+    return bool(grade.surprises and failure and failure.message.endswith(NEAR_MISS))
+
+
 def expectation_to_add(problem: Problem, grade: Grade) -> tuple[str, str] | None:
     """Where to write what the solution got, in case that was meant, and the line to write."""
     failed = any(not surprise.too_good for surprise in grade.surprises)
@@ -42,7 +56,7 @@ def debugging_advice(
     grades: Sequence[Grade], languages: Mapping[str, Language], debug: bool
 ) -> list[str]:
     advice = []
-    for grade in grades:
+    for grade in (grade for grade in grades if not _nearly_right(grade)):
         program, failure = grade.solution.program, grade.first_failure
         source = program.files[program.sources[0]]
         silent = failure and failure.verdict is Verdict.WA and not failure.output

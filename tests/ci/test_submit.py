@@ -42,8 +42,8 @@ def test_files_of_one_name_are_told_apart(judge, root, workspace):
 
 def test_a_tolerance_is_suggested_and_can_be_given(judge, root, workspace):
     workspace({"near.py": "print(sum(map(int, input().split())) + 1e-7)"})
-    done = judge("submit", "sum", "near.py", "--json")
-    assert "no tolerance is set" in done.solutions["near.py"]["cases"][0]["message"]
+    said = " ".join(judge("submit", "sum", "near.py").stdout.split())
+    assert "`checker: {tolerance: 1e-6}` in problems/sum/problem.yaml" in said
     codes = [judge("submit", "sum", "near.py", "--tolerance", t).returncode for t in (1e-6, 1e-9)]
     assert codes == [0, 1]
 

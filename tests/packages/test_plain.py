@@ -36,6 +36,10 @@ def test_run_and_submit(tree, outcomes):
     ]
 
 
+def test_run_with_no_argument_judges_the_folder_that_you_are_in(tree, judge):
+    assert list(judge("run", "--json", cwd=tree(SAVED)).solutions) == ["main.py"]
+
+
 def test_the_setter_s_warnings_are_kept_from_a_submitter(tree, judge):
     root = tree(SAVED)
     assert "generate.py: not judged" in judge("run", root).stdout

@@ -2,6 +2,7 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from judge.cli import console, judging, options
 from judge.cli.reporting import Flags, Reporter, shared_flags
 from judge.errors import InvalidInput, JudgeError
-from judge.formats.load import load_all
+from judge.formats.load import is_lone_problem, load_all
 from judge.formats.workspace import workspace_for
 from judge.grading.grade import grade_settled
 from judge.grading.settle import settle
@@ -39,7 +40,8 @@ def command(
 ) -> int:
     """Judge solutions against what is expected of them.
 
-    A PROBLEM is an id or a path. With none, every problem of the workspace is judged.
+    A PROBLEM is an id or a path. With none, every problem of the workspace is judged; outside
+    a workspace, the problem that you are in.
 
     \b
     Examples:
@@ -49,6 +51,8 @@ def command(
       judge run --baseline main.json --junit junit.xml
     """
     flags = Flags(**shared)
+    if not arguments and is_lone_problem(Path.cwd()):
+        arguments = (".",)
     asked = Scope(
         solutions=solutions, cases=flags.cases, samples_only=flags.samples, shard=_shard(shard)
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from judge.model.results import Grade, ProblemResult, Report
 from judge.model.verdict import Verdict
-from judge.report.advice import expectation_to_add, suspect_answers
+from judge.report.advice import expectation_to_add, missing_tolerance, suspect_answers
 from judge.report.headline import headline
 from judge.report.terminal import failure, table
 from judge.report.terminal.layout import Screen
@@ -56,7 +56,8 @@ def render_problem(
         sections.append([*failure.dispute(result.problem, each, screen), again])
     if more := [each.case for each in result.disputes[_SHOWN_DISPUTES:]]:
         sections.append(screen.say(f"they also disagree on {listed(more, 20)}", mark="✗ "))
-    disputed, suspects = {each.case for each in result.disputes}, list(suspect_answers(result))
+    disputed = {each.case for each in result.disputes}
+    suspects = missing_tolerance(result) or list(suspect_answers(result))
     # What a solution got is worth recording only if every case ran, against a sound answer.
     recordable = own and scored and not suspects and not disputed
     sections += [
