@@ -160,6 +160,8 @@ def test_with_nothing_to_compare_with_it_says_so_until_a_reference_is_named(stre
     assert (agreed.returncode, agreed.json["answers_checked"]) == (0, True)
     found = stress("right.c", "--json", "--reference", "mine.c", files=files).json["counterexample"]
     assert (found["expected"], found["actual"]) == ("122\n", "121\n")
+    namesakes = ("--reference", "same.c", "--reference", "old/same.c")
+    assert "old/same.c said" in stress(*namesakes, files=files | {"old/same.c": WRONG}).stdout
 
 
 def test_the_checker_decides(stress):

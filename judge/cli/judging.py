@@ -90,13 +90,18 @@ def for_newcomer(problem: Problem, tolerance: float | None) -> Problem:
     warnings = tuple(text for text in problem.warnings if not isinstance(text, Aside))
     if tolerance is None:
         return replace(problem, warnings=warnings)
+    if not 0 <= tolerance <= 1:
+        raise InvalidInput(f"--tolerance {tolerance:g} is not from 0 to 1", "1e-6 is usual")
     if problem.judging.output_programs:
         cause = f"{problem.id} is judged by {problem.judging.output_programs[0].program.name}"
         raise InvalidInput(cause, "leave out --tolerance")
 
     def tolerant(judging: Judging) -> Judging:
         bounds = {"absolute_tolerance": tolerance, "relative_tolerance": tolerance}
-        checkers = (replace(each, exact_integers=False, **bounds) for each in judging.checkers)
+        checkers = (
+            replace(each, exact_integers=True, printed_answer=True, **bounds)
+            for each in judging.checkers
+        )
         return replace(judging, checkers=tuple(checkers))
 
     cases = (

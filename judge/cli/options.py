@@ -31,7 +31,7 @@ language = click.option(
 )
 tolerance = click.option(
     "--tolerance",
-    type=click.FloatRange(0, 1),
+    type=float,
     metavar="ERROR",
     help="Accept numbers within this absolute or relative error, such as 1e-6.",
 )

@@ -63,7 +63,8 @@ def run(request: Request) -> int:
         saved = None
         if folder and report.failure:
             found = report.failure.case
-            saved = save_case(folder / (request.group or ""), "stress", found.data, found.answer)
+            group = request.group if request.group and len(problem.groups) > 1 else ""
+            saved = save_case(folder / group, "stress", found.data, found.answer)
         if request.as_json:
             console.show(render_stress_json(report, saved))
         else:
@@ -91,8 +92,11 @@ def _search(
         derived = settle(session, written, progress=progress).problem.limits
         problem = problem.with_time_limit(derived.time_s)
     if request.references:
-        trusted = [_subject(path, None, written, workspace) for path in request.references]
-        problem = replace(problem, solutions=tuple(Solution(each.name, each) for each in trusted))
+        trusted = (
+            Solution(str(path), _subject(path, None, written, workspace))
+            for path in request.references
+        )
+        problem = replace(problem, solutions=tuple(trusted))
     oracle = Oracle(session, problem, program, group=request.group, progress=progress)
     build = session.build(program) if program else None
     if build and build.error:

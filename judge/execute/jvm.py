@@ -3,10 +3,8 @@
 import re
 from pathlib import Path
 
-_NOT_CODE = re.compile(
-    r'//[^\n]*|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n]){1,6}\'',
-    re.DOTALL,
-)
+from judge.languages import LANGUAGES
+
 _TOP_LEVEL = re.compile(
     r"[{}]|\bpublic\s+(?:(?:final|abstract|strictfp|sealed)\s+)*"
     r"(?:class|interface|enum|record)\s+([\w$]{1,200})"
@@ -15,7 +13,7 @@ _TOP_LEVEL = re.compile(
 
 def public_class(source: bytes) -> str | None:
     depth = 0
-    for match in _TOP_LEVEL.finditer(_NOT_CODE.sub(" ", source.decode(errors="replace"))):
+    for match in _TOP_LEVEL.finditer(LANGUAGES["java"].code_in(source)):
         if match[1] and depth == 0:
             return match[1]
         depth += (match[0] == "{") - (match[0] == "}")
@@ -30,5 +28,7 @@ def main_class(folder: Path, entry: str) -> str:
         for path in sorted(folder.rglob("*.class"))
         if b"\x00\x04main" in (code := path.read_bytes()) and b"([Ljava/lang/String;)V" in code
     ]
-    ranks = {expected: 0, "Main": 1}
+    # A helper in a file of its own may have a main method too, to test itself.
+    helpers = {path.stem: 3 for path in folder.rglob("*.java")}
+    ranks = {"Main": 1} | helpers | {expected: 0}
     return min(found, key=lambda name: ranks.get(name.rpartition(".")[2], 2), default=expected)

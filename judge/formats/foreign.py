@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.errors import InvalidInput, JudgeError, Place
-from judge.formats.package import NoTestData
+from judge.formats.package import NoTestData, has_plain_cases
 from judge.languages import Language
 from judge.model.problem import Problem
 from judge.model.program import Limits
@@ -83,7 +83,8 @@ def _is_icpc(path: Path) -> bool:
     if os.path.isdir(path / "data/secret") or os.path.isdir(path / "data/sample"):
         return True
     described = os.path.isfile(path / "problem.yaml") and not os.path.isdir(path / "solutions")
-    return described and any(os.path.isdir(path / name) for name in _ICPC_FOLDERS)
+    laid_out = described and any(os.path.isdir(path / name) for name in _ICPC_FOLDERS)
+    return laid_out and not has_plain_cases(path)
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from judge.errors import InvalidInput, JudgeError, Place, suggest
 from judge.formats.foreign import PartlyInvalid, is_package, read_foreign
 from judge.formats.native.problem import is_native, read_native
+from judge.formats.package import has_plain_cases
 from judge.formats.workspace import FOLDERS, MARKER, Workspace, examples_root, find_root
 from judge.model.problem import Problem
 from judge.text import natural_key
@@ -20,12 +21,12 @@ class Loaded(NamedTuple):
 
 def is_lone_problem(folder: Path) -> bool:
     """Whether the folder is plainly a problem, and in no workspace."""
-    has_cases = (folder / "cases.yaml").exists() or any(folder.glob("test/*.in"))
-    return (has_cases or is_package(folder)) and find_root(folder) is None
+    is_problem = is_native(folder) or is_package(folder) or has_plain_cases(folder)
+    return is_problem and find_root(folder) is None
 
 
 def load_all(arguments: Sequence[str], workspace: Workspace) -> Loaded:
-    """Each problem once; with no arguments, all of the workspace."""
+    """Each problem once; with no arguments, all of the workspace. Raises if none can be read."""
     problems: list[Problem] = []
     errors: dict[str, JudgeError] = {}
     for argument in list[str | None](arguments) or [None]:
@@ -36,6 +37,12 @@ def load_all(arguments: Sequence[str], workspace: Workspace) -> Loaded:
         except PartlyInvalid as some:
             problems += some.problems
             errors |= some.errors
+        except InvalidInput as error:
+            if not argument or not (workspace.path_of(argument) or workspace.has_problem(argument)):
+                raise
+            errors[Path(argument).name or argument] = error
+    if not problems:
+        raise next(iter(errors.values()))
     return Loaded(list({problem.folder: problem for problem in problems}.values()), errors)
 
 

@@ -11,6 +11,7 @@ from judge.model.problem import Aside
 
 MAX_ENTRIES = 200_000
 MAX_DEPTH = 32
+PLAIN_CASE_FOLDERS = (".", "test", "tests")
 
 _VALID_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]*")
 # The problems of a contest share headers, validators and cases through links.
@@ -92,3 +93,9 @@ class Package:
 
     def optional(self, path: Path) -> Path | None:
         return self.file(path) if os.path.lexists(path) else None
+
+
+def has_plain_cases(folder: Path) -> bool:
+    """Whether some NAME.in lies beside its answer, as a lone MANIFEST.in does not."""
+    inputs = (path for name in PLAIN_CASE_FOLDERS for path in (folder / name).glob("*.in"))
+    return any(path.with_suffix(end).exists() for path in inputs for end in (".ans", ".out"))

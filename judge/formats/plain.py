@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from judge.errors import InvalidInput, Place
 from judge.formats.native.problem import DESCRIBING_KEYS, described, read_description
-from judge.formats.package import NoTestData, Package
+from judge.formats.package import PLAIN_CASE_FOLDERS, NoTestData, Package
 from judge.formats.sources import is_module, read_program
 from judge.languages import Language, language_of
 from judge.model.problem import Case, Judging, Problem, Solution
@@ -18,14 +18,13 @@ from judge.model.scoring import Group
 from judge.text import natural_key
 
 _GROUP = "all"
-_CASE_FOLDERS = (".", "test", "tests")
 _TRUSTED = ("brute", "naive")
 _TOOL = re.compile(r"(gen|generate|generator|check|checker|judge|validator|interactor)(?![a-z])")
 
 
 def read_plain(folder: Path, languages: Mapping[str, Language], limits: Limits) -> Problem | None:
     """The cases are in the folder or in its `test`; the programs in the folder are solutions."""
-    inputs = next(filter(None, (_files(folder / name, ".in") for name in _CASE_FOLDERS)), None)
+    inputs = next(filter(None, (_files(folder / name, ".in") for name in PLAIN_CASE_FOLDERS)), None)
     if not inputs:
         return None
     package = Package(folder)
@@ -43,7 +42,7 @@ def read_plain(folder: Path, languages: Mapping[str, Language], limits: Limits) 
     if not cases:
         fix = f"save the right output as {inputs[0].stem}.out"
         raise NoTestData("no input here has an answer", fix, Place(inputs[0]))
-    named = folder.parent if folder.name in _CASE_FOLDERS else folder
+    named = folder.parent if folder.name in PLAIN_CASE_FOLDERS else folder
     problem = Problem(named.name or folder.name, folder, tuple(cases), (Group(_GROUP, 100),))
     problem = described(problem, read_description(folder, DESCRIBING_KEYS), limits, languages)
     return replace(

@@ -53,11 +53,8 @@ def read_program(
             # Links are followed first, so that none leads to test data or out of the folder.
             found = (folder / name).resolve()
             if found.is_relative_to(folder) and found.suffix in suffixes and found not in forbidden:
-                content = read_source(found)
-                # A guess must not take in another program that happens to lie there.
-                if not (row.defines and re.search(row.entry_point.encode(), content)):
-                    files[name] = content
-                    unread.append((name, content))
+                files[name] = content = read_source(found)
+                unread.append((name, content))
         if len(files) > MAX_FILES:
             fix = "name their folder under 'libraries' in judge.yaml"
             raise InvalidInput(f"it uses more than {MAX_FILES} local files", fix, Place(path))
@@ -67,8 +64,8 @@ def read_program(
 def is_module(program: Program, language: Language) -> bool:
     """Whether the source only defines things, for other files to use."""
     source = program.files[program.sources[0]]
-    pattern = language.entry_point.encode()
-    return isinstance(source, bytes) and not re.search(pattern, source, re.MULTILINE)
+    pattern = re.compile(language.entry_point, re.MULTILINE)
+    return isinstance(source, bytes) and not pattern.search(language.code_in(source))
 
 
 def _choose_language(
@@ -76,9 +73,8 @@ def _choose_language(
 ) -> str:
     if wanted is not None:
         if (name := language_named(wanted, languages)) is None:
-            raise InvalidInput(
-                f"unknown language '{wanted}'", suggest(wanted, source_languages(languages))
-            )
+            fix = suggest(wanted, source_languages(languages))
+            raise InvalidInput(f"unknown language '{wanted}'", fix)
         return name
     if (name := language_of(path.name, languages)) is None:
         fix = "give it a known extension such as .py or .cpp, or add the language to judge.yaml"
@@ -90,7 +86,7 @@ def _candidates(importer: str, source: bytes, language: Language) -> Iterator[st
     """Relative paths that the file `importer` may mean by its imports."""
     if not language.imports:
         return
-    text = source.decode(errors="replace")
+    text = language.code_in(source)
     dotted = any("{dotted}" in module for module in language.modules)
     names: set[str] = set()
     for match in re.finditer(language.imports, text, re.MULTILINE):
@@ -103,7 +99,7 @@ def _candidates(importer: str, source: bytes, language: Language) -> Iterator[st
             parts = re.findall(r"\w+", ".".join([*package, member]))[:32]
             names.update("/".join(parts[: end + 1]) for end in range(len(parts)))
     if language.defines:
-        names -= set(re.findall(language.defines, text))
+        names -= {name for found in re.finditer(language.defines, text) for name in found.groups()}
     for name in sorted(names):
         for base in dict.fromkeys((os.path.dirname(importer), "")):
             for module in language.modules:

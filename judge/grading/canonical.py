@@ -7,28 +7,13 @@ from judge import data
 from judge.model.problem import Comparison
 from judge.model.program import Data
 
-WHITESPACE = b" \t\n\r\v\f"
 _BLANKS = b" \t\r\v\f"
-_TO_SPACES = bytes.maketrans(WHITESPACE, b" " * len(WHITESPACE))
 
 
 def canonical(content: Data, comparison: Comparison) -> Iterator[bytes]:
-    strip = {"tokens": _single_spaced, "lines": _without_line_ends}.get(comparison.mode)
+    strip = {"tokens": data.single_spaced, "lines": _without_line_ends}.get(comparison.mode)
     chunks = filter(None, (strip or data.chunks)(content))
     return (chunk.lower() for chunk in chunks) if comparison.ignore_case else chunks
-
-
-def _single_spaced(content: Data) -> Iterator[bytes]:
-    started = gap = False
-    for raw in data.chunks(content):
-        chunk = raw.translate(_TO_SPACES)
-        body = chunk.strip(b" ")
-        while len(shorter := body.replace(b"  ", b" ")) < len(body):
-            body = shorter
-        gap = gap or chunk.startswith(b" ")
-        if body:
-            yield b" " + body if started and gap else body
-            started, gap = True, chunk.endswith(b" ")
 
 
 def _without_line_ends(content: Data) -> Iterator[bytes]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judge import data
-from judge.grading.canonical import WHITESPACE, canonical
+from judge.data import WHITESPACE
+from judge.grading.canonical import canonical
 from judge.model.problem import Comparison
 from judge.model.program import Data
 from judge.model.results import NEAR_MISS, Difference, Excerpt

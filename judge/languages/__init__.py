@@ -25,9 +25,11 @@ def language_of(filename: str, languages: Mapping[str, Language]) -> str | None:
 def language_named(word: str, languages: Mapping[str, Language]) -> str | None:
     """By name, title or extension, with or without a version: `cpp`, `GNU C++17` and `cc`."""
     wanted = word.strip().lower()
-    if re.match(r"(python|pypy|py) ?2", wanted):  # another language, unless it has a row
+    if re.match(r"(python|pypy|py)[\s(]*(cpython |pypy ?)?2", wanted):  # another language
         return wanted if wanted in languages else None
-    bare = re.sub(r"[\s\d(][\s\S]*", "", wanted.removeprefix("gnu "))
+    bare = re.sub(r"^(gnu|gcc|clang|ms|mono)\s+(?=[a-z])|[\d(][\s\S]*", "", wanted).strip()
+    if bare == "python" and "pypy" in wanted:
+        bare = "pypy"
     for name in (wanted, _ALIASES.get(bare, bare)):
         for row in languages.values():
             if name and name in (row.name.lower(), row.title.lower()):

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from msgspec import Struct
@@ -39,7 +40,9 @@ class Language(Struct, frozen=True):
     imports: str = ""
     """A pattern whose groups name the local files that a source uses."""
     defines: str = ""
-    """Where `imports` only guesses: a pattern for the names that a source has by itself."""
+    """Where `imports` only guesses: a pattern whose groups are the source's own names."""
+    not_code: str = ""
+    """A pattern for comments and strings, in which the other patterns must not look."""
     modules: tuple[str, ...] = ()
     """Where an imported name may lie, beside the source."""
     headers: tuple[str, ...] = ()
@@ -48,3 +51,7 @@ class Language(Struct, frozen=True):
     """A pattern that tells a program from a module."""
     hello: str = ""
     """A program that prints `42`, for the self-test."""
+
+    def code_in(self, source: bytes) -> str:
+        text = source.decode(errors="replace")
+        return re.sub(self.not_code, " ", text) if self.not_code else text

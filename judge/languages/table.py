@@ -87,7 +87,10 @@ _JAVA = Language(
     version_args=("-version",),
     # A class of the same package needs no import, so any name that the source does not define.
     imports=r"\b([A-Z]\w*)",
-    defines=r"\b(?:class|interface|enum|record)\s+(\w+)",
+    defines=r"\b(?:class|interface|enum|record)\s+(\w+)|\b(\w+)\s*=(?!=)"
+    r"|(?:\b(?:int|long|double|char|boolean|String)\s|[\]>])\s*(\w+)\s*[,;:)]",
+    not_code=r'//.*|/\*[\s\S]*?(?:\*/|\Z)|"""[\s\S]*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*+"?'
+    r"|'(?:\\.|[^'\\\n])*+'?",
     modules=("{name}.java",),
     entry_point=r"\bvoid\s+main\s*\(",
     packages="default-jdk-headless",

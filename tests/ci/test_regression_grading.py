@@ -46,12 +46,19 @@ def test_a_lone_reference_that_changes_its_answers_is_a_regression(judge, root, 
     workspace({"problems/sum/solutions/right.py": spaced})
     assert judge("run", "--baseline", "main.json").returncode == 0
 
-    workspace({"problems/sum/solutions/right.py": spaced.replace("a + b", "a + b + (a > 9)")})
+    workspace({"problems/sum/solutions/right.py": spaced.replace("a + b", "*str(a + b)")})
     assert judge("run").returncode == 0
     done = judge("run", "--baseline", "main.json", "--json", "--junit", "r.xml")
     (change,) = done.json["changes"]["found"]
     assert (done.returncode, change["kind"], change["case"]) == (1, "regression", "huge")
     assert ElementTree.parse(root / "r.xml").find(".//*[@name='same answers']/failure") is not None
+
+
+def test_renaming_a_solution_is_no_regression(judge, root):
+    judge("run", "--json-file", "main.json")
+    (root / "problems/sum/solutions/right.py").rename(root / "problems/sum/solutions/model.py")
+    done = judge("run", "--baseline", "main.json")
+    assert done.returncode == 0 and "renamed from right.py" in done.stdout
 
 
 def test_a_dispute_blames_no_solution_for_a_regression(judge, root, workspace):
@@ -71,6 +78,8 @@ def test_an_invalid_problem_stops_no_other(judge, root, workspace):
     assert done.json["changes"]["found"] == []
     error = ElementTree.parse(root / "r.xml").find(".//error")
     assert error.get("type") == "invalid" and "problems/broken/problem.yaml:1" in error.text
+    named = judge("run", "broken", "problems/sum", "--json")
+    assert (named.returncode, len(named.json["problems"]), len(named.json["errors"])) == (2, 1, 1)
 
 
 def test_a_slower_and_bigger_solution_is_reported(judge, root, workspace):

@@ -46,6 +46,8 @@ def test_a_tolerance_is_suggested_and_can_be_given(judge, root, workspace):
     assert "`checker: {tolerance: 1e-6}` in problems/sum/problem.yaml" in said
     codes = [judge("submit", "sum", "near.py", "--tolerance", t).returncode for t in (1e-6, 1e-9)]
     assert codes == [0, 1]
+    workspace({"off.py": "print(sum(map(int, input().split())) + 1)"})
+    assert judge("submit", "sum", "off.py", "--tolerance", 0.5).returncode == 1
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,8 @@ def test_a_missing_toolchain_is_the_machine_s_fault(judge, root, workspace):
     [
         (["missing.py"], "no such file"),
         (["--save", "--samples"], "every case"),
-        (["--save", "--tolerance", "1e-6"], "every case"),
+        (["--save", "--tolerance", "0"], "every case"),
+        (["--tolerance", "nan"], "not from 0 to 1"),
         (["--save", "--name", "../a.py"], "cannot be called"),
         (["--html", "inbox/bad.py"], "overwrite this source"),
         (["--junit", "inbox/bad.py/junit.xml"], "cannot be written"),

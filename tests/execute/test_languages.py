@@ -24,7 +24,10 @@ def test_every_language_has_a_program():
     [
         *((word, "cpp") for word in ("cpp", "C++", "cc", "GNU C++17", "c++20 (gcc 12)", "g++")),
         *((word, "python") for word in ("Python", "python3", "Python 3.11", "py")),
+        ("GCC C++17", "cpp"),
         ("PyPy 3", "pypy"),
+        ("Python (PyPy 3.10-v7.3.12)", "pypy"),
+        *((word, None) for word in ("Python (2.7.6)", "Java Script", "C Sharp")),
         ("C11", "c"),
         ("Java 21", "java"),
         ("golang", "go"),
@@ -86,17 +89,22 @@ def test_contest_idioms(session, name, source, verdict):
 
 def test_java_takes_classes_from_beside_it_but_no_other_program(judge, workspace, session):
     require_toolchain(session, "Main.java")
-    main = "public static void main(String[] words) { System.out.println(Answer.IT); }"
+    main = "public static void main(String[] words) { int B = Answer.IT; System.out.println(B); }"
     files = {
-        "mine/Main.java": f"public class Main {{ /* as in Other */ {main} }}",
-        "mine/Answer.java": "class Answer { static int IT = 42; }",
+        "mine/Main.java": f"public class Main {{ /* the class Answer, as in Other */ {main} }}",
+        "mine/Answer.java": "class Answer { static int IT = 42; /* void main() */ }",
         "mine/Other.java": f"class Other {{ {main} does not compile }}",
+        "mine/B.java": "class B { static void mian() {} }",
     }
     workspace(ONE_CASE | files)
     assert judge("submit", "p", "mine/Main.java", "--save").returncode == 0
     saved = {path.name for path in workspace({}).glob("solutions/p/*.java")}
     assert saved == {"Main.java", "Answer.java"}
     assert list(judge("run", "--json").solutions) == ["Main.java"]
+    self_test = "public static void main(String[] words) {}"
+    workspace({"mine/Answer.java": f"class Answer {{ static int IT = 42; {self_test} }}"})
+    workspace({"mine/second.java": f"class Second {{ {main} }}"})
+    assert judge("submit", "p", "mine/Main.java", "mine/second.java").returncode == 0
 
 
 def test_new_language_and_time_multiplier(judge, workspace):

@@ -36,8 +36,12 @@ def test_run_and_submit(tree, outcomes):
     ]
 
 
-def test_run_with_no_argument_judges_the_folder_that_you_are_in(tree, judge):
-    assert list(judge("run", "--json", cwd=tree(SAVED)).solutions) == ["main.py"]
+@pytest.mark.parametrize(
+    ("cases", "clutter"), [(".", "data"), ("test", "solutions"), ("tests", "statement")]
+)
+def test_run_with_no_argument_judges_the_folder_that_you_are_in(tree, judge, cases, clutter):
+    files = {f"{cases}/1": (1, 1), "problem.yaml": "", f"{clutter}/notes.txt": "", "a.sh": "cat"}
+    assert list(judge("run", "--json", cwd=tree(files)).solutions) == ["a.sh"]
 
 
 def test_the_setter_s_warnings_are_kept_from_a_submitter(tree, judge):
@@ -68,7 +72,8 @@ def test_stress_trusts_a_brute_force_and_saves_as_oj_does(tree, judge):
             "main.sh": "read n; echo $((n < 5 ? n + n : 0))",
         }
     )
-    assert judge("stress", ".", "main.sh", "--save", "--time", 200, cwd=root).returncode == 1
+    done = judge("stress", ".", "main.sh", "--save", "--group", "all", "--time", 200, cwd=root)
+    assert done.returncode == 1
     saved = {path.suffix: path.read_text() for path in root.glob("test/stress*")}
     assert saved == {".in": "5\n", ".out": "10\n"}
 

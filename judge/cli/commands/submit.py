@@ -93,7 +93,8 @@ def _check(request: _Request) -> None:
     if not request.save and (request.name is not None or request.force):
         raise InvalidInput("--name and --force are about saving", "add --save")
     flags = request.flags
-    if request.save and (flags.samples or flags.cases or flags.debug or request.tolerance):
+    altered = flags.samples or flags.cases or flags.debug or request.tolerance is not None
+    if request.save and altered:
         cause = "--save records what a file earns in a normal run of every case"
         raise InvalidInput(cause, "leave out --samples, --case, --debug and --tolerance")
     if request.save and flags.watch:
@@ -145,7 +146,8 @@ def _judge(request: _Request, reporter: Reporter) -> int:
             path = str(grade.solution.program.origin)
             words += [f"./{path}" if path.startswith("-") else path]
             words += ["--language", request.language] if request.language else []
-            words += ["--tolerance", f"{request.tolerance:g}"] if request.tolerance else []
+            if request.tolerance is not None:
+                words += ["--tolerance", f"{request.tolerance:g}"]
         return rerun_command(words + ["--debug"] * flags.debug, None, case)
 
     with judging.open_session(workspace, jobs=flags.jobs, debug=flags.debug) as session:

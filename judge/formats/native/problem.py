@@ -14,6 +14,7 @@ from judge.formats import values, yamlfile
 from judge.formats.native.cases import condition, read_cases
 from judge.formats.native.judging import read_judging
 from judge.formats.native.solutions import read_solutions
+from judge.formats.package import has_plain_cases
 from judge.formats.yamlfile import Entries, Node, Scalar
 from judge.languages import Language
 from judge.model.problem import Problem
@@ -42,9 +43,9 @@ def beside(folder: Path, kind: str) -> Path:
 def is_native(folder: Path) -> bool:
     described = os.path.isfile(folder / "problem.yaml") and os.path.isdir(folder / "solutions")
     return (
-        described
-        or os.path.lexists(folder / "cases.yaml")
+        os.path.lexists(folder / "cases.yaml")
         or os.path.isdir(beside(folder, "testcases"))
+        or (described and not has_plain_cases(folder))
     )
 
 

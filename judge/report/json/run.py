@@ -5,7 +5,6 @@ The same types read it back as a baseline, so added fields need defaults.
 
 import hashlib
 import os
-import string
 import sys
 from collections.abc import Iterator
 
@@ -13,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from judge import __version__
-from judge.data import chunks, digest, fingerprint
+from judge.data import digest, fingerprint, single_spaced
 from judge.model.changes import Changes
 from judge.model.problem import Case, Comparison, Problem
 from judge.model.program import Limits, Program
@@ -178,13 +177,15 @@ def _answer_hashes(problem: Problem) -> Iterator[tuple[str, str]]:
         )
         if unique and case.open and case.answer is not None:
             hashed = hashlib.sha256()
-            for chunk in chunks(case.answer):
-                hashed.update(chunk.translate(None, string.whitespace.encode()).lower())
+            for chunk in single_spaced(case.answer):
+                hashed.update(chunk.lower())
             yield visible(case.name), hashed.hexdigest()[:16]
 
 
 def _source_hash(program: Program) -> str:
-    return fingerprint(sorted((name, digest(file)) for name, file in program.files.items()))[:16]
+    """Without the entry file's name, so that a baseline knows a solution that was renamed."""
+    entry, files = program.sources[0], program.files.items()
+    return fingerprint(sorted(("" if name == entry else name, digest(f)) for name, f in files))[:16]
 
 
 def _score(score: float) -> float:
