@@ -184,8 +184,8 @@ def _answer_hashes(problem: Problem) -> Iterator[tuple[str, str]]:
 
 def _source_hash(program: Program) -> str:
     """Without the entry file's name, so that a baseline knows a solution that was renamed."""
-    entry, files = program.sources[0], program.files.items()
-    return fingerprint(sorted(("" if name == entry else name, digest(f)) for name, f in files))[:16]
+    entry, files = program.sources[:1], program.files.items()
+    return fingerprint(sorted(("" if name in entry else name, digest(f)) for name, f in files))[:16]
 
 
 def _score(score: float) -> float:
