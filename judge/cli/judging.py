@@ -98,11 +98,7 @@ def for_newcomer(problem: Problem, tolerance: float | None) -> Problem:
 
     def tolerant(judging: Judging) -> Judging:
         bounds = {"absolute_tolerance": tolerance, "relative_tolerance": tolerance}
-        checkers = (
-            replace(each, exact_integers=True, printed_answer=True, **bounds)
-            for each in judging.checkers
-        )
-        return replace(judging, checkers=tuple(checkers))
+        return judging.comparing(exact_integers=True, printed_answer=True, **bounds)
 
     cases = (
         replace(case, judging=case.judging and tolerant(case.judging)) for case in problem.cases

@@ -69,7 +69,7 @@ def _files(folder: Path, suffix: str = "") -> list[Path]:
 def _solutions(
     package: Package, judging: Judging, languages: Mapping[str, Language]
 ) -> tuple[Solution, ...]:
-    jury = {each.program.origin for each in (*judging.output_programs, *judging.validators)}
+    jury = {each.program.origin for each in judging.programs}
     programs = []
     for path in _files(package.root):
         if not language_of(path.name, languages) or path in jury:

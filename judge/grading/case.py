@@ -74,11 +74,7 @@ def assess(
 ) -> CaseResult:
     judging = problem.judging_of(case)
     if case.open:
-        checkers = (
-            replace(c, printed_answer=True) if isinstance(c, Comparison) else c
-            for c in judging.checkers
-        )
-        judging = replace(judging, checkers=tuple(checkers))
+        judging = judging.comparing(printed_answer=True)
     ruling = check(session, judging, case.data, answer, unchecked.output, cached=cached)
     result = jury.ruled(result_of(case.name, unchecked.run, ruling.verdict), ruling)
     return replace(result, transcript=unchecked.transcript) if ruling.verdict.failed else result

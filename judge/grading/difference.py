@@ -52,13 +52,15 @@ def explain(
         f"line {place.line}, token {place.token}: "
         f"expected {_name(wanted, inside, comparison)}, got {got}"
     )
-    remark = _on_numbers(_token(wanted, inside), _token(given, inside), comparison)
+    answer, output = (b"".join(_token(spot, inside)) for spot in (wanted, given))
+    remark = _on_numbers(answer, output, comparison)
     return message + remark, Difference(_excerpt(wanted), _excerpt(given))
 
 
-def _token(spot: _Spot, inside_token: bool) -> bytes:
+def _token(spot: _Spot, inside_token: bool) -> tuple[bytes, bytes]:
+    """Its parts before and from the spot."""
     start = re.split(rb"\s", spot.before)[-1] if inside_token else b""
-    return start + re.split(rb"\s", spot.after)[0]
+    return start, re.split(rb"\s", spot.after)[0]
 
 
 def _on_numbers(wanted: bytes, given: bytes, comparison: Comparison) -> str:
@@ -132,8 +134,7 @@ def _spot(content: Data, offset: int) -> _Spot:
 
 
 def _name(spot: _Spot, inside_token: bool, comparison: Comparison) -> str:
-    start = re.split(rb"\s", spot.before[-_TOKEN_BYTES - 1 :])[-1] if inside_token else b""
-    rest = re.split(rb"\s", spot.after[: _TOKEN_BYTES + 1])[0]
+    start, rest = _token(spot, inside_token)
     if start or rest:
         start = _CUT + start[-10:] if len(start) > _TOKEN_BYTES else start
         rest = rest[:_TOKEN_BYTES] + _CUT if len(rest) > _TOKEN_BYTES else rest

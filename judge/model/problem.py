@@ -64,6 +64,18 @@ class Judging(Struct, frozen=True):
         return tuple(each for each in members if isinstance(each, JuryProgram))
 
     @property
+    def programs(self) -> tuple[JuryProgram, ...]:
+        return (*self.output_programs, *self.validators)
+
+    def comparing(self, **changes: float | bool) -> "Judging":
+        """With these changes to each built-in checker."""
+        checkers = (
+            replace(each, **changes) if isinstance(each, Comparison) else each
+            for each in self.checkers
+        )
+        return replace(self, checkers=tuple(checkers))
+
+    @property
     def needs_answer(self) -> bool:
         """Whether a run leaves an output to be checked against an answer."""
         if self.interactor:

@@ -54,8 +54,7 @@ class Oracle:
         ]
         builds = build_all(session, f"{problem.id}: compiling", solutions, progress)
         # Compiled now, so that it takes none of the time for searching.
-        jury = (*judging.output_programs, *judging.validators)
-        session.map(session.build, [each.program for each in jury])
+        session.map(session.build, [each.program for each in judging.programs])
         pairs = list(zip(solutions, builds, strict=True))
         self.references = [(solution, build) for solution, build in pairs if runnable(build)]
         unbuilt = [f"{s.name} is left out: {obstacle(b)}" for s, b in pairs if not runnable(b)]
@@ -164,9 +163,11 @@ class Oracle:
             "unsolved": "passed over, as no reference could solve them",
             "unanswered": "not checked for wrong answers, as no reference is expected to pass them",
         }
-        counted = [f"{count(n, 'input')} {remarks[key]}" for key, n in sorted(self.counts.items())]
-        if not self.references:
-            counted = [text for text in counted if not text.endswith(remarks["unanswered"])]
+        counted = [
+            f"{count(n, 'input')} {remarks[key]}"
+            for key, n in sorted(self.counts.items())
+            if self.references or key != "unanswered"
+        ]
         return [*self._left_out, *self._troubles.values(), *counted]
 
     def _run(self, problem: Problem, build: Build, case: Case) -> Failure | None:

@@ -13,8 +13,7 @@ from judge.cli.reporting import Flags, Reporter, shared_flags
 from judge.errors import InvalidInput, JudgeError
 from judge.formats.load import is_lone_problem, load_all
 from judge.formats.workspace import workspace_for
-from judge.grading.grade import grade_settled
-from judge.grading.settle import settle
+from judge.grading.grade import grade_problem
 from judge.model.problem import Problem
 from judge.model.results import Grade, ProblemResult
 from judge.model.scope import Scope, Shard, matches
@@ -118,9 +117,13 @@ def _judge(
                 for solution in chosen if require_toolchains else ():
                     session.toolchain(solution.program.language)
                 with console.live_progress() as progress:
-                    settled = settle(session, problem, scope.wants, progress)
-                    result = grade_settled(
-                        session, settled, chosen, run_all=flags.run_all, progress=progress
+                    result = grade_problem(
+                        session,
+                        problem,
+                        chosen,
+                        wanted=scope.wants,
+                        run_all=flags.run_all,
+                        progress=progress,
                     )
             except JudgeError as error:
                 if len(problems) == 1 and not errors:

@@ -69,7 +69,7 @@ def export(result: ProblemResult, *, legacy: bool) -> Export:
     if not problem.spec and not judging.validators:
         notes.append("there is no input spec, so the package's validator accepts any input")
 
-    jury = [each.program for each in (*judging.output_programs, *judging.validators)]
+    jury = [each.program for each in judging.programs]
     notes += [
         f"{program.name} uses `match` or NumPy, which the PyPy of problemtools may lack"
         for program in (*jury, *(solution.program for solution in problem.solutions))

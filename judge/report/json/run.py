@@ -170,12 +170,12 @@ def _input_hash(case: Case) -> str:
 
 def _answer_hashes(problem: Problem) -> Iterator[tuple[str, str]]:
     """Blind to spacing and letter case, so that a change is a real one under any comparison."""
-    for case in problem.cases:
+    for case in (case for case in problem.cases if case.open):
         judging = problem.judging_of(case)
         unique = not judging.output_programs and not any(
             each.tolerant for each in judging.checkers if isinstance(each, Comparison)
         )
-        if unique and case.open and case.answer is not None:
+        if unique and case.answer is not None:
             hashed = hashlib.sha256()
             for chunk in single_spaced(case.answer):
                 hashed.update(chunk.lower())

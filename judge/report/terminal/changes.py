@@ -19,12 +19,12 @@ _LOOKS = {
 def render_changes(report: Report, changes: Changes, screen: Screen) -> str:
     title = f"compared with {changes.baseline}" + ("" if changes.found else ": no change")
     lines = screen.say(title, "bold")
+    detailed = changes.regressions[:_DETAILED]
     for change in changes.found:
         mark, colour = _LOOKS[change.kind]
         text = f"{change.kind}: {change.subject}: {change_line(change)}"
         lines += screen.say(visible(text), colour, mark=f"{mark} ")
-        lines += (
-            regression(report, change, screen) if change in changes.regressions[:_DETAILED] else []
-        )
+        if change in detailed:
+            lines += regression(report, change, screen)
     lines += screen.notices("note", changes.caveats)
     return "\n".join(lines) + "\n\n"

@@ -38,7 +38,7 @@ def surprises(problem: Problem, grade: Grade, screen: Screen) -> list[str]:
 
 def regression(report: Report, change: Change, screen: Screen) -> list[str]:
     """What shows it, unless that has been shown as a surprise."""
-    for result in report.problems if change.kind == "regression" else ():
+    for result in report.problems:
         for grade in result.grades:
             names = visible(result.problem.id), visible(grade.solution.name)
             if names == (change.problem, change.solution) and not grade.surprises:
