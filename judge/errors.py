@@ -62,13 +62,21 @@ class MachineError(JudgeError):
     """This machine, or a program that the judge relies on, cannot do what was asked."""
 
 
-def suggest(word: str, choices: Iterable[str]) -> str:
-    """The fix for a name that is not one of `choices`."""
+def did_you_mean(word: str, choices: Iterable[str]) -> str | None:
+    """A question that names the closest of `choices`, if any is close."""
     from difflib import get_close_matches
 
     known = list(choices)
     if close := get_close_matches(word.lower(), [choice.lower() for choice in known], n=1):
         return f"did you mean '{next(c for c in known if c.lower() == close[0])}'?"
+    return None
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The fix for a name that is not one of `choices`."""
+    known = list(choices)
+    if guess := did_you_mean(word, known):
+        return guess
     if not known:
         return "remove it: there are none to choose from"
     return "use one of: " + ", ".join(known[:20]) + (", ..." if len(known) > 20 else "")

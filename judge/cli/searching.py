@@ -34,11 +34,13 @@ def save_folder(problem: Problem, workspace: Workspace) -> Path:
     return judging.save_folder(problem.case_folder, problem, workspace, fix)
 
 
+def can_save(problem: Problem, workspace: Workspace) -> bool:
+    return problem.case_folder is not None and not judging.is_example(problem, workspace)
+
+
 def keeping_command(problem: Problem, workspace: Workspace, *added: str) -> str:
     """This command again, so as to keep the inputs that it found."""
-    flag = (
-        "--save" if problem.case_folder and not judging.is_example(problem, workspace) else "--json"
-    )
+    flag = "--save" if can_save(problem, workspace) else "--json"
     return shlex.join([*console.program_words(), *sys.argv[1:], *added, flag])
 
 

@@ -70,7 +70,8 @@ def run(request: Request) -> int:
         else:
             seeded = ("--seed", str(report.seed)) if request.seed is None else ()
             again = searching.keeping_command(problem, workspace, *seeded)
-            console.show(render_stress(report, console.screen(), again, saved))
+            can_save = searching.can_save(problem, workspace)
+            console.show(render_stress(report, console.screen(), again, saved, can_save=can_save))
     return 130 if report.interrupted else 1 if report.failure else 0
 
 

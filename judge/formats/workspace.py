@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.errors import InvalidInput, Place, suggest
+from judge.errors import InvalidInput, Place, did_you_mean
 from judge.formats.settings import read_settings
 from judge.model.settings import Settings
 from judge.text import natural_key
@@ -39,8 +39,7 @@ class Workspace(Struct, frozen=True):
         for kind, other in (("testcases", "solutions"), ("solutions", "testcases")):
             for folder in sorted((self.root / kind).glob("[!._]*/")):
                 if folder.name not in named and not (self.root / other / folder.name).is_dir():
-                    guess = suggest(folder.name, named)
-                    hint = guess if guess.startswith("did") else "was the problem renamed?"
+                    hint = did_you_mean(folder.name, named) or "was the problem renamed?"
                     found.append(f"{Place(folder)} has no problems/{folder.name}; {hint}")
         return found
 

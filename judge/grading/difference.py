@@ -11,7 +11,7 @@ from judge.data import WHITESPACE
 from judge.grading.canonical import canonical
 from judge.model.problem import Comparison
 from judge.model.program import Data
-from judge.model.results import NEAR_MISS, Difference, Excerpt
+from judge.model.results import Difference, Excerpt
 from judge.text import visible
 
 _WINDOW_BYTES = 4096
@@ -53,8 +53,13 @@ def explain(
         f"expected {_name(wanted, inside, comparison)}, got {got}"
     )
     answer, output = (b"".join(_token(spot, inside)) for spot in (wanted, given))
-    remark = _on_numbers(answer, output, comparison)
-    return message + remark, Difference(_excerpt(wanted), _excerpt(given))
+    close = _all_but_equal(answer, output, comparison)
+    near_miss = close and not comparison.tolerant
+    if near_miss:
+        message += "; they are close, but no tolerance is set"
+    elif close:
+        message += "; an answer written as an integer gets no tolerance"
+    return message, Difference(_excerpt(wanted), _excerpt(given), near_miss)
 
 
 def _token(spot: _Spot, inside_token: bool) -> tuple[bytes, bytes]:
@@ -63,18 +68,14 @@ def _token(spot: _Spot, inside_token: bool) -> tuple[bytes, bytes]:
     return start, re.split(rb"\s", spot.after)[0]
 
 
-def _on_numbers(wanted: bytes, given: bytes, comparison: Comparison) -> str:
-    """Why two numbers that are all but equal did not match."""
+def _all_but_equal(wanted: bytes, given: bytes, comparison: Comparison) -> bool:
+    """Whether two tokens are numbers that a tolerance would let match."""
     from judge.grading.tolerance import close_enough
 
     if not re.search(rb"[.eE]", wanted + given):
-        return ""
-    if comparison.tolerant:
-        if close_enough(wanted, given, replace(comparison, exact_integers=False)):
-            return "; an answer written as an integer gets no tolerance"
-    elif close_enough(wanted, given, _NEARLY):
-        return NEAR_MISS
-    return ""
+        return False
+    lenient = replace(comparison, exact_integers=False) if comparison.tolerant else _NEARLY
+    return close_enough(wanted, given, lenient)
 
 
 def opening(content: Data) -> Excerpt:

@@ -134,5 +134,13 @@ def _grade(
         verdict = Verdict.AC  # on the cases that were asked for
     toolchain = build.toolchain.version if isinstance(build, Build) else ""
     return Grade(
-        solution, verdict, scored.total, scored.groups, tuple(results), found, message, toolchain
+        solution,
+        verdict,
+        scored.total,
+        scored.groups,
+        tuple(results),
+        found,
+        message,
+        toolchain,
+        ran=runnable(build),
     )

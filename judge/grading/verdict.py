@@ -54,6 +54,7 @@ def result_of(name: str, run: Run, verdict: Verdict, message: str = "") -> CaseR
         run.cached,
         output=data.head(run.stdout, SHOWN_BYTES),
         stderr=finding or run.stderr[-SHOWN_BYTES:],
+        status=None if run.exceeded else run.status,
     )
 
 

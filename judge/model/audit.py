@@ -12,12 +12,14 @@ LEVELS: tuple[Level, ...] = ("error", "warning", "note")
 
 
 class Finding(Struct, frozen=True):
-    """Only an error fails the audit."""
+    """Something that the audit found. Only an error fails it."""
 
     level: Level
     kind: Literal["hole", "reference", "checker", "time-limit", "bound", "duplicate", "answer"]
     message: str
     fix: str = ""
+    crash: bool = False
+    """The checker or the interactor crashed."""
 
 
 class Change(Struct, frozen=True):
@@ -94,5 +96,14 @@ class AuditReport(Struct, frozen=True, kw_only=True):
     interrupted: bool = False
 
     @property
+    def mutants_run(self) -> int:
+        return self.mutation.total - self.mutation.untried if self.mutation else 0
+
+    @property
+    def has_errors(self) -> bool:
+        return any(finding.level == "error" for finding in self.findings)
+
+    @property
     def ok(self) -> bool:
-        return all(finding.level != "error" for finding in self.findings)
+        """An audit that ran no mutant says nothing about the cases, so it is no pass."""
+        return self.mutants_run > 0 and not self.has_errors

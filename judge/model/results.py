@@ -8,9 +8,6 @@ from judge.model.problem import Problem, Solution
 from judge.model.scope import Scope
 from judge.model.verdict import Verdict
 
-NEAR_MISS = "; they are close, but no tolerance is set"
-"""How the message of such a wrong answer ends."""
-
 
 class Excerpt(Struct, frozen=True):
     """A few lines of an output around a difference, each cut to a showable length."""
@@ -26,6 +23,8 @@ class Excerpt(Struct, frozen=True):
 class Difference(Struct, frozen=True):
     expected: Excerpt
     actual: Excerpt
+    near_miss: bool = False
+    """They differ in two numbers that are close, and no tolerance is set."""
 
 
 class Message(Struct, frozen=True):
@@ -53,6 +52,8 @@ class CaseResult(Struct, frozen=True):
     """The end of its standard error; kept for failures and sanitizer findings."""
     difference: Difference | None = None
     transcript: tuple[Message, ...] = ()
+    status: int | None = None
+    """For a failure within the limits: the exit code, or the signal as a negative number."""
 
 
 class GroupResult(Struct, frozen=True):
@@ -81,6 +82,8 @@ class Grade(Struct, frozen=True):
     message: str = ""
     """Why nothing ran: the compiler's words, or the toolchain that is missing."""
     toolchain: str = ""
+    ran: bool = True
+    """False if it could not be built; `message` then says why."""
 
     @property
     def as_expected(self) -> bool:

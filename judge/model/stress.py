@@ -21,12 +21,15 @@ class Failure(Struct, frozen=True):
         return self.result.verdict
 
     @property
-    def kind(self) -> tuple[str, ...]:
-        """What shrinking must keep. For a crash, that includes its signal or exit code."""
+    def kind(self) -> tuple[str, Verdict, int | None] | None:
+        """What shrinking must keep. For a crash, that includes its signal or exit code.
+
+        It is None for every dispute.
+        """
         if self.dispute:
-            return ("dispute",)
-        ending = self.result.message.partition(":")[0] if self.verdict is Verdict.RE else ""
-        return self.solution, self.verdict, ending
+            return None
+        status = self.result.status if self.verdict is Verdict.RE else None
+        return self.solution, self.verdict, status
 
 
 class StressReport(Struct, frozen=True, kw_only=True):

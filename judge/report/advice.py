@@ -7,7 +7,7 @@ from judge.errors import Place
 from judge.languages import Language
 from judge.model.earned import earned, spelling
 from judge.model.problem import Problem
-from judge.model.results import NEAR_MISS, Grade, ProblemResult
+from judge.model.results import Grade, ProblemResult
 from judge.model.verdict import Verdict
 
 _WRITES_A_FILE = re.compile(rb"freopen\s*\(.*stdout|\bofstream\b|\bopen\s*\(.*,\s*['\"]w")
@@ -16,7 +16,7 @@ _UNDEFINED = (Verdict.WA, Verdict.RE, Verdict.MLE)
 
 def suspect_answers(result: ProblemResult) -> Iterator[str]:
     """Stored answers that every right reference contradicts in the same way."""
-    right = [grade for grade in result.grades if grade.solution.reference and not grade.message]
+    right = [grade for grade in result.grades if grade.solution.reference and grade.ran]
     if sum(not grade.as_expected for grade in right) < 2:
         return
     for at, case in enumerate(result.problem.cases):
@@ -38,13 +38,13 @@ def missing_tolerance(result: ProblemResult) -> list[str]:
 
 def _nearly_right(grade: Grade) -> bool:
     failure = grade.first_failure
-    return bool(grade.surprises and failure and failure.message.endswith(NEAR_MISS))
+    return bool(grade.surprises and failure and failure.difference and failure.difference.near_miss)
 
 
 def expectation_to_add(problem: Problem, grade: Grade) -> tuple[str, str] | None:
     """Where to write what the solution got, in case that was meant, and the line to write."""
     failed = any(not surprise.too_good for surprise in grade.surprises)
-    if not problem.solution_folder or not failed or grade.message or grade.judge_failed:
+    if not problem.solution_folder or not failed or not grade.ran or grade.judge_failed:
         return None
     where = f"under solutions: in {Place(problem.folder / 'problem.yaml')}"
     if not grade.solution.reference:

@@ -43,6 +43,8 @@ class Trial(NamedTuple):
     origin: str
     """How it was made, in a few words."""
     slide: Slide | None = None
+    smallest: bool = False
+    """It is one of the smallest inputs, which come in order of size."""
 
 
 def trials(
@@ -106,7 +108,8 @@ class _Search:
 
     def smallest(self) -> Iterator[Trial | None]:
         for values in smallest(self.plan):
-            yield self.trial(values, "one of the smallest inputs")
+            trial = self.trial(values, "one of the smallest inputs")
+            yield trial and trial._replace(smallest=True)
 
     def drawn(self, dice: Dice, size: int) -> Values | None:
         magnitude = dice.pick((None, None, None, size, 2 * size, 1 + dice.scale(10**9)))

@@ -64,6 +64,7 @@ def report():
             (Surprise(TEXT, TEXT),),
             message,
             TEXT,
+            ran=not message,
         )
         for message in ("", TEXT)
     )

@@ -215,5 +215,5 @@ class _Audit:
             self._add_crash("a mutant's output", proving.crash)
 
     def _add_crash(self, on: str, message: str) -> None:
-        if not any(f.kind == "checker" and " crashes " in f.message for f in self.findings):
+        if not any(finding.crash for finding in self.findings):
             self.findings.append(probes.crash_finding(self._role, on, message))

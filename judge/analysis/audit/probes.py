@@ -160,7 +160,7 @@ def crash_finding(role: str, on: str, message: str) -> Finding:
     lines = [line.strip() for line in message.splitlines()]
     words = ": ".join(clip(line, 120) for line in dict.fromkeys((lines[0], lines[-1])))
     fix = "make it reject what it cannot read; as it is, a contestant would get JE"
-    return Finding("error", "checker", f"the {role} crashes on {on}: {words}", fix)
+    return Finding("error", "checker", f"the {role} crashes on {on}: {words}", fix, crash=True)
 
 
 def _seriousness(kind: str, passed: int, tried: int) -> Level | None:

@@ -140,7 +140,7 @@ class Proving:
             if not search.failure or not self._is_fair(search.failure):
                 return
             failure = search.failure
-            if "smallest" not in search.origin:  # those come in order, so it is shrunk already
+            if not search.smallest:  # those come in order, so it is shrunk already
                 shrinking = Shrinking(oracle, build, failure)
                 shrinking.by_spec(Budget.of(shrink_s))
                 failure = shrinking.best

@@ -24,9 +24,11 @@ class Hunt:
         self.oracle, self.build = oracle, build
         self.failure: Failure | None = None
         self.origin = ""
+        self.smallest = False
+        """The input that failed is one of the smallest."""
         self.exhausted = False
         self._runs: dict[int, int] = {}
-        self._found: dict[int, tuple[Failure, str]] = {}
+        self._found: dict[int, tuple[Failure, Trial]] = {}
 
     @property
     def tried(self) -> int:
@@ -53,7 +55,7 @@ class Hunt:
                 failure = self.oracle.test(self.build, trial.data, trial.instance)
                 self._runs[index] = self._runs.get(index, 0) + 1
                 if failure:
-                    self._found[index] = failure, trial.origin
+                    self._found[index] = failure, trial
                     return
                 spent_s, tried = time.monotonic() - started_s, next(runs)
                 detail = f"s, {count(tried, 'input')} tried, {tried / spent_s:,.0f} a second"
@@ -63,7 +65,8 @@ class Hunt:
             self.oracle.session.map(work, pending())
         finally:
             if self._found:
-                self.failure, self.origin = self._found[min(self._found)]
+                self.failure, trial = self._found[min(self._found)]
+                self.origin, self.smallest = trial.origin, trial.smallest
 
     def _expanded(self, trial: Trial, budget: Budget) -> Iterator[Trial]:
         yield trial

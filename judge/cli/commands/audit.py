@@ -4,6 +4,7 @@ import click
 from msgspec.structs import replace
 
 from judge.cli import console, judging, options, searching
+from judge.errors import InvalidInput
 from judge.formats.load import load_problem
 from judge.formats.saved_case import save_case
 from judge.formats.workspace import workspace_for
@@ -76,4 +77,8 @@ def command(
             console.show(
                 render_audit(report, console.screen(), saved, advice, everything=everything)
             )
-    return 130 if report.interrupted else int(not report.ok)
+    if report.interrupted:
+        return 130
+    if report.has_errors:
+        return 1
+    return 0 if report.ok else InvalidInput.exit_code

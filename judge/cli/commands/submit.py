@@ -169,7 +169,7 @@ def _judge(request: _Request, reporter: Reporter) -> int:
             grades = tuple(_wanting_full_score(grade, result.max_score) for grade in result.grades)
             result = replace(result, grades=grades)
         reporter.show(lambda: render_problem(result, screen, rerun, scored=scored))
-        if not all(grade.message for grade in result.grades):
+        if any(grade.ran for grade in result.grades):
             with console.live_progress() as progress:
                 result = replace(result, references=_references(session, settled, progress))
         reporter.show(lambda: render_submission(result, screen, scored=scored))
@@ -207,4 +207,4 @@ def _references(session: Session, settled: Settled, progress: OnProgress) -> tup
         if solution.reference and all(solution.must_pass(case) for case in problem.cases)
     ]
     result = grade_settled(session, settled, complete[:MOST_REFERENCES], progress=progress)
-    return tuple(grade for grade in result.grades if not grade.message)
+    return tuple(grade for grade in result.grades if grade.ran)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.errors import InvalidInput, Place, Text, place_of, suggest
+from judge.errors import InvalidInput, Place, Text, did_you_mean, place_of, suggest
 from judge.formats import values, yamlfile
 from judge.formats.package import Package, unsupported
 from judge.formats.textfile import read_text
@@ -56,8 +56,8 @@ def settings(
     entries = Entries()
     for key, value in values.mapping(node, what).items():
         if key not in known:
-            guess = suggest(key, known)
-            hint = f"; {guess}" if guess.startswith("did") else ""
+            guess = did_you_mean(key, known)
+            hint = f"; {guess}" if guess else ""
             package.warn(path, f"the unknown key '{clip(key, 40)}' is ignored{hint}")
         elif not values.is_blank(value):
             entries[key] = value

@@ -17,7 +17,11 @@ def render_audit_json(report: AuditReport, saved: Sequence[Path]) -> str:
         "seed": report.seed,
         "elapsed_s": round(report.elapsed_s, 3),
         "interrupted": report.interrupted,
-        "findings": report.findings,
+        "findings": [
+            {"level": each.level, "kind": each.kind, "message": each.message, "fix": each.fix}
+            for each in report.findings
+        ],
+        "mutants_run": report.mutants_run,
         "mutants": mutation
         and {
             "solution": mutation.solution,

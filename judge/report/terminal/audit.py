@@ -187,14 +187,13 @@ def _verdict(report: AuditReport, screen: Screen) -> list[str]:
     holes = len(mutation.holes) if mutation else 0
     others = sum(f.level == "error" and f.kind != "hole" for f in report.findings)
     warnings = sum(finding.level == "warning" for finding in report.findings)
-    searched = mutation is not None and mutation.untried < mutation.total
     parts = [count(holes, "proven hole") if holes else "no proven hole"]
-    parts = parts if searched else ["no mutant was run"]
+    parts = parts if report.mutants_run else ["no mutant was run, so the cases were not tested"]
     parts += [count(others, "other fault" if holes else "fault")] * bool(others)
     parts += [count(warnings, "warning")] * bool(warnings)
     if report.interrupted or report.left_out:
         parts.append("interrupted" if report.interrupted else "not everything was checked")
     text = f"{', '.join(parts)} ({duration(round(report.elapsed_s, 1))})"
-    mark, colour = ("✓ ", "green") if searched and not report.interrupted else _MARKS["warning"]
+    mark, colour = ("✓ ", "green") if not report.interrupted else _MARKS["warning"]
     mark, colour = (mark, colour) if report.ok else _MARKS["error"]
     return screen.say(text, "bold", colour, mark=mark)

@@ -47,7 +47,7 @@ def regression(report: Report, change: Change, screen: Screen) -> list[str]:
 
 
 def _evidence(problem: Problem, grade: Grade, shown_name: str | None, screen: Screen) -> list[str]:
-    if grade.message:
+    if not grade.ran:
         return _text(grade.message, screen, _COMPILER_LINES)
     for case, result in zip(problem.cases, grade.cases, strict=True):
         if visible(case.name) == shown_name:
@@ -57,7 +57,7 @@ def _evidence(problem: Problem, grade: Grade, shown_name: str | None, screen: Sc
 
 def surprise_lines(grade: Grade) -> list[str]:
     return [
-        visible(each.message + (f" on {each.case}" if each.case and not grade.message else ""))
+        visible(each.message + (f" on {each.case}" if each.case and grade.ran else ""))
         for each in grade.surprises
     ]
 

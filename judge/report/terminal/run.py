@@ -43,7 +43,7 @@ def render_problem(
 ) -> str:
     """Unless `scored`, some cases were left out. `own` solutions are the problem's, not guests."""
     sections = [table.table(result, screen, scored=scored)]
-    skipped = [g for g in result.grades if g.verdict is Verdict.SKIP and g.message]
+    skipped = [g for g in result.grades if g.verdict is Verdict.SKIP and not g.ran]
     warnings = [
         *result.problem.warnings,
         *(f"{g.solution.name} was skipped: {g.message}" for g in skipped),
@@ -77,7 +77,7 @@ def _unexpected(
         where, line = entry
         lines += screen.say(f"if that is meant, write this {where}", "dim", mark="  ")
         lines.append(f"    {visible(line)}")
-    if grade.message:
+    if not grade.ran:
         return lines
     again = rerun(result, grade, grade.surprising_case)
     return [*lines, failure.command_line("rerun", again, screen)]
@@ -86,13 +86,9 @@ def _unexpected(
 def render_summary(report: Report, screen: Screen, outcomes: Sequence[Outcome] = ()) -> str:
     """`outcomes` replace the last line."""
     grades = [grade for result in report.problems for grade in result.grades]
-    judged = [grade for grade in grades if not (grade.verdict is Verdict.SKIP and grade.message)]
+    judged = [grade for grade in grades if grade.ran or grade.verdict is not Verdict.SKIP]
     runs = [
-        c
-        for grade in judged
-        if not grade.message
-        for c in grade.cases
-        if c.verdict is not Verdict.SKIP
+        c for grade in judged if grade.ran for c in grade.cases if c.verdict is not Verdict.SKIP
     ]
     cached = sum(run.cached for run in runs)
     facts = count(len(runs), "run") + (f" ({cached:,} cached)" if cached else "")

@@ -13,7 +13,10 @@ _INPUT_LINES = 40
 """The input is the result here, so a shrunk one is shown whole."""
 
 
-def render_stress(report: StressReport, screen: Screen, rerun: str, saved: Path | None) -> str:
+def render_stress(
+    report: StressReport, screen: Screen, rerun: str, saved: Path | None, *, can_save: bool
+) -> str:
+    """`rerun` is the command that saves the input if `can_save`, and else prints it in full."""
     failure = report.failure
     lines = screen.notices("note", report.notices)
     searched = f"{count(report.tried, 'input')} in {duration(report.search_s)}, seed {report.seed}"
@@ -39,9 +42,7 @@ def render_stress(report: StressReport, screen: Screen, rerun: str, saved: Path 
         answered = " with its answer" if failure.case.answer is not None else ""
         lines.append(visible(f"  saved{answered}: {Place(saved)}"))
     else:
-        lines.append(
-            command_line("keep it" if rerun.endswith("--save") else "in full", rerun, screen)
-        )
+        lines.append(command_line("keep it" if can_save else "in full", rerun, screen))
     return "\n".join([*lines, ""])
 
 

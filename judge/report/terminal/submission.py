@@ -11,7 +11,7 @@ from judge.text import byte_size, count, duration, visible
 
 
 def render_submission(result: ProblemResult, screen: Screen, *, scored: bool) -> str:
-    ran = [grade for grade in result.grades if not grade.message]
+    ran = [grade for grade in result.grades if grade.ran]
     sections = [_groups(result, grade, screen) for grade in ran if scored and len(grade.groups) > 1]
     if ran and result.references:
         sections.append(_beside(ran, result.references, screen))
@@ -24,7 +24,7 @@ def submission_outcome(report: Report) -> list[Outcome]:
     lines = []
     for grade in result.grades:
         line = f"{grade.solution.name}: {grade.verdict}"
-        if (failure := grade.first_failure) and not grade.message:
+        if (failure := grade.first_failure) and grade.ran:
             line += f" on {failure.name}"
         if report.scope.every_case:
             line += f", {out_of(grade.score, result.max_score)} points"

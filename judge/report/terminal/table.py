@@ -45,7 +45,7 @@ def table(result: ProblemResult, screen: Screen, *, scored: bool = True) -> list
         verdict = screen.paint(row[0].ljust(widths[0]), VERDICT_COLOURS[grade.verdict])
         line = f"{_mark(grade, screen)} {pad(_keep_end(name, name_width), name_width)} {verdict} "
         line += " ".join(map(str.rjust, row[1:], widths[1:]))
-        if grade.message:  # nothing ran
+        if not grade.ran:
             lines.append(line.rstrip())
         elif beside:
             for (_, held), span in zip(blocks, spans, strict=True):
@@ -57,7 +57,7 @@ def table(result: ProblemResult, screen: Screen, *, scored: bool = True) -> list
 
 
 def legend(results: tuple[ProblemResult, ...], screen: Screen) -> list[str]:
-    seen = {c.verdict for r in results for g in r.grades if not g.message for c in g.cases}
+    seen = {c.verdict for r in results for g in r.grades if g.ran for c in g.cases}
     words = [f"{SYMBOLS[v]} {'skipped' if v is Verdict.SKIP else v}" for v in Verdict if v in seen]
     words += ["✓ as expected"] + ["✗ not"] * any(
         not g.as_expected for r in results for g in r.grades
@@ -102,7 +102,7 @@ def _blocks(problem: Problem) -> Blocks:
 
 def _figures(grade: Grade, scored: bool) -> tuple[str, str, str, str]:
     score = points(round(grade.score, 2)) if scored and grade.verdict is not Verdict.SKIP else "-"
-    if grade.message:
+    if not grade.ran:
         return grade.verdict, score, "", ""
     seconds = grade.slowest_s
     time = (
