@@ -1,14 +1,16 @@
 """Reading `Data`, which is bytes when small and a file when it may not be."""
 
-import codecs
 import hashlib
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
+import webencodings
+
+from judge.errors import InvalidInput, Place
 from judge.model.program import Data
 
 CHUNK_BYTES = 1 << 18
@@ -69,9 +71,36 @@ def write_whole(data: Data, target: Path) -> None:
         arriving.unlink(missing_ok=True)
 
 
-def encoding_of(start: bytes) -> str:
-    """The codec for text that begins so. It drops a byte order mark."""
-    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+def decode(pieces: Iterable[bytes], path: Path | None = None) -> Iterator[str]:
+    """Turn bytes into text: UTF-8, or UTF-16 if a byte order mark says so. The mark is dropped.
+
+    Bytes that are not UTF-8 become surrogate escapes, which `encode` turns back into the same
+    bytes. `path` is for the message about damaged UTF-16.
+    """
+    try:
+        text, _ = webencodings.iter_decode(pieces, "utf-8", "surrogateescape")
+        yield from cast(Iterator[str], text)
+    except UnicodeDecodeError as error:
+        place = Place(path) if path else None
+        raise InvalidInput("this is damaged UTF-16", "save it as UTF-8", place) from error
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def encode_like(text: str, original: bytes) -> bytes:
+    """Encode text as `original` is encoded, with a byte order mark if that has one."""
+    encoding = webencodings.decode(original, "utf-8")[1]
+    mark = webencodings.encode("\ufeff", encoding)
+    return (mark if original.startswith(mark) else b"") + webencodings.encode(text, encoding)
+
+
+def unix_newlines(pieces: Iterable[str]) -> Iterator[str]:
+    """Turn CRLF and CR into LF, even where a CRLF is split between two pieces."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    yield from filter(None, map(newlines.decode, pieces))
+    yield from filter(None, [newlines.decode("", final=True)])
 
 
 def digest(data: Data) -> str:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import yaml
 
-from judge.data import encoding_of
+from judge import data
 from judge.errors import InvalidInput, Place
 from judge.formats import yamlfile
+from judge.formats.textfile import valid_text
 from judge.model.earned import Earned, spelling
 
 _HEADER = "# What the files in this folder must get. A file that is not listed must be AC.\n"
@@ -18,12 +19,7 @@ def with_entry(content: bytes | None, name: str, value: Earned, path: Path) -> b
     """The file's `content` with `name` set to `value`, in the same encoding and line ends."""
     if content is None:
         content = _HEADER.encode()
-    encoding = encoding_of(content)
-    try:
-        typed = content.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise InvalidInput("this is not UTF-8 text", "save it as UTF-8", Place(path)) from error
-    source = typed.replace("\r\n", "\n")
+    source = valid_text(content, path)
     before = yamlfile.parse(source, path) or yamlfile.Entries()
     if isinstance(before, dict) and before.get(name) == value:
         return content
@@ -42,11 +38,8 @@ def with_entry(content: bytes | None, name: str, value: Earned, path: Path) -> b
         intact = False
     if not intact:
         raise by_hand
-    if content.startswith(b"\xef\xbb\xbf"):
-        encoding = "utf-8-sig"
-    elif encoding == "utf-8-sig":
-        encoding = "utf-8"
-    return edited.replace("\n", "\r\n" if "\r\n" in typed else "\n").encode(encoding)
+    line_end = "\r\n" if "\r\n" in "".join(data.decode([content])) else "\n"
+    return data.encode_like(edited.replace("\n", line_end), content)
 
 
 class _Span(NamedTuple):

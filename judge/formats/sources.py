@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
-from judge.data import encoding_of
+from judge.data import decode, encode
 from judge.errors import InvalidInput, Place, suggest
 from judge.formats.textfile import read_bounded
 from judge.languages import Language, language_named, language_of, source_languages
@@ -22,9 +22,7 @@ MAX_FILES = 1000
 def read_source(path: Path) -> bytes:
     """The source as its compiler wants it: no byte order mark, no UTF-16, no CRLF."""
     raw = read_bounded(path, MAX_SOURCE_BYTES, "this is too big for a source file")
-    if encoding_of(raw) == "utf-16":
-        raw = raw.decode("utf-16", errors="replace").encode()
-    return raw.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    return encode("".join(decode([raw], path))).replace(b"\r\n", b"\n")
 
 
 def read_program(

@@ -5,14 +5,13 @@ import json
 import os
 import re
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import TextIO
 
 from msgspec.structs import replace
 
-from judge.data import encoding_of
+from judge import data
 from judge.errors import InvalidInput, Place, suggest
 from judge.formats.sources import MAX_SOURCE_BYTES, read_program
 from judge.languages import Language, language_named, language_of, source_languages
@@ -58,12 +57,11 @@ class SubmissionReader:
 
     def _lines(self, path: Path, raw: io.BufferedReader) -> Iterator[Entry]:
         with raw:
-            start = raw.peek(8)
-            if start.startswith(_PACKED):
+            if raw.peek(8).startswith(_PACKED):
                 fix = "unpack it, or pipe JSON Lines to `--submissions -`"
                 raise InvalidInput("this file is packed, not text", fix, Place(path))
-            text = io.TextIOWrapper(raw, encoding_of(start), errors="surrogateescape")
-            for number, line in enumerate(_bounded_lines(text, path), 1):
+            text = data.unix_newlines(data.decode(iter(raw.read1, b""), path))
+            for number, line in enumerate(_bounded_lines(text), 1):
                 place = Place(path, number)
                 if number == 1 and line and line.strip() == "[":
                     fix = "convert it, for example with: jq -c '.[]'"
@@ -159,16 +157,20 @@ def _is_clutter(name: str) -> bool:
     return name.startswith(".") or name in _CLUTTER
 
 
-def _bounded_lines(text: TextIO, path: Path) -> Iterator[str | None]:
-    """None stands for a line that is too long to hold."""
-    try:
-        while line := text.readline(MAX_LINE_CHARS):
-            whole = len(line) < MAX_LINE_CHARS or line.endswith("\n")
-            while not whole and line and not line.endswith("\n"):
-                line = text.readline(MIB)
-            yield line if whole else None
-    except UnicodeError as error:
-        raise InvalidInput("this is damaged UTF-16", "save it as UTF-8", Place(path)) from error
+def _bounded_lines(text: Iterable[str]) -> Iterator[str | None]:
+    """The lines of a text that comes in pieces. None stands for one that is too long to hold."""
+    parts: list[str] = []
+    length = 0
+    for piece in text:
+        for part in io.StringIO(piece):
+            length += len(part)
+            if length <= MAX_LINE_CHARS:
+                parts.append(part)
+            if part.endswith("\n"):
+                yield "".join(parts) if length <= MAX_LINE_CHARS else None
+                parts, length = [], 0
+    if length:
+        yield "".join(parts) if length <= MAX_LINE_CHARS else None
 
 
 def _parse(line: str | None) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from judge.data import encoding_of
+from judge import data
 from judge.errors import InvalidInput, Place
 from judge.text import byte_size
 
@@ -22,11 +22,16 @@ def read_bounded(path: Path, max_bytes: int, fix: str) -> bytes:
 
 
 def read_text(path: Path, max_bytes: int, fix: str = "make it smaller") -> str:
-    """UTF-8, or UTF-16 by its byte order mark, with `\\n` line ends."""
-    raw = read_bounded(path, max_bytes, fix)
+    """The text of a file, with `\\n` line ends."""
+    return valid_text(read_bounded(path, max_bytes, fix), path)
+
+
+def valid_text(content: bytes, path: Path) -> str:
+    """Decode a file's content, with `\\n` line ends. Bytes that are not text are refused."""
+    text = "".join(data.unix_newlines(data.decode([content], path)))
     try:
-        text = raw.decode(encoding_of(raw))
-    except UnicodeDecodeError as error:
-        place = Place(path, raw.count(b"\n", 0, error.start) + 1)
+        text.encode()
+    except UnicodeEncodeError as error:
+        place = Place(path, text.count("\n", 0, error.start) + 1)
         raise InvalidInput("this is not UTF-8 text", "save the file as UTF-8", place) from error
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text

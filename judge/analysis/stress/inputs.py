@@ -37,10 +37,9 @@ def examples_of(problem: Problem) -> tuple[list[Instance], list[str]]:
             or data.size(case.input) > _LARGEST_EXAMPLE_BYTES
         ):
             continue
-        content = data.read(case.input)
         try:
-            text = content.decode(data.encoding_of(content), errors="replace")
-            examples.append(problem.spec.read(text.encode()))
+            text = "".join(data.decode(data.chunks(case.input), case.place and case.place.path))
+            examples.append(problem.spec.read(data.encode(text)))
         except Violation as violation:
             broken.append(f"case {case.name} breaks the spec, at {violation}")
         if len(examples) == _MOST_EXAMPLES:

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from judge import data
 from judge.errors import InvalidInput, Place, place_of, suggest
 from judge.formats import values, yamlfile
 from judge.formats.native.cases import condition, read_cases
 from judge.formats.native.judging import read_judging
 from judge.formats.native.solutions import read_solutions
 from judge.formats.package import has_plain_cases
+from judge.formats.textfile import read_text
 from judge.formats.yamlfile import Entries, Node, Scalar
 from judge.languages import Language
 from judge.model.problem import Problem
-from judge.model.program import Limits
+from judge.model.program import MIB, Limits
 from judge.model.scoring import Group
 from judge.model.settings import Settings
 
@@ -109,8 +109,10 @@ def described(
 
 
 def _heading(statement: Path | None) -> str:
-    start = data.head(statement, 400) if statement and os.access(statement, os.R_OK) else b""
-    heading = re.match(r"\s*# +(.*)", start.decode(data.encoding_of(start), errors="replace"))
+    try:
+        heading = re.match(r"\s*# +(.*)", read_text(statement, 4 * MIB) if statement else "")
+    except InvalidInput:  # judging needs no statement, and what shows it names the fault
+        return ""
     return heading[1].strip() if heading else ""
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from judge.data import encoding_of
+from judge.data import decode
+from judge.errors import InvalidInput
 from judge.model.problem import Problem
 from judge.report.html.markdown import MAX_EMBEDDED_BYTES, data_address, render_markdown
 from judge.report.latex import latex_to_markdown
@@ -29,17 +30,16 @@ def render_statement(problem: Problem) -> Markup:
     if is_pdf:
         link = Markup('<p><a download="statement.pdf" href="{}">Save the statement (PDF)</a></p>')
         return link.format(data_address("application/pdf", content))
-    source = _as_markdown(_decode(content), path.suffix.lower())
+    try:
+        text = "".join(decode([content])).replace("\r\n", "\n")
+    except InvalidInput as error:
+        return _absent(path, error.cause)
+    source = _as_markdown(text, path.suffix.lower())
     return Markup(render_markdown(source, path.parent, problem.folder))
 
 
 def _absent(path: Path, reason: str) -> Markup:
     return Markup('<p class="muted">{} is not shown: {}.</p>').format(visible(path.name), reason)
-
-
-def _decode(content: bytes) -> str:
-    text = content.decode(encoding_of(content), errors="backslashreplace")
-    return text.replace("\r\n", "\n")
 
 
 def _as_markdown(source: str, suffix: str) -> str:
