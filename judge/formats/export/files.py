@@ -2,15 +2,14 @@
 
 import os
 import re
-import shutil
-import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 
-from judge import data
+from judge import data, writing
 from judge.errors import InvalidInput, Place
 from judge.model.program import Data
 
@@ -41,34 +40,38 @@ def check_destination(folder: Path, *, replace: bool, source: Path) -> None:
     """Only an earlier export is ever replaced."""
     if source.resolve().is_relative_to(folder.resolve()):
         raise InvalidInput("the problem itself is here", "give --to a new folder", Place(folder))
-    if not os.path.lexists(folder) or (folder.is_dir() and not os.listdir(folder)):
-        return
+    writing.recover(folder)
+    if _holds_export(folder) and not replace:
+        fix = "add --force to replace it, with any changes made since"
+        raise InvalidInput("this folder holds an earlier export", fix, Place(folder))
+    if not writing.is_writable(folder / "problem.yaml"):
+        cause = "cannot write the package here"
+        raise InvalidInput(cause, "give --to another folder", Place(folder))
+
+
+@contextmanager
+def staged_package(files: Files, folder: Path) -> Iterator[Path]:
+    """Gives the written package in a hidden place. It replaces `folder` if the block ends well."""
+    with writing.replacing_folder(folder, (".git",), lambda: _holds_export(folder)) as staged:
+        for name, content in files.items():
+            _write(content, staged, name)
+        yield staged
+
+
+def write_files(files: Files, folder: Path) -> None:
+    with staged_package(files, folder):
+        pass
+
+
+def _holds_export(folder: Path) -> bool:
+    """Raises if anything else is there."""
+    if not os.path.lexists(folder) or (folder.is_dir() and not writing.entries(folder)):
+        return False
     settings = folder / "problem.yaml"
     if not os.path.isfile(settings) or data.head(settings, len(MARK)) != MARK.encode():
         cause = "this is not an empty folder" if folder.is_dir() else "this is not a folder"
         raise InvalidInput(cause, "give --to a new folder", Place(folder))
-    if not replace:
-        fix = "add --force to replace it, with any changes made since"
-        raise InvalidInput("this folder holds an earlier export", fix, Place(folder))
-
-
-def write_files(files: Files, folder: Path) -> None:
-    """What was in the folder goes only once the new package is whole."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        old = [entry for entry in folder.iterdir() if entry.name != ".git"]
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".export-") as scratch:
-            new, discarded = Path(scratch, "new"), Path(scratch, "old")
-            for name, content in files.items():
-                _write(content, new, name)
-            discarded.mkdir()
-            for entry in old:
-                shutil.move(entry, discarded / entry.name)
-            for entry in new.iterdir():
-                entry.rename(folder / entry.name)
-    except OSError as error:
-        cause = f"cannot write the package: {error.strerror}"
-        raise InvalidInput(cause, "give --to another folder", Place(folder)) from error
+    return True
 
 
 def _write(content: Data | Link, root: Path, name: str) -> None:
