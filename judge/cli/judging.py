@@ -79,7 +79,7 @@ def require_cases(problems: Sequence[Problem], scope: Scope) -> None:
     cases = [c for problem in problems for c in problem.cases if c.sample or not scope.samples_only]
     if scope.samples_only and not cases:
         fix = "leave out --samples"
-        if problems[0].solution_folder:
+        if problems[0].format == "native":
             fix += ", or give a case `sample: true`"
         raise InvalidInput(f"{problems[0].id} has no sample to run", fix, Place(problems[0].folder))
     require_matches(scope.cases, [case.name for case in cases], "--case")

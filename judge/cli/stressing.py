@@ -152,7 +152,7 @@ def _described(problem: Problem, spec_file: Path | None, maker: Generated | None
     if spec_file is None:
         if problem.spec is None and maker is None:
             fix = "give --spec or --generator"
-            if problem.case_folder:
+            if not problem.is_package:
                 fix += ", or describe the input under `input:` in problem.yaml"
             raise InvalidInput(f"{problem.id} has no input spec", fix, Place(problem.folder))
         return problem

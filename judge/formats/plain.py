@@ -47,6 +47,7 @@ def read_plain(folder: Path, languages: Mapping[str, Language], limits: Limits) 
     problem = described(problem, read_description(folder, DESCRIBING_KEYS), limits, languages)
     return replace(
         problem,
+        format="plain",
         solutions=_solutions(package, problem.judging, languages),
         private_paths=tuple(package.outside),
         warnings=tuple(package.warnings),

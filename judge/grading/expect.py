@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from judge.grading.score import Score
-from judge.grading.tally import same_score, within
+from judge.grading.scoring import Score, same_score, within
 from judge.model.problem import Problem, Solution
 from judge.model.results import CaseResult, Surprise
 from judge.model.scoring import Rule, Target
@@ -35,11 +34,13 @@ def surprises(
     if score.failure:
         return (Surprise(score.failure),)
     expectation = solution.expectation
-    whole = score.outcomes.get(None)
+    whole = score.tree.get(None)
     found: dict[str | None, Surprise] = {}
     if not (whole and whole.verdict in expectation.sufficient):
+        members = problem.cases_by_group()
         for rule in expectation.rules:
-            held = [r for c, r in zip(problem.cases, results, strict=True) if rule.covers(c)]
+            among = range(len(results)) if rule.group is None else members.get(rule.group, [])
+            held = [results[at] for at in among if rule.includes(problem.cases[at].name)]
             scope = rule.scope or (rule.group if len(problem.groups) > 1 else None)
             for surprise in _breaches(rule, held, f" in {scope}" if scope else "", complete):
                 found.setdefault(surprise.case, surprise)
@@ -55,8 +56,7 @@ def _first_failing(
     problem: Problem, results: Sequence[CaseResult], group: str | None
 ) -> str | None:
     """Of the group's cases in the order in which they count, or else of all."""
-    nodes = problem.tally.walk() if problem.tally else ()
-    order = next((node.cases() for node in nodes if node.name == group), None)
+    order = problem.score_tree().by_name()[group].cases() if group else None
     failing = dict.fromkeys(result.name for result in results if result.verdict.failed)
     return next((name for name in order or failing if name in failing), None)
 
@@ -73,7 +73,7 @@ def _breaches(rule: Rule, held: list[CaseResult], scope: str, complete: bool) ->
 
 
 def _miss(target: Target, score: Score, failing_case: str | None) -> Surprise | None:
-    outcome = score.outcomes[target.group]
+    outcome = score.tree[target.group]
     scope = f" in {target.group}" if target.group else ""
     low, high = target.score_range
     if outcome.verdict not in target.verdicts:

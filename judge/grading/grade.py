@@ -12,7 +12,7 @@ from judge.grading.building import build_all, runnable
 from judge.grading.case import judge_case
 from judge.grading.expect import needs_every_case, surprises
 from judge.grading.schedule import Lane, drive
-from judge.grading.score import max_score, score
+from judge.grading.scoring import max_score, score
 from judge.grading.settle import Settled, settle
 from judge.model.problem import Case, Problem, Solution
 from judge.model.progress import OnProgress, ignore_progress

@@ -8,7 +8,7 @@ from judge.execute.describe import ending
 from judge.execute.run import Invocation
 from judge.execute.session import Session
 from judge.model.program import MIB, Limits
-from judge.model.tally import Grader
+from judge.model.score_tree import Grader
 from judge.model.verdict import Verdict
 from judge.text import clip
 

@@ -149,7 +149,7 @@ def _satisfied_groups(
 
 
 def _close_groups(problem: Problem, held: set[str]) -> tuple[str, ...]:
-    if not held and problem.groups and not problem.tally:
+    if not held and problem.groups and not problem.is_package:
         held = {problem.groups[-1].name}
     while wider := {g.name for g in problem.groups if held.intersection(g.includes)} - held:
         held |= wider

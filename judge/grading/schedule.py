@@ -1,6 +1,7 @@
 """Running solutions on cases side by side, with results that do not depend on the order."""
 
 import itertools
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
@@ -30,7 +31,9 @@ class Lane:
         self.slowest_s = 0.0
         self._cases, self._judge, self._skippable = cases, judge, skippable_groups
         self._results: dict[int, CaseResult] = {}
-        self._timeouts: list[int] = []
+        self._first_timeouts: dict[str, int] = {}
+        """By skippable group, the position of its earliest case that is known to time out."""
+        self._lock = threading.Lock()
 
     @property
     def running(self) -> int:
@@ -38,8 +41,10 @@ class Lane:
 
     def step(self, index: int) -> None:
         result = self._skipped(index) or self._judge(self._cases[index])
-        if result.verdict is Verdict.TLE and self._skippable:
-            self._timeouts.append(index)
+        if result.verdict is Verdict.TLE:
+            with self._lock:
+                for group in self._skippable.intersection(self._cases[index].groups):
+                    self._first_timeouts[group] = min(index, self._first_timeouts.get(group, index))
         self.slowest_s = max(self.slowest_s, result.wall_s)
         self._results[index] = result
 
@@ -48,10 +53,7 @@ class Lane:
 
     def _skipped(self, index: int) -> CaseResult | None:
         case = self._cases[index]
-        if not self._timeouts or not case.groups:
-            return None
-        lost = {group for at in self._timeouts[:] if at < index for group in self._cases[at].groups}
-        if not (lost & self._skippable).issuperset(case.groups):
+        if not case.groups or any(self._first_timeouts.get(g, index) >= index for g in case.groups):
             return None
         return CaseResult(case.name, Verdict.SKIP, "it had already timed out in this group")
 

@@ -1,5 +1,7 @@
 """A grade as the expectation that a user would write for it."""
 
+from collections.abc import Iterable
+
 from judge.model.problem import Problem
 from judge.model.results import Grade
 from judge.model.verdict import Verdict
@@ -11,16 +13,15 @@ Earned = Verdicts | dict[str, Verdicts]
 def earned(problem: Problem, grade: Grade) -> Earned:
     """The strictest expectation that the grade meets."""
 
-    def failures(group: str | None) -> list[str]:
-        pairs = zip(problem.cases, grade.cases, strict=True)
-        seen = {result.verdict for case, result in pairs if group in (None, *case.groups)}
+    def failures(positions: Iterable[int]) -> list[str]:
+        seen = {grade.cases[at].verdict for at in positions}
         return [str(verdict) for verdict in Verdict if verdict.failed and verdict in seen]
 
     def spelled(verdicts: list[str]) -> Verdicts:
         return verdicts if len(verdicts) > 1 else verdicts[0]
 
-    by_group = {str(group.name): failures(group.name) for group in problem.groups}
-    overall = failures(None)
+    by_group = {str(name): failures(held) for name, held in problem.cases_by_group().items()}
+    overall = failures(range(len(grade.cases)))
     if len(by_group) < 2 or grade.verdict is Verdict.CE or not any(by_group.values()):
         return spelled(overall or ["AC"])
     return {group: spelled(verdicts) for group, verdicts in by_group.items() if verdicts}

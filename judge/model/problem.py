@@ -8,14 +8,15 @@ from msgspec.structs import replace
 
 from judge.errors import Place
 from judge.model.program import MIB, Data, Limits, Program
+from judge.model.score_tree import ScoreGroup
 from judge.model.scoring import ACCEPTED, Expectation, Group, TimeRule
-from judge.model.tally import Tally
 from judge.model.verdict import Verdict
 
 if TYPE_CHECKING:
     from judge.spec import Condition, Spec
 
 Protocol = Literal["icpc", "testlib"]
+Format = Literal["native", "plain", "icpc", "polygon"]
 
 
 class Comparison(Struct, frozen=True):
@@ -132,8 +133,11 @@ class Solution(Struct, frozen=True):
 
     def must_pass(self, case: Case) -> bool:
         """Whether it is expected to be AC on this case."""
-        rules = self.expectation.rules
-        return any(rule.permitted == {Verdict.AC} and rule.covers(case) for rule in rules)
+        groups = {None, *case.groups}
+        return any(
+            rule.group in groups and rule.permitted == {Verdict.AC} and rule.includes(case.name)
+            for rule in self.expectation.rules
+        )
 
 
 class Aside(str):
@@ -151,8 +155,9 @@ class Problem(Struct, frozen=True):
     limits: Limits = Limits()
     judging: Judging = Judging()
     spec: "Spec | None" = None
-    tally: Tally | None = None
-    """When set, it gives the scores, and `groups` are those of its nodes that are shown."""
+    format: Format = "native"
+    stated_score_tree: ScoreGroup | None = None
+    """A package's own. `groups` are then those of its groups that reports list."""
     time_rule: TimeRule | None = None
     """When set, `limits.time_s` is only the ceiling under which the real limit is measured."""
     time_derived: bool = False
@@ -171,6 +176,28 @@ class Problem(Struct, frozen=True):
     case_folder: Path | None = None
     solution_folder: Path | None = None
     """Where `--save` puts cases and solutions, if the format has a place for them."""
+
+    @property
+    def is_package(self) -> bool:
+        """Whether it was made with another tool, whose files we neither write nor advise on."""
+        return self.format in ("icpc", "polygon")
+
+    def cases_by_group(self) -> dict[str, list[int]]:
+        """For each group, the positions of its cases."""
+        members: dict[str, list[int]] = {group.name: [] for group in self.groups}
+        for index, case in enumerate(self.cases):
+            for name in case.groups:
+                members.setdefault(name, []).append(index)
+        return members
+
+    def score_tree(self) -> ScoreGroup:
+        """The tree that gives the scores. Unless one is stated, it is the sum of `groups`."""
+        if self.stated_score_tree:
+            return self.stated_score_tree
+        members, names = self.cases_by_group(), [case.name for case in self.cases]
+        parts = (group.scored(names[at] for at in members[group.name]) for group in self.groups)
+        most = sum(group.points for group in self.groups)
+        return ScoreGroup("", tuple(parts), judge_error_scores=True, score_range=(0, most))
 
     def judging_of(self, case: Case) -> Judging:
         return case.judging or self.judging

@@ -1,11 +1,13 @@
 """How cases turn into points, and what a solution is expected to get."""
 
 import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from judge.errors import Place
+from judge.model.score_tree import CaseScore, ScoreGroup
 from judge.model.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -21,6 +23,11 @@ class Group(Struct, frozen=True):
     all_or_nothing: bool = True
     """One failure decides the group, so its cases after a time-out need not run."""
     place: Place | None = None
+
+    def scored(self, cases: Iterable[str]) -> ScoreGroup:
+        """The group in a score tree: with these cases, it is worth as much as the weakest."""
+        parts = tuple(CaseScore(name, self.points, from_checker="clamped") for name in cases)
+        return ScoreGroup(self.name, parts, "min", score_range=(0, self.points), place=self.place)
 
 
 class Rule(Struct, frozen=True):
@@ -41,8 +48,11 @@ class Rule(Struct, frozen=True):
     """Unless the rule permits TLE, a derived time limit leaves room for its cases."""
 
     def covers(self, case: "Case") -> bool:
-        in_group = self.group is None or self.group in case.groups
-        return in_group and (self.cases is None or case.name in self.cases)
+        return (self.group is None or self.group in case.groups) and self.includes(case.name)
+
+    def includes(self, name: str) -> bool:
+        """Whether the rule is about this case of its group."""
+        return self.cases is None or name in self.cases
 
 
 class Target(Struct, frozen=True):
@@ -64,7 +74,7 @@ class Expectation(Struct, frozen=True):
     targets: tuple[Target, ...] = ()
     """All must hold too."""
     sufficient: frozenset[Verdict] = frozenset()
-    """If the problem's `Tally` ends in one of these, the rules are waived."""
+    """If the root of the score tree ends in one of these, the rules are waived."""
 
 
 ACCEPTED = Expectation((Rule(frozenset({Verdict.AC})),), "AC")

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from judge.errors import InvalidInput
-from judge.grading.score import max_score, score
+from judge.grading.scoring import max_score, score
 from judge.model.results import CaseResult
 from judge.model.verdict import Verdict
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from judge.grading.expect import needs_every_case, surprises
-from judge.grading.score import max_score, score
+from judge.grading.scoring import max_score, score
 from judge.grading.time_limit import bounds_time_on, derived_limit_s
 from judge.model.results import CaseResult
 from judge.model.scoring import TimeRule
@@ -75,7 +75,7 @@ def complaints(problem, verdicts):
 def test_default_grader(read, settings, verdicts, verdict, total):
     problem = read(THREE | {"problem.yaml": "type: scoring", "data/testdata.yaml": settings})
     result = scored(problem, verdicts)
-    assert (result.outcomes[None].verdict, result.total) == (verdict, total)
+    assert (result.tree[None].verdict, result.total) == (verdict, total)
 
 
 def test_subtasks_ignore_samples_and_report_the_first_failing_case(read):
@@ -88,7 +88,7 @@ def test_subtasks_ignore_samples_and_report_the_first_failing_case(read):
         ("b", "TLE", 0),
     ]
     assert scored(problem, "SKIP SKIP SKIP AC AC").total == 70
-    assert scored(problem, "SKIP SKIP SKIP SKIP SKIP").outcomes[None].verdict == "SKIP"
+    assert scored(problem, "SKIP SKIP SKIP SKIP SKIP").tree[None].verdict == "SKIP"
 
 
 def test_a_pass_fail_problem_is_one_group_of_100(read):

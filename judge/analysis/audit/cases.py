@@ -55,7 +55,7 @@ def duplicates(problem: Problem) -> Iterator[Finding]:
         judging = problem.judging_of(case)
         # An interactor may keep its secret in the answer file.
         secret = data.digest(case.answer) if judging.interactor and case.answer else ""
-        scope = case.groups if problem.tally else ()
+        scope = case.groups if problem.is_package else ()
         alike[content, case.args, files, secret, scope].append(case)
     sets = [" = ".join(case.name for case in cases) for cases in alike.values() if cases[1:]]
     if sets:

@@ -3,7 +3,7 @@ import click
 from judge.cli import console, judging, options
 from judge.formats.load import load_all
 from judge.formats.workspace import workspace_for
-from judge.grading.score import max_score
+from judge.grading.scoring import max_score
 from judge.report.json.problems import render_list_json
 from judge.report.terminal.overview import render_list
 

@@ -6,7 +6,7 @@ from judge.data import digest
 from judge.formats.export.files import Files, Link, safe_name, yaml_bytes
 from judge.formats.package import unsupported
 from judge.model.problem import Case, Problem
-from judge.model.tally import Stake, Tally
+from judge.model.score_tree import CaseScore, ScoreGroup
 
 
 class Subtask(NamedTuple):
@@ -25,7 +25,7 @@ def subtasks(problem: Problem, *, scored: bool) -> list[Subtask]:
         group.name: {case.name for case in problem.cases if group.name in case.groups}
         for group in problem.groups
     }
-    if root := problem.tally:
+    if root := problem.stated_score_tree:
         for node in root.walk():
             if not _can_be_written(node):
                 feature = f"exporting the scoring rules of group '{node.name}'"
@@ -44,14 +44,16 @@ def subtasks(problem: Problem, *, scored: bool) -> list[Subtask]:
     ]
 
 
-def _can_be_written(node: Tally) -> bool:
+def _can_be_written(node: ScoreGroup) -> bool:
     """An export adds its groups up, and each is worth its weakest case."""
-    stakes = [part for part in node.parts if isinstance(part, Stake)]
-    if node.grader or any(s.worth is None or s.forfeit or s.awards == "percent" for s in stakes):
+    scores = [part for part in node.parts if isinstance(part, CaseScore)]
+    if node.grader or any(
+        s.accepted is None or s.rejected or s.from_checker == "percent" for s in scores
+    ):
         return False
-    if len(stakes) < len(node.parts):
-        return node.combine == "sum" and not stakes and not node.stop_on_reject
-    return node.combine == "min" or len(stakes) == 1 or not any(s.worth for s in stakes)
+    if len(scores) < len(node.parts):
+        return node.combine == "sum" and not scores and not node.stop_on_reject
+    return node.combine == "min" or len(scores) == 1 or not any(s.accepted for s in scores)
 
 
 def case_files(problem: Problem, secret: list[Subtask]) -> Files:

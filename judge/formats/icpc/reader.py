@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from judge.data import head
 from judge.errors import Place
+from judge.formats.groups import with_score_tree
 from judge.formats.icpc.metadata import read_metadata, words
 from judge.formats.icpc.programs import Programs
 from judge.formats.icpc.scoring import Scoring
@@ -18,7 +19,6 @@ from judge.formats.icpc.testdata import DataFolder, read_testdata
 from judge.formats.icpc.validators import Validators
 from judge.formats.included import solution_for
 from judge.formats.package import NoTestData, Package, unsupported
-from judge.formats.tallied import with_tally
 from judge.languages import Language
 from judge.model.problem import Case, Judging, Problem
 
@@ -54,6 +54,7 @@ def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
             replace(c, judging=None) if c.judging == judging else c for c in cases.values()
         ),
         groups=(),
+        format="icpc",
         title=metadata.title or _title_in(statement),
         statement=statement,
         limits=metadata.limits,
@@ -73,7 +74,7 @@ def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
     if any(solution.program.language == problem.python == "python" for solution in solutions):
         package.warn(folder / "submissions", "PyPy is not installed; on CPython some may time out")
     return replace(
-        with_tally(problem, scoring.tally, scoring.shown),
+        with_score_tree(problem, scoring.root, scoring.shown),
         solutions=solutions,
         private_paths=tuple(dict.fromkeys(package.outside)),
         warnings=tuple(package.warnings),

@@ -1,4 +1,4 @@
-"""The scoring settings under data/, as a Tally."""
+"""The scoring settings under data/, as a score tree."""
 
 import math
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from judge.formats.icpc.testdata import LEGACY_SCORING_KEYS, SCORING_KEYS, DataC
 from judge.formats.package import Package
 from judge.formats.yamlfile import Node, Scalar
 from judge.model.program import Program
-from judge.model.tally import Awards, Combine, Grader, Stake, Tally, VerdictMode
+from judge.model.score_tree import CaseScore, CheckerScore, Combine, Grader, ScoreGroup, VerdictMode
 from judge.text import clip
 
 _FULL_MARKS = 100.0
@@ -26,7 +26,7 @@ _GRADER_FLAGS = (
 
 
 class Scoring:
-    """`tally` is the tree, `shown` are the nodes that reports list, and `names` maps the path
+    """`root` is the score tree, `shown` are the nodes that reports list, and `names` maps the path
     of a folder under data/ to its node's name."""
 
     def __init__(
@@ -54,8 +54,8 @@ class Scoring:
             short = folder.name.removeprefix("secret/") or "all"
             if short not in self.names.values():
                 self.names[folder.name] = short
-        self.tally = self._graded(data) if by_graders else self._aggregated(data)
-        nodes = {node.name: node for node in self.tally.walk()}
+        self.root = self._graded(data) if by_graders else self._aggregated(data)
+        nodes = self.root.by_name()
         self.names = {path: name for path, name in self.names.items() if name in nodes}
         self.shown = [nodes[self.names[folder.name]] for folder in shown]
 
@@ -69,7 +69,7 @@ class Scoring:
             shown += groups if len(groups) == len(top.parts) else [top]
         return shown
 
-    def _graded(self, folder: DataFolder) -> Tally:
+    def _graded(self, folder: DataFolder) -> ScoreGroup:
         """The legacy rules. A pass-fail problem gets full marks if they end in AC."""
         given = folder.settings
         flags = words(given.get("grader_flags"), "grader_flags")
@@ -86,7 +86,7 @@ class Scoring:
         for flag in flags:
             combine = next((mode for mode in get_args(Combine) if mode == flag), combine)
             verdict_mode = next((m for m in get_args(VerdictMode) if m == flag), verdict_mode)
-        return Tally(
+        return ScoreGroup(
             self.names[folder.name],
             tuple(
                 self._graded(part) if isinstance(part, DataFolder) else self._graded_case(part)
@@ -103,15 +103,15 @@ class Scoring:
             place=folder.place,
         )
 
-    def _graded_case(self, case: DataCase) -> Stake:
+    def _graded_case(self, case: DataCase) -> CaseScore:
         name, given = self._case_names[case.name], case.settings
         if not self.scored:
-            return Stake(name, _FULL_MARKS, awards="ignored")
-        worth, forfeit = (
+            return CaseScore(name, _FULL_MARKS, from_checker="ignored")
+        worth, rejected = (
             values.number(given[key], key) if key in given else default
             for key, default in (("accept_score", 1.0), ("reject_score", 0.0))
         )
-        return Stake(name, None if "score" in self._metadata.features else worth, forfeit)
+        return CaseScore(name, None if "score" in self._metadata.features else worth, rejected)
 
     def _grader_program(self, asking: Node) -> Program:
         if self._grader is None:
@@ -125,20 +125,20 @@ class Scoring:
             self._grader = found[0]
         return self._grader
 
-    def _aggregated(self, data: DataFolder) -> Tally:
+    def _aggregated(self, data: DataFolder) -> ScoreGroup:
         """The rules of 2025-09: samples never score, and `secret` has cases or groups."""
         parts = []
         for top in data.parts:
             assert isinstance(top, DataFolder)
             if top.name == "sample":
                 names = (self._case_names[case.name] for case in top.cases())
-                stakes = tuple(Stake(name, 0, awards="ignored") for name in names)
-                parts.append(Tally(top.name, stakes, "min", place=top.place))
+                scores = tuple(CaseScore(name, 0, from_checker="ignored") for name in names)
+                parts.append(ScoreGroup(top.name, scores, "min", place=top.place))
             else:
                 parts.append(self._aggregated_group(top, None))
-        return Tally(self.names[""], tuple(parts))
+        return ScoreGroup(self.names[""], tuple(parts))
 
-    def _aggregated_group(self, folder: DataFolder, inherited_max: float | None) -> Tally:
+    def _aggregated_group(self, folder: DataFolder, inherited_max: float | None) -> ScoreGroup:
         given: dict[str, Node] = dict(folder.own or {})
         draft = values.mapping(given.get("scoring"), "scoring")
         renamed = {"score": "max_score", "aggregation": "score_aggregation"}
@@ -154,7 +154,7 @@ class Scoring:
         if mode == "pass-fail" and math.isinf(most):
             fix = "give it one, as in 'max_score: 20'"
             raise InvalidInput("a pass-fail group needs a max_score", fix, folder.place)
-        parts: tuple[Tally | Stake, ...]
+        parts: tuple[ScoreGroup | CaseScore, ...]
         if groups := _groups(folder, by_graders=False) if top else []:
             if len(groups) < len(folder.parts):
                 fix = "move each case into a folder that has a test_group.yaml"
@@ -164,9 +164,9 @@ class Scoring:
         else:
             names = [self._case_names[case.name] for case in folder.cases()]
             worth = None if math.isinf(most) else most / (len(names) if mode == "sum" else 1)
-            awards: Awards = "forbidden" if mode == "pass-fail" else "up_to_worth"
-            parts = tuple(Stake(name, worth, awards=awards) for name in names)
-        return Tally(
+            from_checker: CheckerScore = "forbidden" if mode == "pass-fail" else "bounded"
+            parts = tuple(CaseScore(name, worth, from_checker=from_checker) for name in names)
+        return ScoreGroup(
             self.names[folder.name],
             parts,
             "sum" if mode == "sum" else "min",

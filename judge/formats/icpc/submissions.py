@@ -163,9 +163,7 @@ class Submissions:
         scoring = self._scoring
         if not scoring.scored:
             self._warn(path.parent, "this folder is for problems of type 'scoring'")
-        best = (
-            scoring.tally.score_range[0] if self._metadata.minimize else scoring.tally.full_score()
-        )
+        best = scoring.root.score_range[0] if self._metadata.minimize else scoring.root.full_score()
         verdicts = MEANINGS["AC"] if scoring.scored and scoring.has_verdicts else _ANY_VERDICT
         return Target(verdicts=verdicts, short_of=best if math.isfinite(best) else None)
 

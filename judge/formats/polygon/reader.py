@@ -10,12 +10,12 @@ from xml.etree.ElementTree import Element
 from msgspec.structs import replace
 
 from judge.errors import suggest
+from judge.formats.groups import with_score_tree
 from judge.formats.included import solution_for
 from judge.formats.package import NoTestData, Package, unsupported
 from judge.formats.polygon.descriptor import Descriptor
 from judge.formats.polygon.programs import Programs
 from judge.formats.polygon.scoring import read_scoring
-from judge.formats.tallied import with_tally
 from judge.languages import Language
 from judge.model.problem import Case, Generated, Judging, JuryProgram, Problem, Solution
 from judge.model.program import Data, Limits
@@ -64,6 +64,7 @@ def read_polygon(folder: Path, languages: Mapping[str, Language]) -> Problem:
         folder=folder,
         cases=tuple(cases),
         groups=(),
+        format="polygon",
         title=_in_english(xml, "names/name", "value"),
         statement=package.optional(statement_path) if statement_path else None,
         limits=Limits(
@@ -76,7 +77,7 @@ def read_polygon(folder: Path, languages: Mapping[str, Language]) -> Problem:
     by_name = {case.name: test for case, test in zip(cases, tests, strict=True)}
     solutions = tuple(_solutions(package, xml, programs, problem))
     return replace(
-        with_tally(problem, *read_scoring(xml, testset, by_name)),
+        with_score_tree(problem, *read_scoring(xml, testset, by_name)),
         solutions=solutions,
         private_paths=tuple(package.outside),
         warnings=tuple(package.warnings),

@@ -1,4 +1,4 @@
-"""The points and groups of a testset, as a Tally."""
+"""The points and groups of a testset, as a score tree."""
 
 import math
 from collections.abc import Collection, Iterator, Mapping
@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from judge.errors import suggest
 from judge.formats.package import unsupported
 from judge.formats.polygon.descriptor import Descriptor
-from judge.model.tally import Awards, Stake, Tally
+from judge.model.score_tree import CaseScore, CheckerScore, ScoreGroup
 
 _MAX_POINTS = 1e9
 _UNGROUPED = "ungrouped"
@@ -15,13 +15,15 @@ _UNGROUPED = "ungrouped"
 
 def read_scoring(
     xml: Descriptor, testset: Element, tests: Mapping[str, Element]
-) -> tuple[Tally, list[Tally]]:
+) -> tuple[ScoreGroup, list[ScoreGroup]]:
     """The tree, and its groups. `tests` are by case name."""
     declared = {xml.attribute(each, "name"): each for each in testset.iterfind("groups/group")}
     worth = {name: xml.number(test, "points", 0, _MAX_POINTS) for name, test in tests.items()}
     stated = {name: xml.number(group, "points", 0, _MAX_POINTS) for name, group in declared.items()}
     if not any(worth.values()) and not any(stated.values()):
-        whole = Tally("all", tuple(Stake(name, 100, awards="ignored") for name in tests), "min")
+        whole = ScoreGroup(
+            "all", tuple(CaseScore(name, 100, from_checker="ignored") for name in tests), "min"
+        )
         return whole, [whole]
     judging = xml.child(xml.root, "judging")
     percent = judging.get("treat-points-from-checker-as-percent") == "true"
@@ -38,19 +40,22 @@ def read_scoring(
         # A complete group's points are repeated on its tests, so they count once.
         total = stated.get(name) or math.fsum(worth[case] for case in held)
         each_test = policy == "each-test"
-        awards: Awards = "percent" if percent else "any" if total else "ignored"
+        from_checker: CheckerScore = "percent" if percent else "any" if total else "ignored"
         shown = "all" if list(members) == [_UNGROUPED] else name
         needed = _dependencies(xml, group, [*declared, *members])
         groups.append(
-            Tally(
+            ScoreGroup(
                 shown,
-                tuple(Stake(c, worth[c] if each_test else total, awards=awards) for c in held),
+                tuple(
+                    CaseScore(c, worth[c] if each_test else total, from_checker=from_checker)
+                    for c in held
+                ),
                 "sum" if each_test else "min",
                 requires=tuple(each for each in needed if each in members),
                 place=place,
             )
         )
-    return Tally("", tuple(groups)), groups
+    return ScoreGroup("", tuple(groups)), groups
 
 
 def _dependencies(xml: Descriptor, group: Element | None, known: Collection[str]) -> Iterator[str]:

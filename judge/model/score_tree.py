@@ -1,7 +1,7 @@
-"""Scoring as a tree, for packages whose rules go beyond "all of a group's cases are AC"."""
+"""The score tree: test groups that hold cases or other groups, and how their scores add up."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -11,19 +11,19 @@ from judge.model.program import Program
 
 Combine = Literal["sum", "avg", "min", "max"]
 VerdictMode = Literal["first_error", "worst_error", "always_accept"]
-Awards = Literal["any", "up_to_worth", "percent", "ignored", "forbidden"]
+CheckerScore = Literal["any", "clamped", "bounded", "percent", "ignored", "forbidden"]
+"""How points from a checker are taken. Beyond what the case is worth, `clamped` ones are cut
+back, and `bounded` and `percent` ones are a judge error."""
 
 
-class Stake(Struct, frozen=True):
-    """What one case is worth in one place. A case that several groups hold has several."""
+class CaseScore(Struct, frozen=True):
+    """What a case is worth in one group."""
 
     case: str
-    worth: float | None
-    """The score when accepted, unless the checker awards one. None if the checker must."""
-    forfeit: float = 0.0
-    """The score when rejected."""
-    awards: Awards = "any"
-    """How a score from the checker is taken."""
+    accepted: float | None
+    """The score when accepted, unless the checker gives one. None if the checker must."""
+    rejected: float = 0.0
+    from_checker: CheckerScore = "any"
 
 
 class Grader(Struct, frozen=True):
@@ -33,11 +33,11 @@ class Grader(Struct, frozen=True):
     args: tuple[str, ...] = ()
 
 
-class Tally(Struct, frozen=True):
-    """A group whose verdict and score follow from those of its parts."""
+class ScoreGroup(Struct, frozen=True):
+    """A test group whose verdict and score follow from those of its parts."""
 
     name: str
-    parts: "tuple[Tally | Stake, ...]"
+    parts: "tuple[ScoreGroup | CaseScore, ...]"
     combine: Combine = "sum"
     verdict_mode: VerdictMode = "first_error"
     accept_if_any: bool = False
@@ -51,30 +51,40 @@ class Tally(Struct, frozen=True):
     """It scores only if every case of these groups is accepted."""
     rejected_scores: bool = True
     """It keeps its score when its verdict is not AC."""
+    judge_error_scores: bool = False
+    """It keeps the scores of its other parts when one of them is JE."""
     score_range: tuple[float, float] = (-math.inf, math.inf)
     place: Place | None = None
 
-    def walk(self) -> "Iterator[Tally]":
+    def walk(self) -> "Iterator[ScoreGroup]":
         yield self
         for part in self.parts:
-            if isinstance(part, Tally):
+            if isinstance(part, ScoreGroup):
                 yield from part.walk()
 
+    def by_name(self) -> "dict[str, ScoreGroup]":
+        """This group and all those below it."""
+        return {group.name: group for group in self.walk()}
+
     def cases(self) -> list[str]:
-        """In the order in which they count."""
+        """The names of its cases, in the order in which they count."""
         return [
             name
             for part in self.parts
-            for name in (part.cases() if isinstance(part, Tally) else [part.case])
+            for name in (part.cases() if isinstance(part, ScoreGroup) else [part.case])
         ]
 
-    def required_cases(self, root: "Tally") -> list[str]:
-        """Of the groups that it requires, directly or not: one that never ran was not passed."""
-        nodes = {node.name: node for node in root.walk()} if self.requires else {}
-        required = list(self.requires)
+    def required_groups(self, groups: "Mapping[str, ScoreGroup]") -> list[str]:
+        """The groups that it requires, directly or not: one that never ran was not passed."""
+        required, seen = list(self.requires), set(self.requires)
         for name in required:
-            required += [each for each in nodes[name].requires if each not in required]
-        return [case for name in required for case in nodes[name].cases()]
+            required += [each for each in groups[name].requires if each not in seen]
+            seen.update(groups[name].requires)
+        return required
+
+    def required_cases(self, root: "ScoreGroup") -> list[str]:
+        groups = root.by_name() if self.requires else {}
+        return [case for name in self.required_groups(groups) for case in groups[name].cases()]
 
     def combined(self, scores: list[float]) -> float:
         if not scores:
@@ -90,8 +100,8 @@ class Tally(Struct, frozen=True):
         return self.combined(
             [
                 part.full_score()
-                if isinstance(part, Tally)
-                else (math.inf if part.worth is None else part.worth)
+                if isinstance(part, ScoreGroup)
+                else (math.inf if part.accepted is None else part.accepted)
                 for part in (self.parts[-1:] if self.last_only else self.parts)
             ]
         )

@@ -1,0 +1,190 @@
+"""Scoring: case results are added up along the problem's score tree."""
+
+import math
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
+
+from judge.model.problem import Problem
+from judge.model.results import CaseResult, GroupResult
+from judge.model.score_tree import CaseScore, ScoreGroup
+from judge.model.verdict import Verdict, first_failure
+from judge.text import points
+
+if TYPE_CHECKING:
+    from judge.execute.session import Session
+
+_WORST_FIRST = (
+    Verdict.JE,
+    Verdict.CE,
+    Verdict.RE,
+    Verdict.MLE,
+    Verdict.TLE,
+    Verdict.OLE,
+    Verdict.WA,
+    Verdict.SKIP,
+    Verdict.AC,
+)
+_DIGITS = 9  # Seven cases of 100/7 points make 100, not 100.00000000000001.
+
+
+class GroupScore(NamedTuple):
+    verdict: Verdict
+    """By the group's own rules, which may forgive a failure."""
+    score: float
+    first_failure: Verdict
+    """Among its cases, or those that it requires; else SKIP if any was left out; else AC."""
+
+
+class Score(NamedTuple):
+    verdict: Verdict
+    total: float
+    groups: tuple[GroupResult, ...]
+    """Those that reports list."""
+    tree: Mapping[str | None, GroupScore] = MappingProxyType({})
+    """Every group of the score tree by name, and its root under None."""
+    failure: str = ""
+    """Why the verdict is JE although no case's is."""
+
+
+class _ScoringFailed(Exception):
+    """A grader or a checker broke the package's rules, so there is no score."""
+
+
+def same_score(one: float, other: float) -> bool:
+    """Whether two scores are equal to the six decimals that graders print."""
+    return math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-6)
+
+
+def within(score: float, bounds: tuple[float, float]) -> bool:
+    return bounds[0] <= score <= bounds[1] or any(same_score(score, end) for end in bounds)
+
+
+def max_score(problem: Problem) -> float:
+    """The full score, which is infinite for a package that sets no bound."""
+    return problem.score_tree().full_score()
+
+
+def score(session: "Session", problem: Problem, results: Sequence[CaseResult]) -> Score:
+    """Scores a solution. `results` has one entry for each case; those not run are SKIP."""
+    by_name = {case.name: result for case, result in zip(problem.cases, results, strict=True)}
+    try:
+        tree = _add_up(session, problem.score_tree(), by_name)
+    except _ScoringFailed as failure:
+        groups = tuple(GroupResult(group.name, Verdict.JE, 0) for group in problem.groups)
+        return Score(Verdict.JE, 0, groups, failure=str(failure))
+    shown = [(group.name, tree[group.name]) for group in problem.groups]
+    groups = tuple(GroupResult(name, each.first_failure, each.score) for name, each in shown)
+    verdict = first_failure([result.verdict for result in results] or [Verdict.SKIP])
+    return Score(verdict, tree[None].score, groups, tree)
+
+
+def _add_up(
+    session: "Session", root: ScoreGroup, results: Mapping[str, CaseResult]
+) -> dict[str | None, GroupScore]:
+    """The score of every group. A case that was not run earns nothing."""
+    scores: dict[str | None, GroupScore] = {}
+    groups = root.by_name()
+
+    def failure_in(group: ScoreGroup) -> Verdict:
+        verdicts = [results[c].verdict if c in results else Verdict.SKIP for c in group.cases()]
+        return first_failure(verdicts or [Verdict.SKIP])
+
+    failures = {name: failure_in(group) for name, group in groups.items()}
+
+    def visit(group: ScoreGroup, reached: bool) -> tuple[Verdict, float]:
+        counted = []
+        needed = first_failure([failures[name] for name in group.required_groups(groups)])
+        going = reached = reached and needed is Verdict.AC
+        for part in group.parts:
+            if isinstance(part, ScoreGroup):
+                verdict, score = visit(part, going)
+            elif going:
+                verdict, score = _of_case(part, results.get(part.case))
+            if going:
+                counted.append((verdict, score))
+                going = not (group.stop_on_reject and verdict.failed)
+        failure = first_failure([failures[group.name], needed])
+        verdict, score = _of_group(session, group, counted) if reached else (failure, 0.0)
+        found = GroupScore(verdict, round(score, _DIGITS), failure)
+        scores.setdefault(group.name, found)
+        if group is root:
+            scores[None] = found
+        return verdict, score
+
+    visit(root, reached=True)
+    return scores
+
+
+def _of_case(worth: CaseScore, result: CaseResult | None) -> tuple[Verdict, float]:
+    verdict = result.verdict if result else Verdict.SKIP
+    if result and verdict is Verdict.AC:
+        return verdict, _of_accepted_case(worth, result)
+    return verdict, worth.rejected if verdict.failed else 0.0
+
+
+def _of_accepted_case(worth: CaseScore, result: CaseResult) -> float:
+    given, share, rule = result.points, result.fraction, worth.from_checker
+    if rule == "percent" and result.points is not None:
+        given, share = None, result.points / 100
+    elif rule == "ignored":
+        given = share = None
+    if rule == "forbidden" and (given, share) != (None, None):
+        raise _ScoringFailed(
+            f"the checker gave {worth.case} a score, but the package takes none from it there: "
+            "the case is pass-fail, or problem.yaml lacks 'validation: custom score'"
+        )
+    if given is None:
+        if worth.accepted is None:
+            raise _ScoringFailed(f"the checker accepted {worth.case} but wrote no score.txt")
+        given = worth.accepted * (1 if share is None else share)
+    most = math.inf if worth.accepted is None else worth.accepted
+    if rule in ("bounded", "percent") and not within(given, (0, most)):
+        raise _ScoringFailed(
+            f"the checker gave {worth.case} {points(given)} points; "
+            f"it is worth from 0 to {points(most)}"
+        )
+    return max(min(given, most), 0.0) if rule == "clamped" else given
+
+
+def _of_group(
+    session: "Session", group: ScoreGroup, parts: list[tuple[Verdict, float]]
+) -> tuple[Verdict, float]:
+    verdicts = [verdict for verdict, _ in parts]
+    for broken in () if group.judge_error_scores else (Verdict.JE, Verdict.CE):
+        if broken in verdicts:
+            return broken, 0.0
+    if group.grader and parts:
+        if first_failure(verdicts) is Verdict.SKIP:
+            return Verdict.SKIP, 0.0
+        from judge.grading.grader import run_grader
+
+        judged = [part for part in parts if part[0] is not Verdict.SKIP]
+        answer = run_grader(session, group.grader, judged)
+        if isinstance(answer, str):
+            raise _ScoringFailed(f"on group {group.name}, {answer}")
+        verdict, score = answer
+    else:
+        if group.last_only:
+            parts, verdicts = parts[-1:], verdicts[-1:]
+        verdict = _verdict(group, verdicts)
+        score = group.combined([each for _, each in parts])
+    if verdict is not Verdict.AC and not group.rejected_scores:
+        return verdict, 0.0
+    whole = parts and Verdict.SKIP not in verdicts
+    if verdict is Verdict.AC and whole and not within(score, group.score_range):
+        low, high = map(points, group.score_range)
+        raise _ScoringFailed(
+            f"group {group.name} scored {points(score)}, outside its range of {low} to {high}"
+        )
+    return verdict, score
+
+
+def _verdict(group: ScoreGroup, verdicts: list[Verdict]) -> Verdict:
+    if set(verdicts) == {Verdict.SKIP}:
+        return Verdict.SKIP
+    if group.verdict_mode == "always_accept" or (group.accept_if_any and Verdict.AC in verdicts):
+        return Verdict.AC
+    if group.verdict_mode == "worst_error":
+        return min(verdicts, key=_WORST_FIRST.index, default=Verdict.AC)
+    return first_failure(verdicts)
