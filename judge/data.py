@@ -14,8 +14,6 @@ from judge.errors import InvalidInput, Place
 from judge.model.program import Data
 
 CHUNK_BYTES = 1 << 18
-WHITESPACE = b" \t\n\r\v\f"
-_TO_SPACES = bytes.maketrans(WHITESPACE, b" " * len(WHITESPACE))
 
 
 def stream(data: Data) -> BinaryIO:
@@ -26,20 +24,6 @@ def chunks(data: Data) -> Iterator[bytes]:
     with stream(data) as source:
         while chunk := source.read(CHUNK_BYTES):
             yield chunk
-
-
-def single_spaced(data: Data) -> Iterator[bytes]:
-    """Its words with one space between them, in chunks."""
-    started = gap = False
-    for raw in chunks(data):
-        chunk = raw.translate(_TO_SPACES)
-        body = chunk.strip(b" ")
-        while len(shorter := body.replace(b"  ", b" ")) < len(body):
-            body = shorter
-        gap = gap or chunk.startswith(b" ")
-        if body:
-            yield b" " + body if started and gap else body
-            started, gap = True, chunk.endswith(b" ")
 
 
 def read(data: Data) -> bytes:

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judge import data
-from judge.data import WHITESPACE
-from judge.grading.canonical import canonical
 from judge.model.problem import Comparison
 from judge.model.program import Data
 from judge.model.results import Difference, Excerpt
+from judge.rules.comparison import WHITESPACE, canonical, close_enough
 from judge.text import visible
 
 _WINDOW_BYTES = 4096
@@ -70,8 +69,6 @@ def _token(spot: _Spot, inside_token: bool) -> tuple[bytes, bytes]:
 
 def _all_but_equal(wanted: bytes, given: bytes, comparison: Comparison) -> bool:
     """Whether two tokens are numbers that a tolerance would let match."""
-    from judge.grading.tolerance import close_enough
-
     if not re.search(rb"[.eE]", wanted + given):
         return False
     lenient = replace(comparison, exact_integers=False) if comparison.tolerant else _NEARLY
@@ -90,14 +87,15 @@ def _first_bytes(chunks: Iterator[bytes], length: int) -> Iterator[bytes]:
 
 def _raw_offset(content: Data, offset: int, comparison: Comparison) -> int:
     """Both forms have the same visible bytes and, but for `tokens`, the same lines."""
-    before = _first_bytes(canonical(content, comparison), offset)
-    if comparison.mode == "tokens":
-        seen = sum(len(chunk) - chunk.count(b" ") for chunk in before)
-        return _after_nth(content, seen, _TOKEN_BYTE)
-    lines = column = 0
-    for chunk in before:
-        lines += chunk.count(b"\n")
-        column = len(chunk) - chunk.rfind(b"\n") - 1 + (0 if b"\n" in chunk else column)
+    with data.stream(content) as source:
+        before = _first_bytes(canonical(source, comparison), offset)
+        if comparison.mode == "tokens":
+            seen = sum(len(chunk) - chunk.count(b" ") for chunk in before)
+            return _after_nth(content, seen, _TOKEN_BYTE)
+        lines = column = 0
+        for chunk in before:
+            lines += chunk.count(b"\n")
+            column = len(chunk) - chunk.rfind(b"\n") - 1 + (0 if b"\n" in chunk else column)
     return _after_nth(content, lines, _NEWLINE) + column
 
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judge import data
 from judge.grading.compare import compare
 from judge.model.problem import Comparison
+from judge.rules import comparison as rules
 
 TOKENS, LINES, EXACT = Comparison("tokens"), Comparison("lines"), Comparison("exact")
 CLOSE = Comparison(absolute_tolerance=1e-6, relative_tolerance=1e-6)
@@ -105,7 +105,7 @@ def test_streaming_agrees_with_the_plain_definition(left, right, mode, chunk_byt
         for piece, extra in zip(left, right + [b""] * 9, strict=False)
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(data, "CHUNK_BYTES", chunk_bytes)
+        patch.setattr(rules, "CHUNK_BYTES", chunk_bytes)
         for actual in (b"".join(right), respaced):
             same = compare(expected, actual, Comparison(mode, False, tolerance)) is None
             assert same == (PLAINLY[mode](expected) == PLAINLY[mode](actual))

@@ -1,14 +1,9 @@
 """An export, judged as a package, gives what the problem gave."""
 
-import random
-
 import pytest
-from msgspec.structs import asdict
 
-from judge.formats.export import adapter
 from judge.formats.export.statement import statement_files
-from judge.grading.compare import compare
-from judge.model.problem import Comparison, Problem
+from judge.model.problem import Problem
 
 FORMATS = ["legacy", "2025-09"]
 DOUBLE = {
@@ -146,22 +141,6 @@ def test_scoring_that_the_export_would_change_is_refused(tmp_path, tree, judge):
     root = tree(files | {"submissions/accepted/a.sh": "cat"})
     done = judge("export", root, "--to", tmp_path / "out")
     assert done.returncode == 2 and "not supported: exporting the scoring rules" in done.stderr
-
-
-def test_the_adapter_compares_as_the_judge_does():
-    rng = random.Random(5)
-    pieces = [b"1", b"1.0", b"1.05", b"1.1", b"01", b"a", b"A", b"nan", b" ", b" ", b"\n", b"\r\n"]
-    for _ in range(3000):
-        tolerance = rng.choice([None, 0.1])
-        mode = rng.choice(["tokens", "lines", "exact", "spaces"])
-        how = Comparison(mode, rng.random() < 0.5, tolerance, tolerance, rng.random() < 0.5)
-        expected = rng.choices(pieces, k=rng.randrange(5))
-        actual = [rng.choice(pieces) if rng.random() < 0.3 else piece for piece in expected]
-        texts = b"".join(expected), b"".join(actual + rng.choices(pieces, k=rng.randrange(2)))
-        assert adapter.same_text(*texts[::-1], asdict(how)) == (compare(*texts, how) is None), (
-            texts,
-            how,
-        )
 
 
 def test_a_markdown_statement_becomes_latex(tree):

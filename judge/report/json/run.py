@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from judge import __version__
-from judge.data import digest, fingerprint, single_spaced
+from judge.data import digest, fingerprint, stream
 from judge.model.changes import Changes
 from judge.model.problem import Case, Comparison, Problem
 from judge.model.program import Limits, Program
@@ -20,6 +20,7 @@ from judge.model.results import CaseResult, Dispute, Grade, ProblemResult, Repor
 from judge.model.scope import Scope
 from judge.model.verdict import Verdict
 from judge.report.json import FORMAT
+from judge.rules.comparison import single_spaced
 from judge.text import visible
 
 
@@ -177,8 +178,9 @@ def _answer_hashes(problem: Problem) -> Iterator[tuple[str, str]]:
         )
         if unique and case.answer is not None:
             hashed = hashlib.sha256()
-            for chunk in single_spaced(case.answer):
-                hashed.update(chunk.lower())
+            with stream(case.answer) as answer:
+                for chunk in single_spaced(answer):
+                    hashed.update(chunk.lower())
             yield visible(case.name), hashed.hexdigest()[:16]
 
 
