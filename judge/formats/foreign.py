@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.errors import InvalidInput, JudgeError, Place
-from judge.formats.package import NoTestData, has_plain_cases
+from judge.formats.package import NoTestData, has_plain_cases, unsupported
 from judge.languages import Language
 from judge.model.problem import Problem
 from judge.model.program import Limits
@@ -17,6 +17,12 @@ from judge.text import natural_key
 ARCHIVE_SUFFIXES = (".zip", ".kpp")
 _CONTEST_DEPTH = 2  # contest/day1/problem, and Polygon's contest/problems/problem
 _ICPC_FOLDERS = ("data", "submissions", "problem_statement", "statement")
+# Each format with the sets of files that show it. task-maker extends the layout of CMS.
+_UNSUPPORTED_FORMATS = {
+    "CMS (task-maker)": ("task.yaml", "task.yaml.orig", "task.toml", "gen/GEN", "gen/cases.gen"),
+    "Sinol": ("prog config.yml", "prog in", "prog doc", "config.yml in out"),
+    "TPS": ("problem.json subtasks.json",),
+}
 
 
 class PartlyInvalid(InvalidInput):
@@ -59,14 +65,24 @@ def read_foreign(
         return _read_contest(path, members, languages, limits, cache_folder)
     if problem := read_plain(path, languages, limits):
         return [problem]
-    if members := [entry for entry in _entries(path) if any(entry.glob("test/*.in"))]:
+    if saved := {entry for entry in _entries(path) if any(entry.glob("test/*.in"))}:
+        members = [entry for entry in _entries(path) if entry in saved or has_plain_cases(entry)]
         return _read_contest(path, members, languages, limits, cache_folder)
     if archives := [entry for entry in _entries(path) if _is_archive(entry)]:
         from judge.formats.archive import holds_package
 
         if members := list(filter(holds_package, archives)):
             return _read_contest(path, members, languages, limits, cache_folder)
+    refuse_unsupported_format(path)
     return None
+
+
+def refuse_unsupported_format(folder: Path) -> None:
+    """Raises if the folder is laid out in a format that is known and not read."""
+    for name, layouts in _UNSUPPORTED_FORMATS.items():
+        if any(all(os.path.exists(folder / part) for part in each.split()) for each in layouts):
+            fix = "copy its tests into a folder as NAME.in and NAME.out, and judge that"
+            raise unsupported(f"the {name} format", Place(folder), fix)
 
 
 def _is_archive(path: Path) -> bool:
@@ -110,6 +126,8 @@ def _read_archive(
 
     folder = unpack(path, cache_folder)
     if not (problems := read_foreign(folder, languages, limits, cache_folder)):
+        for member in _entries(folder):
+            refuse_unsupported_format(member)
         fix = "it needs a problem.xml, a data/secret folder, or NAME.in and NAME.ans files"
         raise InvalidInput("there is no problem in this archive", fix, Place(path))
     return [replace(each, private_paths=(*each.private_paths, path)) for each in problems]

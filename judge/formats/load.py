@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from judge.errors import InvalidInput, JudgeError, Place, suggest
-from judge.formats.foreign import PartlyInvalid, is_package, read_foreign
-from judge.formats.native.problem import is_native, read_native
+from judge.formats.foreign import PartlyInvalid, is_package, read_foreign, refuse_unsupported_format
+from judge.formats.native.problem import beside, is_native, read_native
 from judge.formats.package import has_plain_cases
 from judge.formats.workspace import FOLDERS, MARKER, Workspace, examples_root, find_root
 from judge.model.problem import Problem
@@ -61,6 +63,8 @@ def load_problems(argument: str, workspace: Workspace) -> list[Problem]:
     if workspace.has_problem(argument):
         return _read_folder(workspace.root / "problems" / argument, workspace)
     if path:
+        for member in sorted(path.glob("*/")):
+            refuse_unsupported_format(member)
         fix = "a problem needs a cases.yaml, NAME.in files, or the layout of a package"
         raise InvalidInput("there is no problem here", fix, Place(path))
     where = "among the bundled examples (there is no judge.yaml here or above)"
@@ -93,9 +97,12 @@ def _whole(workspace: Workspace) -> list[Problem]:
 def _read_folder(folder: Path, workspace: Workspace) -> list[Problem]:
     """One under `problems/`, which is native unless it is plainly something else."""
     foreign = is_package(folder) or not is_native(folder)
-    return (foreign and _read_foreign(folder, workspace)) or [
-        read_native(folder, workspace.settings)
-    ]
+    if not (problems := foreign and _read_foreign(folder, workspace)):
+        return [read_native(folder, workspace.settings)]
+    if (testcases := beside(folder, "testcases")).is_dir():
+        warning = f"{Place(testcases)} is not judged: a package's cases belong in the package"
+        return [replace(each, warnings=(*each.warnings, warning)) for each in problems]
+    return problems
 
 
 def _read_path(path: Path, workspace: Workspace) -> list[Problem] | None:

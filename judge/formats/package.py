@@ -3,10 +3,11 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from judge.errors import InvalidInput, Place
+from judge.formats.unread import unread_cases
 from judge.model.problem import Aside
 
 MAX_ENTRIES = 200_000
@@ -37,11 +38,27 @@ class Package:
         """Files that links lead to, beyond the root."""
         self._real_root = root.resolve()
         self._entries = 0
+        self._known: set[str] = set()
+        """The files that were read, or named in a warning."""
 
     def warn(self, path: Path, message: str, *, aside: bool = False) -> None:
         warning = f"{os.path.relpath(path, self.root)}: {message}"
         if warning not in self.warnings:
             self.warnings.append(Aside(warning) if aside else warning)
+        if not aside and not os.path.isdir(path):
+            self._known.add(str(path))
+
+    def pass_over(self, paths: Iterable[Path]) -> None:
+        """Notes files and folders to which the format gives another use than that of a case."""
+        self._known.update(map(str, paths))
+
+    def warn_of_unread_cases(self, advice: str) -> None:
+        """Names the files that look like cases and were not read. Call it last."""
+        for folder, message in unread_cases(self.root, self._known, advice):
+            if folder == self.root:
+                self.warnings.append(message)
+            else:
+                self.warn(folder, message)
 
     def children(self, folder: Path) -> list[Path]:
         """In byte order, without those that the ICPC format counts as absent."""
@@ -89,6 +106,7 @@ class Package:
                 cause = f"this leads out of the package, to {real}"
                 raise InvalidInput(cause, "put a copy of the file in the package", Place(path))
             self.outside.append(real)
+        self._known.add(str(path))
         return real
 
     def optional(self, path: Path) -> Path | None:
@@ -97,5 +115,6 @@ class Package:
 
 def has_plain_cases(folder: Path) -> bool:
     """Whether some NAME.in lies beside its answer, as a lone MANIFEST.in does not."""
-    inputs = (path for name in PLAIN_CASE_FOLDERS for path in (folder / name).glob("*.in"))
-    return any(path.with_suffix(end).exists() for path in inputs for end in (".ans", ".out"))
+    inputs = (path for name in PLAIN_CASE_FOLDERS for path in (folder / name).glob("*.[iI][nN]"))
+    endings = (".ans", ".out", ".ANS", ".OUT")
+    return any(path.with_suffix(end).exists() for path in inputs for end in endings)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -23,47 +23,58 @@ _TOOL = re.compile(r"(gen|generate|generator|check|checker|judge|validator|inter
 
 
 def read_plain(folder: Path, languages: Mapping[str, Language], limits: Limits) -> Problem | None:
-    """The cases are in the folder or in its `test`; the programs in the folder are solutions."""
-    inputs = next(filter(None, (_files(folder / name, ".in") for name in PLAIN_CASE_FOLDERS)), None)
+    """The cases are in the folder, its `test` and its `tests`; its programs are solutions."""
+    inputs = [path for name in PLAIN_CASE_FOLDERS for path in _files(folder / name, ".in")]
     if not inputs:
         return None
     package = Package(folder)
-    cases = []
-    for path in inputs:
-        answers = [a for end in (".ans", ".out") if os.path.lexists(a := path.with_suffix(end))]
-        if not answers:
-            package.warn(path, f"not judged: there is no {path.stem}.out or {path.stem}.ans")
-            continue
-        if len(answers) > 1:
-            package.warn(answers[1], f"ignored: {answers[0].name} is the answer")
-        data, answer = package.file(path), package.file(answers[0])
-        sample = path.stem.lower().startswith(("sample", "example"))
-        cases.append(Case(path.stem, data, answer, (_GROUP,), sample, Place(path)))
+    homes = list(dict.fromkeys(path.parent for path in inputs))
+    cases: list[Case] = []
+    for home in homes:
+        cases += _cases(package, home, f"{home.name}/" if cases else "")
     if not cases:
         fix = f"save the right output as {inputs[0].stem}.out"
         raise NoTestData("no input here has an answer", fix, Place(inputs[0]))
     named = folder.parent if folder.name in PLAIN_CASE_FOLDERS else folder
     problem = Problem(named.name or folder.name, folder, tuple(cases), (Group(_GROUP, 100),))
     problem = described(problem, read_description(folder, DESCRIBING_KEYS), limits, languages)
+    solutions = _solutions(package, problem.judging, languages)
+    package.warn_of_unread_cases("a case is NAME.in with NAME.out, here or in test/")
     return replace(
         problem,
         format="plain",
-        solutions=_solutions(package, problem.judging, languages),
+        solutions=solutions,
         private_paths=tuple(package.outside),
         warnings=tuple(package.warnings),
-        case_folder=inputs[0].parent,
+        case_folder=homes[0],
     )
 
 
+def _cases(package: Package, home: Path, prefix: str) -> Iterable[Case]:
+    answers: dict[str, list[Path]] = {}
+    for path in _files(home, ".ans") + _files(home, ".out"):
+        answers.setdefault(path.stem, []).append(path)
+    for stem, path in {path.stem: path for path in _files(home, ".in")}.items():
+        if stem not in answers:
+            package.warn(path, f"not judged: there is no {stem}.out or {stem}.ans")
+            continue
+        answer, *others = answers[stem]
+        for other in others:
+            package.warn(other, f"ignored: {answer.name} is the answer")
+        files = package.file(path), package.file(answer)
+        sample = stem.lower().startswith(("sample", "example"))
+        yield Case(prefix + stem, *files, (_GROUP,), sample, Place(path))
+
+
 def _files(folder: Path, suffix: str = "") -> list[Path]:
-    """Without hidden files and editors' backups."""
+    """Those with this ending, in either letter case, without hidden files and backups."""
     try:
         names = os.listdir(folder) if os.path.isdir(folder) else []
     except OSError as error:
         cause = f"cannot read the folder: {error.strerror}"
         raise InvalidInput(cause, "check its permissions", Place(folder)) from error
-    kept = [name for name in names if name.endswith(suffix) and not name.startswith((".", "#"))]
-    ordered = sorted(kept, key=lambda name: natural_key(name.removesuffix(suffix)))
+    kept = [n for n in names if n.lower().endswith(suffix) and not n.startswith((".", "#"))]
+    ordered = sorted(kept, key=lambda name: (natural_key(name[: len(name) - len(suffix)]), name))
     return [folder / name for name in ordered if not os.path.isdir(folder / name)]
 
 

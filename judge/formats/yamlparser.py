@@ -20,6 +20,7 @@ _LOOK_ALIKES = (
     (r"[\xa0\u3000]", "this line has a no-break or full-width space", "type a plain space"),
     (r"^```", "this is a Markdown code fence", "delete the ``` lines"),
 )
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD](?=[89a-fA-F][0-9a-fA-F]{2})")
 _TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
 
 
@@ -35,7 +36,8 @@ class _Composer:
 
     def __init__(self, source: str, path: Path) -> None:
         self._source, self._path = source, path
-        self._events = yaml.parse(source, Loader=_LOADER)
+        readable, self._quoted = _without_surrogates(source, path)
+        self._events = yaml.parse(readable, Loader=_LOADER)
         self._anchors: dict[str, tuple[Node, int, int, int]] = {}
         self._values = self._bytes = self._deepest = 0
 
@@ -104,11 +106,35 @@ class _Composer:
 
     def _scalar(self, event: yaml.ScalarEvent, place: Place) -> Scalar:
         assert event.start_mark and event.end_mark
-        scalar = Scalar.at(event.value, place)
+        scalar = Scalar.at(self._quoted.get(event.end_mark.index, event.value), place)
         scalar.plain = not event.style
         scalar.span = (event.start_mark.index, event.end_mark.index)
         scalar.source = self._source
         return scalar
+
+
+def _without_surrogates(source: str, path: Path) -> tuple[str, dict[int, str]]:
+    """The source as libyaml can read it, and by where they end, the texts that this changed.
+
+    JSON writes an emoji as two escapes, `\\ud83d\\ude00`. YAML 1.2 allows that, and libyaml does
+    not. They are masked by escapes of the same length, so that positions stay as they are.
+    """
+    masked, found = _SURROGATE_ESCAPE.subn(r"\\u0", source)
+    pieces, texts, done = [], {}, 0
+    for token in yaml.scan(masked, Loader=_LOADER) if found else ():
+        start, end = token.start_mark.index, token.end_mark.index
+        if getattr(token, "style", None) != '"' or masked[start:end] == source[start:end]:
+            continue
+        halves = yaml.load(source[start:end], Loader=yaml.BaseLoader)
+        try:
+            texts[end] = halves.encode("utf-16", "surrogatepass").decode("utf-16")
+        except UnicodeDecodeError:
+            cause = "this text has a \\u escape that is only half of a surrogate pair"
+            place = Place(path, token.start_mark.line + 1)
+            raise InvalidInput(cause, "write the whole character, or remove it", place) from None
+        pieces += [source[done:start], masked[start:end]]
+        done = end
+    return "".join([*pieces, source[done:]]), texts
 
 
 def _pair_up(children: Items) -> Entries:

@@ -15,9 +15,13 @@ from judge.grading.prepare import prepare
 from judge.grading.stages import run_stage
 from judge.grading.time_limit import bounds_time, bounds_time_on, derived_limit_s
 from judge.model.problem import Case, Problem, Solution
+from judge.model.program import MIB
 from judge.model.progress import OnProgress, ignore_progress
 from judge.model.results import CaseResult, Dispute
 from judge.model.verdict import Verdict
+
+_LEAST_ANSWER_TIME_S = 15
+_LEAST_ANSWER_MEMORY_BYTES = 1024 * MIB
 
 
 class Settled(Struct, frozen=True):
@@ -38,6 +42,19 @@ def settle(
 ) -> Settled:
     problem = prepare(session, problem, progress)
     _check_cases(problem)
+    return _answered(session, problem, wanted, progress)
+
+
+def prepared_samples(session: Session, problem: Problem) -> tuple[Case, ...]:
+    """The samples with their inputs and answers. No other case is generated or validated."""
+    samples = tuple(case for case in problem.cases if case.sample)
+    problem = prepare(session, replace(problem, cases=samples, time_rule=None))
+    return _answered(session, problem, lambda _: True, ignore_progress).problem.cases
+
+
+def _answered(
+    session: Session, problem: Problem, wanted: Callable[[Case], bool], progress: OnProgress
+) -> Settled:
     names = frozenset(case.name for case in problem.cases if wanted(case))
     # A derived limit rests on all cases, so that it does not depend on a filter.
     needed = [c for c in problem.cases if c.name in names or problem.time_rule]
@@ -54,7 +71,7 @@ def settle(
     def answer(case: Case) -> Consensus:
         asked = {s.name: build for s, build in builds if s.must_pass(case)}
         ready = {name: b for name, b in asked.items() if runnable(b)}
-        consensus = find_answer(session, problem, case, ready)
+        consensus = _answer_at_any_speed(session, problem, case, ready)
         if consensus.answer is None and consensus.dispute is None:
             raise _unanswerable(case, asked, consensus)
         return consensus
@@ -71,6 +88,31 @@ def settle(
         {(who, name): result for name, f in found.items() for who, result in f.results.items()},
     )
     return _with_time_limit(session, settled, builds, progress) if problem.time_rule else settled
+
+
+def _answer_at_any_speed(
+    session: Session, problem: Problem, case: Case, references: dict[str, Build]
+) -> Consensus:
+    """Finds the answer, under wider limits if no reference gives one within the problem's.
+
+    A reference that needed the wider limits keeps its TLE or MLE.
+    """
+    first = find_answer(session, problem, case, references)
+    stopped = {
+        name: references[name]
+        for name, result in first.results.items()
+        if result.verdict in (Verdict.TLE, Verdict.MLE)
+    }
+    if first.answer is not None or first.dispute or not stopped:
+        return first
+    wider = replace(
+        problem.limits,
+        time_s=max(5 * problem.limits.time_s, _LEAST_ANSWER_TIME_S),
+        memory_bytes=max(2 * problem.limits.memory_bytes, _LEAST_ANSWER_MEMORY_BYTES),
+    )
+    second = find_answer(session, replace(problem, limits=wider), case, stopped)
+    results = first.results | second.results if second.answer is None else first.results
+    return second._replace(results=results)
 
 
 def _check_cases(problem: Problem) -> None:
@@ -132,7 +174,7 @@ def _with_time_limit(
         if bounds_time_on(solution, case) and not problem.lacks_answer(case)
     ]
     if not timed:
-        fix = "add an accepted solution that builds here, or state the time limit"
+        fix = "give --time-limit, or add an accepted solution that builds here"
         raise InvalidInput(
             f"{problem.id} has no solution to derive its time limit from",
             fix,

@@ -73,8 +73,9 @@ def complaints(problem, verdicts):
     ],
 )
 def test_default_grader(read, settings, verdicts, verdict, total):
-    problem = read(THREE | {"problem.yaml": "type: scoring", "data/testdata.yaml": settings})
-    result = scored(problem, verdicts)
+    described = "type: scoring\nproblem_format_version: 2023-07-draft"
+    files = {"problem.yaml": described, "data/testdata.yaml": settings or "on_reject: break"}
+    result = scored(read(THREE | files), verdicts)
     assert (result.tree[None].verdict, result.total) == (verdict, total)
 
 
@@ -94,7 +95,7 @@ def test_subtasks_ignore_samples_and_report_the_first_failing_case(read):
 def test_a_pass_fail_problem_is_one_group_of_100(read):
     problem = read(GROUPS)
     assert [(g.name, g.points, g.all_or_nothing) for g in problem.groups] == [("all", 100, True)]
-    totals = [scored(problem, f"{v} AC AC AC AC").total for v in ("AC=7", "WA", "SKIP")]
+    totals = [scored(problem, f"{v} AC AC AC AC").total for v in ("AC", "WA", "SKIP")]
     assert totals == [100, 0, 0]
 
 

@@ -1,11 +1,10 @@
 import click
-from msgspec.structs import replace
 
 from judge.cli import console, judging
 from judge.formats.load import load_problem
 from judge.formats.textfile import read_text
 from judge.formats.workspace import workspace_for
-from judge.grading.settle import settle
+from judge.grading.settle import prepared_samples
 from judge.model.program import MIB, Data
 from judge.report.terminal.overview import render_overview
 
@@ -30,8 +29,7 @@ def command(argument: str) -> None:
         lines = render_overview(problem, statement, samples, screen)
     else:
         with judging.open_session(workspace) as session:
-            settled = settle(session, replace(problem, time_rule=None), lambda case: case.sample)
-            samples = tuple(case for case in settled.problem.cases if case.sample)
+            samples = prepared_samples(session, problem)
             lines = render_overview(problem, statement, samples, screen)
     if notes := screen.notices("note", judging.example_notices([problem], workspace)):
         lines += ["", *notes]

@@ -23,6 +23,9 @@ from judge.languages import Language
 from judge.model.problem import Case, Judging, Problem
 
 _TITLE_SEARCH_BYTES = 1 << 16
+_OTHER_FOLDERS = """attachments generators include problem_statement statement solution solutions
+    submissions input_validators input_format_validators answer_validators output_validator
+    output_validators graders input_visualizer output_visualizer""".split()  # noqa: SIM905
 
 
 def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
@@ -73,6 +76,8 @@ def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
     )
     if any(solution.program.language == problem.python == "python" for solution in solutions):
         package.warn(folder / "submissions", "PyPy is not installed; on CPython some may time out")
+    package.pass_over(folder / name for name in _OTHER_FOLDERS)
+    package.warn_of_unread_cases("a case is NAME.in with NAME.ans, in data/sample or data/secret")
     return replace(
         with_score_tree(problem, scoring.root, scoring.shown),
         solutions=solutions,

@@ -106,12 +106,14 @@ class Scoring:
     def _graded_case(self, case: DataCase) -> CaseScore:
         name, given = self._case_names[case.name], case.settings
         if not self.scored:
-            return CaseScore(name, _FULL_MARKS, from_checker="ignored")
+            return CaseScore(name, _FULL_MARKS, from_checker="forbidden")
         worth, rejected = (
             values.number(given[key], key) if key in given else default
             for key, default in (("accept_score", 1.0), ("reject_score", 0.0))
         )
-        return CaseScore(name, None if "score" in self._metadata.features else worth, rejected)
+        if "score" in self._metadata.features:
+            return CaseScore(name, None, rejected)
+        return CaseScore(name, worth, rejected, "forbidden" if self._metadata.legacy else "any")
 
     def _grader_program(self, asking: Node) -> Program:
         if self._grader is None:

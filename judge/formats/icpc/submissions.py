@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from judge.errors import InvalidInput, Place, place_of, suggest
 from judge.formats import values, yamlfile
-from judge.formats.icpc.annotations import annotation
+from judge.formats.icpc.annotations import expected_score, expected_verdicts
 from judge.formats.icpc.globs import matching
 from judge.formats.icpc.metadata import Metadata, words
 from judge.formats.icpc.programs import Programs
@@ -41,6 +41,8 @@ class Submissions:
         self._warn = partial(package.warn, aside=True)
         self._scoring, self._case_names = scoring, case_names
         self._file = package.root / "submissions/submissions.yaml"
+        self._solutions = package.root / "solutions"
+        """Where some contests publish their right solutions, in place of submissions/."""
         has_file = package.optional(self._file) is not None
         document = yamlfile.load(self._file) if has_file else None
         self._entries = {
@@ -69,7 +71,13 @@ class Submissions:
     def _paths(self) -> dict[str, Path]:
         order = {name: index for index, name in enumerate(FOLDERS)}
         folders = self._package.children(self._file.parent)
+        published = self._package.children(self._solutions)
         paths = {}
+        if folders and published:
+            self._warn(self._solutions, "not judged: the solutions are those in submissions/")
+        elif published:
+            folders = [path for path in published if path.name in FOLDERS]
+            paths = {f"solutions/{path.name}": path for path in published if path not in folders}
         for folder in sorted(folders, key=lambda path: order.get(path.name, len(order))):
             if not os.path.isdir(folder) and folder.suffix not in (".yaml", ".md", ".txt", ""):
                 self._warn(folder, "not judged: it is not in a folder such as accepted/")
@@ -81,7 +89,7 @@ class Submissions:
     def _expectation(
         self, path: Path, program: Program, entries: dict[str, Entries]
     ) -> Expectation:
-        folder = path.parent.name
+        folder = "accepted" if path.parent == self._solutions else path.parent.name
         default = (FOLDERS if self._case_by_case else LEGACY_FOLDERS).get(folder, Demand())
         # The bare name of a folder changes its defaults; any other pattern adds to them.
         own = [entry for pattern, entry in entries.items() if pattern.rstrip("/") == folder]
@@ -102,10 +110,16 @@ class Submissions:
             rules = [replace(rule, bounds_time=False) for rule in rules]
         if folder == "partially_accepted" and not any("score" in e for e in entries.values()):
             targets.append(self._partial(path))
-        if folder not in _UNANNOTATED and (results := annotation(program, "RESULTS")):
+        if folder not in _UNANNOTATED and (
+            results := expected_verdicts(program, "RESULTS") or expected_verdicts(program, "SCORE")
+        ):
             sufficient = frozenset[Verdict]().union(*results)
             targets.append(Target(verdicts=sufficient))
         targets += self._grade_targets(path, program)
+        if (scores := expected_score(program)) and self._scoring.scored:
+            targets.append(Target(score_range=scores))
+        elif scores:
+            self._warn(path, "@EXPECTED_SCORE@ is not checked: the problem is pass-fail")
         if not rules and not targets and not entries:
             self._warn(path.parent, "nothing says what to expect here, so any verdict goes")
         place = next((place_of(pattern) for pattern in reversed(entries)), None) or Place(path)
@@ -168,7 +182,7 @@ class Submissions:
         return Target(verdicts=verdicts, short_of=best if math.isfinite(best) else None)
 
     def _grade_targets(self, path: Path, program: Program) -> list[Target]:
-        grades = annotation(program, "GRADES")
+        grades = expected_verdicts(program, "GRADES")
         groups = [node.name for node in self._scoring.shown if node.name != "sample"]
         if len(grades) == len(groups):
             return [Target(group, grade) for group, grade in zip(groups, grades, strict=True)]

@@ -12,7 +12,6 @@ from judge.formats.package import Package, unsupported
 from judge.formats.textfile import read_text
 from judge.formats.yamlfile import Entries, Node
 from judge.model.program import Data
-from judge.text import count
 
 LEGACY_SCORING_KEYS = "on_reject grading grader_flags accept_score reject_score range".split()  # noqa: SIM905
 SCORING_KEYS = ["max_score", "score_aggregation", "require_pass", "scoring"]
@@ -72,6 +71,8 @@ def read_testdata(package: Package, metadata: Metadata) -> DataFolder:
             raise InvalidInput("this case has no answer file", fix, Place(path))
         has_settings = f"{path.stem}.yaml" in beside - set(_GROUP_FILES)
         has_files = f"{path.stem}.files" in beside
+        # A sample's .out is the output that the statement shows.
+        package.pass_over([path.with_suffix(".out")] if f"{path.stem}.out" in beside else [])
         return DataCase(
             name,
             Place(path),
@@ -91,7 +92,7 @@ def read_testdata(package: Package, metadata: Metadata) -> DataFolder:
         parts: list[DataFolder | DataCase] = []
         for child in children:
             if not name and child.name not in _JUDGED:
-                _warn_if_cases(package, child)
+                package.pass_over([child] if child.name.startswith(_NOT_JUDGED) else [])
             elif os.path.isdir(child):
                 if not (child.suffix == ".files" and f"{child.stem}.in" in beside):
                     inner = read_folder(child, prefix + child.name, inherited)
@@ -100,16 +101,7 @@ def read_testdata(package: Package, metadata: Metadata) -> DataFolder:
                 parts.append(read_case(child, prefix + child.stem, inherited, beside))
             elif not os.path.exists(child) and child.suffix != ".ans":
                 package.warn(child, "ignored: this link leads nowhere")
-        lone = [c.name for c in children if c.suffix == ".ans" and f"{c.stem}.in" not in beside]
-        if lone:
-            package.warn(folder, f"{count(len(lone), 'answer')} with no .in, such as {lone[0]}")
         parts.sort(key=lambda part: part.name)
         return DataFolder(name, Place(source or folder), own, inherited, parts)
 
     return read_folder(package.root / "data", "", {})
-
-
-def _warn_if_cases(package: Package, path: Path) -> None:
-    holds_cases = path.suffix == ".in" or any(c.suffix == ".in" for c in package.children(path))
-    if holds_cases and not path.name.startswith(_NOT_JUDGED):
-        package.warn(path, "not judged: cases belong in data/sample or data/secret")

@@ -18,7 +18,9 @@ def read_case_files(root: Path, groups: list[str], warnings: list[str]) -> list[
     for name, path in _files(root, "", 0) if os.path.isdir(root) else ():
         stem, suffix = os.path.splitext(name)
         if suffix.lower() in (".in", ".ans", ".out"):
-            stems.setdefault(stem, {})[suffix.lower()] = path
+            if (other := stems.setdefault(stem, {}).setdefault(suffix.lower(), path)) != path:
+                cause = f"{other.name} and {path.name} are the same file of one case"
+                raise InvalidInput(cause, "rename or remove one of them", Place(path))
         elif suffix.lower() not in _NOTES:
             warnings.append(
                 f"{Place(path)} is not a case: only NAME.in with NAME.ans or NAME.out is"

@@ -15,6 +15,7 @@ from judge.formats.native.judging import read_judging
 from judge.formats.native.solutions import read_solutions
 from judge.formats.package import has_plain_cases
 from judge.formats.textfile import read_text
+from judge.formats.unread import unread_cases
 from judge.formats.yamlfile import Entries, Node, Scalar
 from judge.languages import Language
 from judge.model.problem import Problem
@@ -60,6 +61,9 @@ def read_native(folder: Path, settings: Settings) -> Problem:
     if testcases != folder / "testcases" and os.path.isdir(folder / "testcases"):
         warnings.append(f"{Place(folder / 'testcases')} is not read; move it to {Place(testcases)}")
     cases = read_cases(folder, testcases, groups, problem.spec, settings.languages, warnings)
+    elsewhere = {str(folder / name) for name in ("solutions", "submitted", "testcases")}
+    unread = unread_cases(folder, elsewhere, f"case files belong in {Place(testcases)}")
+    warnings += (f"{Place(where)}: {message}" for where, message in unread)
     groups = groups or (Group("all", 100),)
     solutions = read_solutions(
         folder, submitted, given.get("solutions"), groups, settings.languages, warnings

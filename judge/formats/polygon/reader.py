@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 from msgspec.structs import replace
 
+from judge.data import read
 from judge.errors import suggest
 from judge.formats.groups import with_score_tree
 from judge.formats.included import solution_for
@@ -41,6 +42,8 @@ _EXPECTATIONS = {
     for tag, each in _REQUIRED.items()
 }
 _LEFT_OUT = ("do-not-run", "failed")
+_OTHER_FOLDERS = ("files", "scripts", "solutions", "statements", "statement-sections", "stresses")
+_ASKS_FOR_GROUP = re.compile(rb"--(testset|group)\b|\bchecker\s*\.\s*(testset|group)\b")
 
 
 def read_polygon(folder: Path, languages: Mapping[str, Language]) -> Problem:
@@ -53,8 +56,12 @@ def read_polygon(folder: Path, languages: Mapping[str, Language]) -> Problem:
     tests = testset.findall("tests/test")
     if not tests:
         raise NoTestData("this package has no tests", "add some in Polygon", xml.place(testset))
+    told = any(_asks_for_group(each) for each in judging.checkers if isinstance(each, JuryProgram))
     cases = [
-        _case(package, xml, programs, testset, judging, number, test)
+        replace(
+            _case(package, xml, programs, testset, number, test),
+            judging=_judging_of(test, testset, judging, tell_checkers=told),
+        )
         for number, test in enumerate(tests, 1)
     ]
     statement = _in_english(xml, "statements/statement[@type='application/x-tex']", "path")
@@ -76,6 +83,8 @@ def read_polygon(folder: Path, languages: Mapping[str, Language]) -> Problem:
     )
     by_name = {case.name: test for case, test in zip(cases, tests, strict=True)}
     solutions = tuple(_solutions(package, xml, programs, problem))
+    package.pass_over(folder / name for name in _OTHER_FOLDERS)
+    package.warn_of_unread_cases("a case is one that problem.xml lists")
     return replace(
         with_score_tree(problem, *read_scoring(xml, testset, by_name)),
         solutions=solutions,
@@ -116,12 +125,34 @@ def _judging(xml: Descriptor, programs: Programs) -> Judging:
     )
 
 
+def _asks_for_group(checker: JuryProgram) -> bool:
+    """Whether its own code looks at `--testset` or `--group`.
+
+    Other checkers do not get them, since an older testlib.h fails on any added argument.
+    """
+    files = checker.program.files
+    own = (read(content) for name, content in files.items() if Path(name).name != "testlib.h")
+    return any(map(_ASKS_FOR_GROUP.search, own))
+
+
+def _judging_of(
+    test: Element, testset: Element, judging: Judging, *, tell_checkers: bool
+) -> Judging:
+    args: tuple[str, ...] = ("--testset", testset.get("name", "tests"))
+    args += ("--group", test.attrib["group"]) if test.get("group") else ()
+    checkers = tuple(
+        replace(each, args=args) if tell_checkers and isinstance(each, JuryProgram) else each
+        for each in judging.checkers
+    )
+    validators = tuple(replace(each, args=args) for each in judging.validators)
+    return replace(judging, checkers=checkers, validators=validators)
+
+
 def _case(
     package: Package,
     xml: Descriptor,
     programs: Programs,
     testset: Element,
-    judging: Judging,
     number: int,
     test: Element,
 ) -> Case:
@@ -142,16 +173,12 @@ def _case(
         except ValueError as error:
             raise xml.invalid(test, "cannot read this test's cmd", "check its quotes") from error
         data = Generated(programs.generator(test, name), tuple(args), test.get("from-file"))
-    flags = ("--testset", testset.get("name", "tests"))
-    group = ("--group", test.attrib["group"]) if test.get("group") else ()
-    validators = tuple(replace(each, args=flags + group) for each in judging.validators)
     return Case(
         name=f"{number:02}",
         input=data,
         answer=package.optional(numbered("answer-path-pattern")),
         sample=test.get("sample") == "true",
         place=xml.place(test),
-        judging=replace(judging, validators=validators),
     )
 
 

@@ -22,7 +22,7 @@ def read_scoring(
     stated = {name: xml.number(group, "points", 0, _MAX_POINTS) for name, group in declared.items()}
     if not any(worth.values()) and not any(stated.values()):
         whole = ScoreGroup(
-            "all", tuple(CaseScore(name, 100, from_checker="ignored") for name in tests), "min"
+            "all", tuple(CaseScore(name, 100, from_checker="clamped") for name in tests), "min"
         )
         return whole, [whole]
     judging = xml.child(xml.root, "judging")
