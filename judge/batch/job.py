@@ -133,6 +133,7 @@ class Job:
         if settled.disputes:
             cause = f"the references disagree on case {settled.disputes[0].case}"
             raise InvalidInput(cause, "`judge run` shows who said what", Place(problem.folder))
+        self.notices += (f"{name}: {text}" for text in settled.problem.submitter_warnings)
         self.problems[name] = settled.problem
         self._packed[name] = pack_problem(settled.problem)
         self._digests[name] = self._packed[name].digest

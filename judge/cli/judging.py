@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from judge.errors import InvalidInput, JudgeError, Place, suggest
 from judge.execute.session import Session
 from judge.formats.workspace import Workspace
-from judge.model.problem import Aside, Judging, Problem
+from judge.model.problem import Judging, Problem
 from judge.model.results import Report
 from judge.model.scope import Scope, matches
 
@@ -87,7 +87,7 @@ def require_cases(problems: Sequence[Problem], scope: Scope) -> None:
 
 def for_newcomer(problem: Problem, tolerance: float | None) -> Problem:
     """For a file from outside: with `--tolerance`, and without what only the setter can mend."""
-    warnings = tuple(text for text in problem.warnings if not isinstance(text, Aside))
+    warnings = problem.submitter_warnings
     if tolerance is None:
         return replace(problem, warnings=warnings)
     if not 0 <= tolerance <= 1:

@@ -38,9 +38,9 @@ def can_save(problem: Problem, workspace: Workspace) -> bool:
     return problem.case_folder is not None and not judging.is_example(problem, workspace)
 
 
-def keeping_command(problem: Problem, workspace: Workspace, *added: str) -> str:
+def keeping_command(*added: str, can_save: bool) -> str:
     """This command again, so as to keep the inputs that it found."""
-    flag = "--save" if can_save(problem, workspace) else "--json"
+    flag = "--save" if can_save else "--json"
     return shlex.join([*console.program_words(), *sys.argv[1:], *added, flag])
 
 

@@ -12,6 +12,7 @@ from judge.analysis.stress.inputs import Source, examples_of, generated_inputs, 
 from judge.analysis.stress.oracle import Oracle
 from judge.analysis.stress.stress import stress
 from judge.cli import console, judging, searching
+from judge.cli.options import LimitOverrides
 from judge.errors import InvalidInput, Place, suggest
 from judge.execute.session import Session
 from judge.formats.included import solution_for
@@ -46,14 +47,18 @@ class Request(Struct, frozen=True):
     generator: str | None
     language: str | None
     tolerance: float | None
+    limits: LimitOverrides
     jobs: int | None
     debug: bool
     as_json: bool
 
 
 def run(request: Request) -> int:
+    if request.save:
+        request.limits.refuse_saving()
     workspace = workspace_for([request.argument])
     problem = judging.for_newcomer(load_problem(request.argument, workspace), request.tolerance)
+    problem = request.limits.applied_to(problem)
     folder = searching.save_folder(problem, workspace) if request.save else None
     with judging.open_session(workspace, jobs=request.jobs, debug=request.debug) as session:
         with console.live_progress() as progress:
@@ -69,8 +74,8 @@ def run(request: Request) -> int:
             console.show(render_stress_json(report, saved))
         else:
             seeded = ("--seed", str(report.seed)) if request.seed is None else ()
-            again = searching.keeping_command(problem, workspace, *seeded)
-            can_save = searching.can_save(problem, workspace)
+            can_save = searching.can_save(problem, workspace) and not request.limits.words
+            again = searching.keeping_command(*seeded, can_save=can_save)
             console.show(render_stress(report, console.screen(), again, saved, can_save=can_save))
     return 130 if report.interrupted else 1 if report.failure else 0
 

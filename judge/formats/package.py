@@ -54,11 +54,11 @@ class Package:
 
     def warn_of_unread_cases(self, advice: str) -> None:
         """Names the files that look like cases and were not read. Call it last."""
-        for folder, message in unread_cases(self.root, self._known, advice):
-            if folder == self.root:
-                self.warnings.append(message)
-            else:
-                self.warn(folder, message)
+        # They go first, since a terminal shows only the first few warnings.
+        self.warnings[:0] = (
+            message if folder == self.root else f"{folder.relative_to(self.root)}: {message}"
+            for folder, message in unread_cases(self.root, self._known, advice)
+        )
 
     def children(self, folder: Path) -> list[Path]:
         """In byte order, without those that the ICPC format counts as absent."""

@@ -199,6 +199,11 @@ class Problem(Struct, frozen=True):
         most = sum(group.points for group in self.groups)
         return ScoreGroup("", tuple(parts), judge_error_scores=True, score_range=(0, most))
 
+    @property
+    def submitter_warnings(self) -> tuple[str, ...]:
+        """The warnings that bear on the verdict of a file from outside."""
+        return tuple(text for text in self.warnings if not isinstance(text, Aside))
+
     def judging_of(self, case: Case) -> Judging:
         return case.judging or self.judging
 

@@ -30,7 +30,7 @@ def suspect_answers(result: ProblemResult) -> Iterator[str]:
 def missing_tolerance(result: ProblemResult) -> list[str]:
     """Only where we read problem.yaml: a package's jury has already chosen how to compare."""
     problem = result.problem
-    if not problem.case_folder or not any(map(_nearly_right, result.grades)):
+    if problem.is_package or not any(map(_nearly_right, result.grades)):
         return []
     file = Place(problem.folder / "problem.yaml")
     return [f"if the statement allows an error, write `checker: {{tolerance: 1e-6}}` in {file}"]
@@ -44,10 +44,10 @@ def _nearly_right(grade: Grade) -> bool:
 def expectation_to_add(problem: Problem, grade: Grade) -> tuple[str, str] | None:
     """Where to write what the solution got, in case that was meant, and the line to write."""
     failed = any(not surprise.too_good for surprise in grade.surprises)
-    if not problem.solution_folder or not failed or not grade.ran or grade.judge_failed:
+    if problem.format != "native" or not failed or not grade.ran or grade.judge_failed:
         return None
     where = f"under solutions: in {Place(problem.folder / 'problem.yaml')}"
-    if not grade.solution.reference:
+    if problem.solution_folder and not grade.solution.reference:
         where = f"in {Place(problem.solution_folder / 'expected.yaml')}"
     return where, f"{spelling(grade.solution.program.name)}: {spelling(earned(problem, grade))}"
 

@@ -103,3 +103,11 @@ def test_a_submitter_sees_the_warning(tree, judge, kind):
     assert done.returncode == 0 and "subtask1: 2.ans, 2.in not judged" in " ".join(
         done.stdout.split()
     )
+
+
+def test_a_teacher_sees_the_warning(tree, judge):
+    root = tree(FORMATS["plain"] | {"subtask1/2": (2, 3)}, "problems/p").parent.parent
+    (root / "judge.yaml").touch()
+    tree({"ada/p.sh": "cat"}, "class")
+    done = judge("grade", "--submissions", "class", "--out", "results.jsonl")
+    assert "p: subtask1: 2.ans, 2.in not judged" in " ".join(done.stdout.split())

@@ -73,7 +73,7 @@ def command(
         if as_json:
             console.show(render_audit_json(report, saved))
         else:
-            advice = searching.keeping_command(problem, workspace)
+            advice = searching.keeping_command(can_save=searching.can_save(problem, workspace))
             console.show(
                 render_audit(report, console.screen(), saved, advice, everything=everything)
             )

@@ -30,6 +30,7 @@ from judge.cli import options
 )
 @options.language
 @options.tolerance
+@options.limits
 @options.jobs
 @options.debug
 @options.as_json

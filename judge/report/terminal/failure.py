@@ -28,7 +28,7 @@ def surprises(problem: Problem, grade: Grade, screen: Screen) -> list[str]:
     name = grade.surprising_case
     if evidence := _evidence(problem, grade, name and visible(name), screen):
         return lines + evidence
-    if place := grade.solution.expectation.place:
+    if (place := grade.solution.expectation.place) and not grade.judge_failed:
         weak = any(surprise.too_good for surprise in grade.surprises)
         advice = "add a case that it fails" if weak else "mend the solution"
         lines.append(f"  {advice}, or change the expectation")
