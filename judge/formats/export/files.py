@@ -58,11 +58,6 @@ def staged_package(files: Files, folder: Path) -> Iterator[Path]:
         yield staged
 
 
-def write_files(files: Files, folder: Path) -> None:
-    with staged_package(files, folder):
-        pass
-
-
 def _holds_export(folder: Path) -> bool:
     """Raises if anything else is there."""
     if not os.path.lexists(folder) or (folder.is_dir() and not writing.entries(folder)):

@@ -2,10 +2,12 @@
 
 import math
 import uuid
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from judge import data
 from judge.errors import Place
-from judge.formats.export import programs, testdata
+from judge.formats.export import domjudge, programs, testdata
 from judge.formats.export.files import MARK, Files, yaml_bytes
 from judge.formats.export.statement import statement_files
 from judge.formats.export.submissions import submission_files
@@ -15,14 +17,18 @@ from judge.model.problem import Problem
 from judge.model.program import MIB
 from judge.model.results import ProblemResult
 from judge.model.verdict import Verdict
-from judge.text import duration
+from judge.spec.validator import is_exactly_spaced
+from judge.text import duration, listed
 
 _USUAL_MULTIPLIER = 5
 
 
-class Export(NamedTuple):
+class Package(NamedTuple):
     files: Files
-    solutions: int
+    solutions: dict[str, str]
+    """Each one's path under submissions/, by its name in the problem."""
+    groups: dict[str, str]
+    """Each one's folder under data/secret/, by its name in the problem."""
     notes: list[str]
 
 
@@ -42,8 +48,11 @@ def check_exportable(problem: Problem, *, legacy: bool) -> None:
         raise unsupported(feature, place, "use the package that it was read from")
 
 
-def export(result: ProblemResult, *, legacy: bool) -> Export:
-    """`result` holds every case, with its answer, and every solution."""
+def build_package(result: ProblemResult, left_out: Mapping[str, str], *, legacy: bool) -> Package:
+    """`result` holds every case, with its answer, and every solution.
+
+    `left_out` names solutions that are not to be written, each with the reason.
+    """
     problem, judging = result.problem, result.problem.judging
     awarded = any(
         case.points is not None or case.fraction not in (None, 1)
@@ -61,7 +70,9 @@ def export(result: ProblemResult, *, legacy: bool) -> Export:
     files = testdata.case_files(problem, secret)
     files |= statement_files(problem, title, legacy=legacy)
     files |= programs.input_validators(problem, legacy=legacy)
-    submissions, solutions = submission_files(result, secret, notes, legacy=legacy, scored=scored)
+    submissions, solutions = submission_files(
+        result, secret, left_out, notes, legacy=legacy, scored=scored
+    )
     files |= submissions
     if flags is None:
         path = "output_validators/validator" if legacy else "output_validator"
@@ -75,21 +86,19 @@ def export(result: ProblemResult, *, legacy: bool) -> Export:
         for program in (*jury, *(solution.program for solution in problem.solutions))
         if needs_cpython(program)
     ]
-    if problem.python == "python" and any(
-        s.program.language == "python" for s in problem.solutions
-    ):
-        notes.append(
-            "the format runs Python on PyPy, which is faster and takes more memory; "
-            "judging the package shows whether that changes a verdict"
-        )
+    notes += _spacing_notes(problem)
     # The same problem keeps its uuid, so that a second upload updates the first.
     identity = str(uuid.uuid5(uuid.NAMESPACE_URL, f"judge:{problem.id}:{title}"))
     limits: dict[str, object] = {
         "memory": math.ceil(problem.limits.memory_bytes / MIB),
-        "output": math.ceil(problem.limits.output_bytes / MIB),
+        "output": math.ceil(_output_limit_bytes(problem) / MIB),
     }
     settings: dict[str, object] = {"name": title, "uuid": identity}
     time_s = problem.limits.time_s
+    types = ["scoring"] * scored + ["interactive"] * bool(judging.interactor)
+    types += ["multi-pass"] * (judging.max_passes > 1)
+    # DOMjudge 9.0 takes the limit from here in either format.
+    files[".timelimit"] = f"{time_s:g}\n".encode()
     if legacy:
         settings["type"] = "scoring" if scored else "pass-fail"
         if flags is None:
@@ -101,24 +110,46 @@ def export(result: ProblemResult, *, legacy: bool) -> Export:
             settings["grading"] = {"show_test_data_groups": True}
             files |= testdata.legacy_scoring(secret, samples=samples, partial=partial)
         limits["time_multiplier"] = _multiplier(result)
-        files[".timelimit"] = f"{time_s:g}\n".encode()
         files["domjudge-problem.ini"] = f"timelimit='{time_s:g}'\n".encode()
         notes.append(
             f"DOMjudge reads the time limit of {duration(time_s)}; problemtools derives its own "
             f"unless it is run with -t {time_s:g}"
         )
     else:
-        kinds = ["scoring" if scored else "pass-fail"] + ["interactive"] * bool(judging.interactor)
         if judging.max_passes > 1:
-            kinds.append("multi-pass")
             limits["validation_passes"] = judging.max_passes
-        settings = {"problem_format_version": "2025-09", **settings, "type": kinds}
+        # Pass-fail goes without saying, and DOMjudge reads a type only if it is not in a list.
+        written = types if len(types) > 1 else next(iter(types), "pass-fail")
+        settings = {"problem_format_version": "2025-09", **settings, "type": written}
         limits |= {"time_limit": time_s} | ({"time_resolution": time_s} if time_s % 1 else {})
         files |= testdata.current_settings(
             secret, flags or [], samples=samples, scored=scored, partial=partial
         )
     files["problem.yaml"] = MARK.encode() + yaml_bytes(settings | {"limits": limits})
-    return Export(files, solutions, notes)
+    notes += domjudge.losses(
+        legacy=legacy, types=types, validator=flags is None, flags=flags or [], partial=partial
+    )
+    groups = {each.group: each.folder.removeprefix("secret/") for each in secret if each.group}
+    return Package(files, solutions, groups, notes)
+
+
+def _spacing_notes(problem: Problem) -> list[str]:
+    """Inputs are shipped as they were judged: a space may be part of a string."""
+    loose = [case.name for case in problem.cases if not is_exactly_spaced(data.read(case.data))]
+    if not loose:
+        return []
+    lax = ", so the package's validator allows any spacing" if problem.spec else ""
+    return [
+        f"the input of {listed(loose)} has extra spaces, tabs, a blank last line or odd line ends"
+        f"{lax}; if that is not meant, mend the case or its generator"
+    ]
+
+
+def _output_limit_bytes(problem: Problem) -> int:
+    """Raised to fit the largest answer, as it is when the problem is judged."""
+    largest = max(data.size(case.answer or b"") for case in problem.cases)
+    limit = problem.limits.output_bytes
+    return 2 * largest if largest * 1.5 > limit else limit
 
 
 def _multiplier(result: ProblemResult) -> float:

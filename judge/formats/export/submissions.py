@@ -1,5 +1,6 @@
 """The solutions of an export, each filed under the result that it got."""
 
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from judge.formats.export.files import Files, safe_name, yaml_bytes
@@ -18,20 +19,27 @@ _FOLDERS = {
 
 
 def submission_files(
-    result: ProblemResult, secret: list[Subtask], notes: list[str], *, legacy: bool, scored: bool
-) -> tuple[Files, int]:
-    """The files, and how many solutions they are. Those left out are added to `notes`."""
+    result: ProblemResult,
+    secret: list[Subtask],
+    left_out: Mapping[str, str],
+    notes: list[str],
+    *,
+    legacy: bool,
+    scored: bool,
+) -> tuple[Files, dict[str, str]]:
+    """The files, and each solution's path by its name. Those left out are added to `notes`."""
     files: Files = {}
     expectations: dict[str, object] = {}
-    taken: set[str] = set()
+    paths: dict[str, str] = {}
+    taken = paths.values()
     # The legacy format goes by the first failure that counts, in its own order of cases.
     order = [case for subtask in secret for case in subtask.cases]
     order = order if scored else [case for case in result.problem.cases if case.sample] + order
     for grade in result.grades:
         program = grade.solution.program
         folder = _folder(result, grade, order, legacy=legacy, scored=scored)
-        if folder is None:
-            why = (
+        if folder is None or grade.solution.name in left_out:
+            why = left_out.get(grade.solution.name) or (
                 f"its verdict is {grade.verdict}" if grade.as_expected else "it is not as expected"
             )
             notes.append(f"{grade.solution.name} is left out: {why}")
@@ -45,7 +53,7 @@ def submission_files(
         elif as_folder:
             name = safe_name(PurePosixPath(name).stem, {t.partition("/")[2] for t in taken})
         path = f"{folder}/{name}"
-        taken.add(path)
+        paths[grade.solution.name] = path
         files |= program_files(program, f"submissions/{path}", legacy=legacy, as_folder=as_folder)
         if scored and not legacy:
             expectations[path] = {"score": round(grade.score, 9)}
@@ -53,7 +61,7 @@ def submission_files(
         files["submissions/submissions.yaml"] = yaml_bytes(expectations)
     if not any(path.startswith("accepted/") for path in taken):
         notes.append("no solution is accepted, and other judges need one")
-    return files, len(taken)
+    return files, paths
 
 
 def _folder(

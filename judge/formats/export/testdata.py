@@ -14,6 +14,8 @@ class Subtask(NamedTuple):
     """Under data/."""
     points: float
     cases: list[Case]
+    group: str | None = None
+    """The problem's group that it stands for."""
 
 
 def subtasks(problem: Problem, *, scored: bool) -> list[Subtask]:
@@ -39,6 +41,7 @@ def subtasks(problem: Problem, *, scored: bool) -> list[Subtask]:
             f"secret/{number:0{width}}-{safe_name(group.name)}",
             group.points,
             [case for case in problem.cases if case.name in held[group.name]],
+            group.name,
         )
         for number, group in enumerate(groups, 1)
     ]
