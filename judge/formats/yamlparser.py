@@ -21,6 +21,7 @@ _LOOK_ALIKES = (
     (r"^```", "this is a Markdown code fence", "delete the ``` lines"),
 )
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD](?=[89a-fA-F][0-9a-fA-F]{2})")
+_KEY_BEFORE_ODD_SPACE = re.compile(r"[ -]*\w[\w.-]*:[\xa0\u3000]")
 _TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
 
 
@@ -177,6 +178,11 @@ def _explain(error: yaml.YAMLError, source: str, path: Path) -> InvalidInput:
         for pattern, cause, fix in _LOOK_ALIKES:
             if re.search(pattern, lines[min(at, len(lines) - 1)]):
                 return InvalidInput(cause, fix, Place(path, at + 1))
+    # With such a space after it, a key is read as text, and the error shows on a later line.
+    for at in range(min(line, len(lines) - 1), -1, -1):
+        if _KEY_BEFORE_ODD_SPACE.match(lines[at]):
+            cause = "the ':' on this line is followed by a no-break or full-width space"
+            return InvalidInput(cause, "type a plain space", Place(path, at + 1))
     context = error.context or ""
     fix = "check the indentation, and put text that holds ': ' or starts with a symbol in quotes"
     if error.context_mark and ("flow" in context or "quoted" in context or "simple key" in context):

@@ -1,4 +1,4 @@
-"""A cases.yaml that a program wrote as JSON."""
+"""A cases.yaml that a program wrote as JSON, or that was pasted from a web page."""
 
 import json
 
@@ -33,3 +33,9 @@ def test_half_a_pair_is_named(inputs):
     with pytest.raises(InvalidInput, match="half of a surrogate pair") as refusal:
         inputs('- input: a\n- input: "\\ud83d"')
     assert refusal.value.place.line == 2
+
+
+def test_a_no_break_space_after_a_key_is_named_on_its_own_line(inputs):
+    with pytest.raises(InvalidInput, match="no-break") as refusal:
+        inputs("- name:\xa0first\n  input: 1\n")
+    assert refusal.value.place.line == 1
