@@ -29,30 +29,35 @@ _CHECK_PATH = "check the path and its permissions"
 
 
 def write_file(content: Data, target: Path) -> None:
-    write_files({target: content})
+    """A stream is written to as it is; see `replacing_file` for all else."""
+    if is_stream(target):
+        with _explained(target):
+            _send(content, target)
+    else:
+        write_files({target: content})
 
 
-def write_files(files: Mapping[Path, Data]) -> None:
-    """Writes all of the files before it puts any in place, which it does in the order given."""
+def write_files(files: Mapping[Path, Data], unfollowed: Collection[Path] = ()) -> None:
+    """Writes all of the files before it puts any in place, which it does in the order given.
+
+    A link at a path in `unfollowed` is itself replaced.
+    """
     with ExitStack() as drafts:
         for target, content in reversed(list(files.items())):
-            if is_stream(target):
-                with _explained(target):
-                    _send(content, target)
-            else:
-                data.write(content, drafts.enter_context(replacing_file(target)))
+            draft = replacing_file(target, follow=target not in unfollowed)
+            data.write(content, drafts.enter_context(draft))
 
 
 @contextmanager
-def replacing_file(target: Path) -> Iterator[Path]:
+def replacing_file(target: Path, *, follow: bool = True) -> Iterator[Path]:
     """Gives a path to write. If the block ends well and has made that file, it becomes `target`.
 
     A link is followed, and the old file's mode and owner are kept. A file that may be written but
     not renamed over, such as one mounted into a container, is overwritten with the finished draft.
     """
-    real = Path(os.path.realpath(target))
+    real = Path(os.path.realpath(target)) if follow else target
     with _explained(target), ExitStack() as stack:
-        in_place = is_stream(target) or (real.exists() and not os.access(real.parent, os.W_OK))
+        in_place = follow and real.exists() and not os.access(real.parent, os.W_OK)
         if in_place:
             from tempfile import TemporaryDirectory
 
@@ -110,10 +115,12 @@ def locked(folder: Path) -> Iterator[None]:
 
     The lock is on the folder itself, so it leaves no file, and it ends with its process.
     """
-    folder.mkdir(parents=True, exist_ok=True)
+    with _explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         with suppress(OSError):  # the folder is unreadable, or its file system has no locks
             fcntl.flock(stack.enter_context(_opened(folder)), fcntl.LOCK_EX)
+        recover(folder)
         yield
 
 

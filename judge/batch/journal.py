@@ -8,16 +8,16 @@ holds two lines for one submission, whenever it is read.
 import errno
 import fcntl
 import os
-import shutil
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from enum import Enum, auto
 from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
 
+from judge import data, writing
 from judge.errors import InvalidInput, MachineError, Place
 from judge.model.marks import Mark
 from judge.model.program import MIB
@@ -39,24 +39,30 @@ def aside_path(results: Path) -> Path:
     return results.with_name(results.name + ".removed")
 
 
+def check_results_file(path: Path) -> None:
+    """Raises unless the file is absent, or holds results."""
+    if path.exists() and not path.is_file():
+        fix = "give --out a file, which is read again to resume"
+        raise InvalidInput("this is not a regular file", fix, Place(path))
+    if not writing.is_writable(path):
+        raise InvalidInput("cannot write the results here", "give --out another file", Place(path))
+    if path.exists() and not _holds_results(path):
+        cause = "this file holds something other than results, so it is left as it is"
+        raise InvalidInput(cause, "give --out another file, or delete this one", Place(path))
+
+
 class Journal:
     def __init__(self, path: Path) -> None:
         """Takes the file for this process alone, and refuses one that holds something else."""
         self._place, self._path = Place(path), Path(os.path.realpath(path))
         self._lock = threading.Lock()
-        if path.exists() and not path.is_file():
-            fix = "give --out a file, which is read again to resume"
-            raise InvalidInput("this is not a regular file", fix, self._place)
+        check_results_file(path)
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._file = self._open(self._path)
         except OSError as error:
             cause = f"cannot write the results: {error.strerror}"
             raise InvalidInput(cause, "give --out another file", self._place) from error
-        if not self._is_ours():
-            self._file.close()
-            cause = "this file holds something other than results, so it is left as it is"
-            raise InvalidInput(cause, "give --out another file, or delete this one", self._place)
 
     def close(self) -> None:
         with self._lock:
@@ -65,28 +71,28 @@ class Journal:
     def sift(self, fate_of: Callable[[Mark], Fate]) -> int:
         """Leaves only the lines to keep, and says how many were set aside."""
         changed, set_aside = False, 0
-        draft_path = self._path.with_name(f".{self._path.name}.new")
         with ExitStack() as opened:
-            opened.callback(draft_path.unlink, missing_ok=True)
-            draft = opened.enter_context(draft_path.open("wb"))
-            shutil.copymode(self._path, draft_path)
-            aside = None
-            for line, mark in self._lines():
-                fate = fate_of(mark) if mark else Fate.SET_ASIDE
-                ended = line.endswith(b"\n")
-                changed |= fate is not Fate.KEEP or not ended
-                if fate is Fate.KEEP:
-                    draft.write(line.rstrip() + b"\n")
-                elif fate is Fate.SET_ASIDE and (mark or (ended and line.strip())):
-                    aside = aside or opened.enter_context(aside_path(self._place.path).open("ab"))
-                    aside.write(line.rstrip() + b"\n")
-                    set_aside += 1
-            if changed:
-                for written in filter(None, (aside, draft)):
-                    written.flush()
-                    os.fsync(written.fileno())
-                successor = self._open(draft_path)
-                draft_path.replace(self._path)
+            with writing.replacing_file(self._path) as draft_path, ExitStack() as drafts:
+                draft = drafts.enter_context(draft_path.open("wb"))
+                aside = None
+                for line, mark in _lines(self._path):
+                    fate = fate_of(mark) if mark else Fate.SET_ASIDE
+                    ended = line.endswith(b"\n")
+                    changed |= fate is not Fate.KEEP or not ended
+                    if fate is Fate.KEEP:
+                        draft.write(line.rstrip() + b"\n")
+                    elif fate is Fate.SET_ASIDE and (mark or (ended and line.strip())):
+                        aside = aside or drafts.enter_context(
+                            _extended(aside_path(self._place.path))
+                        )
+                        aside.write(line.rstrip() + b"\n")
+                        set_aside += 1
+                if not changed:
+                    draft_path.unlink()
+                    return 0
+                successor = opened.enter_context(self._open(draft_path))
+            if os.path.samestat(os.fstat(successor.fileno()), self._path.stat()):
+                opened.pop_all()
                 self._file.close()
                 self._file = successor
         return set_aside
@@ -118,21 +124,31 @@ class Journal:
             raise InvalidInput("another `judge grade` is writing to this file", fix, self._place)
         return file
 
-    def _lines(self) -> Iterator[tuple[bytes, Mark | None]]:
-        with self._path.open("rb") as source:
-            while line := source.readline(_MAX_LINE_BYTES):
-                try:
-                    yield line, _DECODER.decode(line.removeprefix(b"\xef\xbb\xbf"))
-                except (ValueError, RecursionError):
-                    yield line, None
 
-    def _is_ours(self) -> bool:
-        """Whether it holds a result, or nothing but the start of one."""
-        foreign = False
-        for line, mark in self._lines():
-            if mark:
-                return True
-            start = line.strip(b"\0 \r\n")
-            torn = b'{"id"'.startswith(start[:5]) and b'"code"' not in line and line[-1:] != b"\n"
-            foreign |= bool(start) and not torn
-        return not foreign
+@contextmanager
+def _extended(path: Path) -> Iterator[BinaryIO]:
+    """The file to append to. It gains all that was written, or nothing."""
+    with writing.replacing_file(path) as draft_path, draft_path.open("wb") as draft:
+        draft.writelines(data.chunks(path) if path.exists() else ())
+        yield draft
+
+
+def _lines(path: Path) -> Iterator[tuple[bytes, Mark | None]]:
+    with path.open("rb") as source:
+        while line := source.readline(_MAX_LINE_BYTES):
+            try:
+                yield line, _DECODER.decode(line.removeprefix(b"\xef\xbb\xbf"))
+            except (ValueError, RecursionError):
+                yield line, None
+
+
+def _holds_results(path: Path) -> bool:
+    """Whether it holds a result, or nothing but the start of one."""
+    foreign = False
+    for line, mark in _lines(path):
+        if mark:
+            return True
+        start = line.strip(b"\0 \r\n")
+        torn = b'{"id"'.startswith(start[:5]) and b'"code"' not in line and line[-1:] != b"\n"
+        foreign |= bool(start) and not torn
+    return not foreign

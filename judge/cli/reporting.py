@@ -1,6 +1,7 @@
 """The flags that `run` and `submit` share, and the reports that those ask for."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -10,12 +11,16 @@ import click
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge import writing
 from judge.cli import console, options
 from judge.errors import InvalidInput, JudgeError, Place
 from judge.execute.session import Session
+from judge.formats import destinations
+from judge.formats.workspace import Workspace
 from judge.grading.case import judge_case
 from judge.languages import LANGUAGES, language_of
 from judge.model.problem import Case, Problem, Solution
+from judge.model.program import Program
 from judge.model.progress import Progress
 from judge.model.results import CaseResult, ProblemResult, Report
 from judge.model.scope import Scope
@@ -40,8 +45,10 @@ class Flags(Struct, frozen=True):
     baselines: tuple[Path, ...]
 
     @property
-    def files(self) -> list[Path]:
-        return [path for path in (self.json_file, self.junit, self.html, self.markdown) if path]
+    def files(self) -> dict[str, Path]:
+        """The reports to write, by flag."""
+        paths = (self.json_file, self.junit, self.markdown, self.html)
+        return {flag: path for flag, path in zip(_RENDERERS, paths, strict=True) if path}
 
 
 def shared_flags(command: options.Command) -> options.Command:
@@ -79,14 +86,26 @@ class Reporter:
         if flags.watch and flags.as_json:
             fix = "use --json-file, which is written again after each round"
             raise InvalidInput("--json prints one document, so it cannot go with --watch", fix)
-        for path in flags.files:
-            check_target(path, flags.files)
+        check_targets(flags.files)
+        # Only a JSON report may take the place of the baseline.
+        others = {flag: path for flag, path in flags.files.items() if flag != "--json-file"}
+        for baseline in flags.baselines:
+            destinations.check_distinct({"--baseline": baseline} | others)
         self._flags = flags
         self._baselines: list[Document] = []
         if flags.baselines:
             from judge.cli.baselines import read_baseline
 
             self._baselines += map(read_baseline, flags.baselines)
+
+    def check_inputs(
+        self, workspace: Workspace, problems: Sequence[Problem], *others: Path | Program
+    ) -> None:
+        """Raises if a report would overwrite one of them."""
+        # A baseline has been read as a report, however a tool has laid it out since.
+        baselines = self._flags.baselines
+        targets = {flag: path for flag, path in self._flags.files.items() if path not in baselines}
+        destinations.check_not_inputs(targets, workspace, problems, others)
 
     def show(self, render: Callable[[], str]) -> None:
         if not self._flags.as_json:
@@ -118,15 +137,14 @@ class Reporter:
         if self._flags.as_json:
             console.show(_json(report))
         self.show(lambda: render_summary(report, console.screen(), outcome(report)))
-        flags = self._flags
-        for path, render in (
-            (flags.json_file, _json),
-            (flags.junit, _junit),
-            (flags.markdown, _markdown),
-            (flags.html, _html),
-        ):
-            if path:
-                write_report(path, render(report))
+        failures = []
+        for flag, path in self._flags.files.items():
+            try:
+                write_report(path, _RENDERERS[flag](report))
+            except JudgeError as error:  # the others may lie on another disk
+                failures.append(error)
+        if failures:
+            raise failures[0]
         return report
 
     def _compared(self, session: Session, report: Report) -> Report:
@@ -147,28 +165,27 @@ class Reporter:
         return replace(report, changes=changes)
 
 
-def write_report(path: Path, text: str) -> None:
-    if path == Path("/dev/stdout"):  # opening it again would empty a log that it is sent to
-        console.show(text)
+def write_report(path: Path, text: str, encoding: str = "utf-8") -> None:
+    content = text.encode(encoding, "backslashreplace")
+    if stream := {1: sys.stdout, 2: sys.stderr}.get(writing.descriptor_of(path) or 0):
+        stream.flush()
+        stream.buffer.write(content)
+        stream.flush()
     else:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+        writing.write_file(content, path)
 
 
-def check_target(path: Path, targets: list[Path]) -> None:
-    if os.path.isfile(path) and (language_of(path.name, LANGUAGES) or path.suffix == ".yaml"):
-        fix = "name the report's file right after its flag, as in --html report.html"
-        raise InvalidInput("a report would overwrite this source file", fix, Place(path))
-    if sum(os.path.abspath(path) == os.path.abspath(other) for other in targets) > 1:
-        raise InvalidInput("two reports would be written here", "name a file for each", Place(path))
-    if not is_writable(path):
-        raise InvalidInput("a report cannot be written here", "name another file", Place(path))
-
-
-def is_writable(path: Path) -> bool:
-    """As a file, once any missing folders are made."""
-    nearest = next(each for each in (path, *path.absolute().parents) if os.path.exists(each))
-    return os.access(nearest, os.W_OK) and os.path.isdir(nearest) != (nearest == path)
+def check_targets(targets: Mapping[str, Path]) -> None:
+    """Raises for what can be seen to be wrong with the reports' paths before a problem is read."""
+    destinations.check_distinct(targets)
+    for path in targets.values():
+        # A flag with no file after it takes the next argument, which then is no input.
+        is_source = language_of(path.name, LANGUAGES) or path.suffix == ".yaml"
+        if is_source and os.path.isfile(path) and not destinations.is_output(path):
+            fix = "name the report's file right after its flag, as in --html report.html"
+            raise InvalidInput("a report would overwrite this source file", fix, Place(path))
+        if not writing.is_writable(path):
+            raise InvalidInput("a report cannot be written here", "name another file", Place(path))
 
 
 # Each writer is imported only when it is asked for: they take longer to load than a cached run.
@@ -196,3 +213,6 @@ def _html(report: Report) -> str:
     from judge.report.html.results import render_html
 
     return render_html(report)
+
+
+_RENDERERS = {"--json-file": _json, "--junit": _junit, "--markdown": _markdown, "--html": _html}

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from judge import data
+from judge import data, writing
 from judge.cli.judging import save_folder
 from judge.errors import InvalidInput, Place
 from judge.formats import expected_file
@@ -13,7 +13,7 @@ from judge.formats.native.solutions import EXPECTED
 from judge.formats.sources import is_module, read_source
 from judge.formats.workspace import Workspace
 from judge.languages import Language, language_of
-from judge.model.earned import earned, spelling
+from judge.model.earned import Earned, earned, spelling
 from judge.model.problem import Problem
 from judge.model.program import Program
 from judge.model.results import ProblemResult
@@ -25,6 +25,10 @@ class Copy(NamedTuple):
     path: Path
     files: dict[Path, bytes]
     """The program, and the local files that it uses, each as it was typed."""
+
+    @property
+    def listing(self) -> Path:
+        return self.path.with_name(EXPECTED)
 
 
 def plan_saving(
@@ -49,6 +53,8 @@ def plan_saving(
         if all(path != copy.path for copy in copies):
             fix = "rename yours, or replace it for every solution that uses it with --force"
         raise InvalidInput("a different file has this name already", fix, Place(path))
+    if not writing.is_writable(home / EXPECTED):
+        raise InvalidInput("nothing can be saved here", "check its permissions", Place(home))
     return copies
 
 
@@ -59,17 +65,27 @@ def save(copies: Sequence[Copy], result: ProblemResult, overwrite: bool) -> list
         if result.disputes or grade.judge_failed:
             notices.append(f"{grade.solution.name} was not saved, as it could not be fully judged")
             continue
-        for path in () if overwrite else _clashes([copy]):
-            cause = "a different file was put here while yours was being judged"
-            raise InvalidInput(cause, "choose another name with --name", Place(path))
-        listing = copy.path.with_name(EXPECTED)
         expected = earned(result.problem, grade)
-        before = listing.read_bytes() if listing.exists() else None
-        after = expected_file.with_entry(before, copy.path.name, expected, listing)
-        for path, content in (*copy.files.items(), (listing, after)):
-            _put(path, content)
+        with writing.locked(copy.listing.parent):
+            _record(copy, expected, overwrite)
         notices.append(f"saved {Place(copy.path)}, expecting {spelling(expected)}")
     return notices
+
+
+def _record(copy: Copy, expected: Earned, overwrite: bool) -> None:
+    for path in () if overwrite else _clashes([copy]):
+        cause = "a different file was put here while yours was being judged"
+        raise InvalidInput(cause, "choose another name with --name", Place(path))
+    before = copy.listing.read_bytes() if copy.listing.exists() else None
+    after = expected_file.with_entry(before, copy.path.name, expected, copy.listing)
+    # The entry comes last, since one that names no file makes the problem invalid.
+    files = {
+        path: content
+        for path, content in (*reversed(copy.files.items()), (copy.listing, after))
+        if not (path.is_file() and _same(path.read_bytes(), content))
+    }
+    # What a link among the solutions leads to is some other file of the user's.
+    writing.write_files(files, unfollowed=copy.files)
 
 
 def _copy_of(
@@ -120,8 +136,3 @@ def _clashes(copies: Sequence[Copy]) -> list[Path]:
 def _same(first: bytes, second: bytes) -> bool:
     """Git may have changed the line ends."""
     return first.replace(b"\r\n", b"\n") == second.replace(b"\r\n", b"\n")
-
-
-def _put(path: Path, content: bytes) -> None:
-    if not (path.is_file() and _same(path.read_bytes(), content)):
-        data.write_whole(content, path.resolve() if path.name == EXPECTED else path)

@@ -5,11 +5,10 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NoReturn
 
 import watchfiles
 
-from judge.cli import console
+from judge.cli import console, streams
 from judge.errors import JudgeError, MachineError, Place
 from judge.formats.native.problem import beside
 from judge.formats.workspace import FOLDERS, MARKER, Workspace, workspace_for
@@ -20,8 +19,11 @@ _SETTLE_MS = 50
 """An editor's save is several events; they count as one until this long passes with none."""
 
 
-Round = Callable[[bool, Callable[[Problem], bool]], object]
-"""Judges once. It is told whether this is the first time, and which problems were edited."""
+Round = Callable[[bool, Callable[[Problem], bool]], int]
+"""Judges once and gives the exit code.
+
+It is told whether this is the first time, and which problems were edited.
+"""
 
 
 def keep_judging(
@@ -29,8 +31,11 @@ def keep_judging(
     reports: Collection[Path],
     judge: Round,
     sources: Callable[[Workspace], list[Path]] = lambda _: [],
-) -> NoReturn:
-    """Until interrupted. A mistake in a file is shown and waits for the save that mends it."""
+) -> int:
+    """Judges until interrupted, or until nothing that it writes can be read.
+
+    A mistake in a file is shown and waits for the save that mends it.
+    """
     workspace = workspace_for(arguments)
     changed: set[Path] = set()
 
@@ -43,15 +48,19 @@ def keep_judging(
         paths = [*_shared(workspace), *_problem_paths(arguments, workspace), *sources(workspace)]
         with _watching(paths, reports) as saves:
             try:
-                judge(not changed, touched)
+                code = judge(not changed, touched)
             except JudgeError as error:
                 if not changed and error.place is None:  # the command is wrong, not a file
                     raise
+                code = error.exit_code
                 console.show(f"error: {visible(str(error), keep_newlines=True)}\n")
             except OSError as error:  # a file was moved while it was being read
+                code = MachineError.exit_code
                 console.show(f"error: {visible(str(error))}\n")
             screen = console.screen()
             console.show(screen.paint("watching for changes; Ctrl-C stops", "dim") + "\n")
+            if streams.output_is_lost() and not reports:
+                return code
             changed = next(saves)
         with suppress(JudgeError):
             workspace = workspace_for(arguments)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from judge import data
+from judge import data, writing
 from judge.formats.workspace import FOLDERS, MARKER, examples_root
 
 
@@ -18,14 +18,19 @@ def copy_examples(target: Path) -> tuple[list[str], list[str]]:
         for name in examples
         if name != "__pycache__"
     }
-    for name, paths in parts.items():
-        if any(os.path.lexists(target / path) for path in paths):
-            kept.append(name)
-            continue
-        for path in paths:
-            # Content only: an installed package may be read-only.
-            for file in (source / path, *(source / path).rglob("*")):
-                if file.is_file() and "__pycache__" not in file.parts:
-                    data.write(file, target / file.relative_to(source))
-        added.append(name)
+    with writing.locked(target):
+        for name, paths in parts.items():
+            if any(os.path.lexists(target / path) for path in paths):
+                kept.append(name)
+                continue
+            with writing.adding(target) as staged:
+                for file in (file for path in paths for file in _files(source / path)):
+                    # Content only: an installed package may be read-only.
+                    data.write(file, staged / file.relative_to(source))
+            added.append(name)
     return added, kept
+
+
+def _files(path: Path) -> list[Path]:
+    found = (path, *path.rglob("*"))
+    return [file for file in found if file.is_file() and "__pycache__" not in file.parts]

@@ -3,22 +3,24 @@
 import os
 from pathlib import Path
 
-from judge import data
+from judge import data, writing
 from judge.model.program import Data
 
 
 def save_case(folder: Path, stem: str, given: Data, answer: Data | None) -> Path:
     """The path of the input. Its name ends in a digest of it, so saving an input again finds the
     first copy, and no other case is overwritten. With no answer, it is a diff of the references."""
-    path = folder / f"{stem}-{data.digest(given)[:8]}.in"
-    while os.path.lexists(path) and not (
-        path.is_file() and data.digest(path) == data.digest(given)
-    ):
-        path = path.with_stem(path.stem + "x")
-    has_answer = any(os.path.lexists(path.with_suffix(suffix)) for suffix in (".ans", ".out"))
-    data.write_whole(given, path)
-    if answer is not None and not has_answer:
+    with writing.locked(folder):
+        path = folder / f"{stem}-{data.digest(given)[:8]}.in"
+        while os.path.lexists(path) and not (
+            path.is_file() and data.digest(path) == data.digest(given)
+        ):
+            path = path.with_stem(path.stem + "x")
+        has_answer = any(os.path.lexists(path.with_suffix(end)) for end in (".ans", ".out"))
         # online-judge-tools reads only .out.
         suffix = ".out" if any(folder.glob("*.out")) and not any(folder.glob("*.ans")) else ".ans"
-        data.write_whole(answer, path.with_suffix(suffix))
+        with writing.adding(folder) as staged:
+            data.write(given, staged / path.name)
+            if answer is not None and not has_answer:
+                data.write(answer, staged / path.with_suffix(suffix).name)
     return path

@@ -1,17 +1,21 @@
 import gc
+import io
 import os
 import sys
 import time
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from judge import writing
 from judge.batch.job import Job
-from judge.batch.journal import aside_path
+from judge.batch.journal import aside_path, check_results_file
 from judge.cli import console, judging, options, reporting
-from judge.errors import InvalidInput, MachineError, Place
+from judge.errors import InvalidInput, JudgeError, MachineError, Place
+from judge.formats.destinations import check_distinct, check_not_inputs
 from judge.formats.load import load_all, load_problem
 from judge.formats.submissions import STANDARD_INPUT, SubmissionReader
 from judge.formats.workspace import workspace_for
@@ -78,7 +82,7 @@ def command(
           --scheduler tcp://127.0.0.1:8786
     """
     started_s = time.monotonic()
-    _check_outputs(source, out, csv)
+    targets = _checked_outputs(source, out, csv)
     cluster = _cluster(scheduler, wait_s, tls)
     # Collecting rarely suits a short command, but over hours the garbage would add up.
     gc.freeze()
@@ -90,7 +94,7 @@ def command(
     own_ids = [] if named and workspace.bundled else workspace.problem_ids()
     reader = SubmissionReader({*own_ids, *named}, workspace.settings.languages)
     outputs = [path for path in (out, csv) if path]
-    own_files = {Path(os.path.realpath(path)) for path in (*outputs, aside_path(out))}
+    own_files = {Path(os.path.realpath(path)) for path in targets.values()}
     private = [source, *own_files]
     private += [path for each in named.values() for path in (each.folder, *each.private_paths)]
 
@@ -101,6 +105,10 @@ def command(
         if not job.ledger.count():
             fix = "docs/grade.md shows both layouts; `judge list` shows the problems"
             raise InvalidInput("there is no submission to grade", fix, Place(source))
+        for name in set(job.ledger.problem_ids()).difference(named):
+            with suppress(JudgeError):  # the job says why, and grades the others
+                named[name] = load_problem(name, workspace)
+        check_not_inputs(targets, workspace, [*named.values()], tls.values(), source)
         with console.live_progress() as progress:
             job.resume(
                 lambda name: named.get(name) or load_problem(name, workspace), fresh, progress
@@ -137,17 +145,19 @@ def command(
     return 3 if summary.troubles else 2 if misfits and not source.is_dir() else 0
 
 
-def _check_outputs(source: Path, out: Path, csv: Path | None) -> None:
-    """Before the work, which may take hours."""
-    paths = {"--submissions": source, "--out": out, "--csv": csv}
-    flags: dict[str, str] = {}
-    for flag, path in paths.items():
-        if path and (other := flags.setdefault(os.path.realpath(path), flag)) != flag:
-            raise InvalidInput(f"{other} and {flag} name the same file", f"change {flag}")
+def _checked_outputs(source: Path, out: Path, csv: Path | None) -> dict[str, Path]:
+    """The files to write, by flag. They are checked before the work, which may take hours."""
     if out == STANDARD_INPUT:
         raise InvalidInput("--out cannot be standard output", "name a file; it is read to resume")
-    if csv and not reporting.is_writable(csv):
+    targets = {"--out": out, "the .removed file of --out": aside_path(out)}
+    targets |= {"--csv": csv} if csv else {}
+    # `--submissions - < FILE` reads a file too.
+    read = Path(os.path.realpath("/dev/stdin")) if source == STANDARD_INPUT else source
+    check_distinct({"--submissions": read} | targets)
+    check_results_file(out)
+    if csv and not writing.is_writable(csv):
         raise InvalidInput("cannot write a gradebook here", "change --csv", Place(csv))
+    return targets
 
 
 def _cluster(address: str | None, wait_s: float, tls: dict[str, Path | None]) -> "Cluster | None":
@@ -198,6 +208,6 @@ def _with_estimate(progress: OnProgress, kept: int) -> OnProgress:
 
 
 def _write_gradebook(path: Path, job: Job) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding=gradebook.ENCODING, errors="backslashreplace", newline="") as sink:
-        gradebook.write_gradebook(sink, job.ledger.problem_ids(), job.ledger.scores_by_submitter())
+    sink = io.StringIO(newline="")
+    gradebook.write_gradebook(sink, job.ledger.problem_ids(), job.ledger.scores_by_submitter())
+    reporting.write_report(path, sink.getvalue(), gradebook.ENCODING)

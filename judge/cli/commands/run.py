@@ -61,7 +61,7 @@ def command(
     from judge.cli.watch import keep_judging
 
     return keep_judging(
-        arguments, flags.files, lambda first, touched: judge(fresh and first, touched)
+        arguments, flags.files.values(), lambda first, touched: judge(fresh and first, touched)
     )
 
 
@@ -88,6 +88,7 @@ def _judge(
     started_s = time.monotonic()
     workspace = workspace_for(arguments)
     loaded, errors = load_all(arguments, workspace)
+    reporter.check_inputs(workspace, loaded)
     try:
         problems = _selected(loaded, asked)
     except InvalidInput:

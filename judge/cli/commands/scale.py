@@ -4,6 +4,7 @@ import click
 from msgspec.structs import replace
 
 from judge.cli import console, judging, options, reporting, searching
+from judge.formats.destinations import check_not_inputs
 from judge.formats.load import load_problem
 from judge.formats.workspace import workspace_for
 from judge.model.scope import matches
@@ -47,10 +48,11 @@ def command(
     from judge.report.json.scale import render_scale_json
     from judge.report.terminal.scale import render_scale
 
-    if html:
-        reporting.check_target(html, [html])
+    targets = {"--html": html} if html else {}
+    reporting.check_targets(targets)
     workspace = workspace_for([argument])
     problem = load_problem(argument, workspace)
+    check_not_inputs(targets, workspace, [problem], [spec_file])
     problem = searching.with_spec(problem, spec_file) if spec_file else problem
     judging.require_solutions([problem])
     judging.require_matches(solutions, [each.name for each in problem.solutions], "--solution")

@@ -83,7 +83,7 @@ def command(
 
     return keep_judging(
         [argument],
-        request.flags.files,
+        request.flags.files.values(),
         lambda *_: _judge(request, reporter),
         lambda workspace: _sources(request, workspace),
     )
@@ -135,10 +135,13 @@ def _judge(request: _Request, reporter: Reporter) -> int:
     names = tuple(solution.name for solution in solutions)
     scope = Scope((problem.id,), names, flags.cases, flags.samples)
     judging.require_cases([problem], scope)
+    saved: list[Path] = []
     if request.save:
         from judge.cli import saving
 
         copies = saving.plan_saving(problem, workspace, programs, request.name, request.force)
+        saved = [path for copy in copies for path in (*copy.files, copy.listing)]
+    reporter.check_inputs(workspace, [problem], *programs, *saved)
 
     def rerun(_: ProblemResult, grade: Grade | None, case: str | None) -> str:
         words = [*console.program_words(), "submit" if grade else "run", request.argument]
