@@ -28,6 +28,7 @@ from judge.report.terminal.run import render_problem, rerun_command
 @click.option(
     "--require-toolchains", is_flag=True, help="Exit with 3 if a solution's toolchain is missing."
 )
+@options.limits
 @shared_flags
 def command(
     arguments: tuple[str, ...],
@@ -35,6 +36,7 @@ def command(
     shard: str | None,
     fresh: bool,
     require_toolchains: bool,
+    limits: options.LimitOverrides,
     **shared: Any,
 ) -> int:
     """Judge solutions against what is expected of them.
@@ -55,7 +57,7 @@ def command(
     asked = Scope(
         solutions=solutions, cases=flags.cases, samples_only=flags.samples, shard=_shard(shard)
     )
-    judge = partial(_judge, arguments, asked, flags, Reporter(flags), require_toolchains)
+    judge = partial(_judge, arguments, asked, flags, limits, Reporter(flags), require_toolchains)
     if not flags.watch:
         return judge(fresh, lambda _: True)
     from judge.cli.watch import keep_judging
@@ -79,6 +81,7 @@ def _judge(
     arguments: Sequence[str],
     asked: Scope,
     flags: Flags,
+    limits: options.LimitOverrides,
     reporter: Reporter,
     require_toolchains: bool,
     fresh: bool,
@@ -90,7 +93,7 @@ def _judge(
     loaded, errors = load_all(arguments, workspace)
     reporter.check_inputs(workspace, loaded)
     try:
-        problems = _selected(loaded, asked)
+        problems = [limits.applied_to(problem) for problem in _selected(loaded, asked)]
     except InvalidInput:
         console.show_errors(errors)  # what was asked for may lie in one of these
         raise
@@ -106,7 +109,7 @@ def _judge(
     def rerun(result: ProblemResult, grade: Grade | None, case: str | None) -> str:
         argument = judging.argument_for(result.problem, arguments, workspace)
         prefix = [*console.program_words(), "run", argument, *["--debug"] * flags.debug]
-        return rerun_command(prefix, grade.solution.name if grade else None, case)
+        return rerun_command([*prefix, *limits.words], grade.solution.name if grade else None, case)
 
     results = []
     with judging.open_session(

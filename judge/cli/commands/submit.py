@@ -38,6 +38,7 @@ class _Request(Struct, frozen=True):
     files: tuple[Path, ...]
     language: str | None
     tolerance: float | None
+    limits: options.LimitOverrides
     save: bool
     name: str | None
     force: bool
@@ -49,6 +50,7 @@ class _Request(Struct, frozen=True):
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @options.language
 @options.tolerance
+@options.limits
 @click.option("--save", is_flag=True, help="Keep it in solutions/<id>/, with what it earned.")
 @click.option("--name", metavar="NAME", help="With --save: the file name to keep it under.")
 @click.option("--force", is_flag=True, help="With --save: replace a different file of that name.")
@@ -58,6 +60,7 @@ def command(
     files: tuple[str, ...],
     language: str | None,
     tolerance: float | None,
+    limits: options.LimitOverrides,
     save: bool,
     name: str | None,
     force: bool,
@@ -74,7 +77,9 @@ def command(
       judge submit tenka mine.cpp --save
     """
     paths = tuple(dict.fromkeys(map(Path, files)))
-    request = _Request(argument, paths, language, tolerance, save, name, force, Flags(**shared))
+    request = _Request(
+        argument, paths, language, tolerance, limits, save, name, force, Flags(**shared)
+    )
     _check(request)
     reporter = Reporter(request.flags)
     if not request.flags.watch:
@@ -97,6 +102,8 @@ def _check(request: _Request) -> None:
     if request.save and altered:
         cause = "--save records what a file earns in a normal run of every case"
         raise InvalidInput(cause, "leave out --samples, --case, --debug and --tolerance")
+    if request.save:
+        request.limits.refuse_saving()
     if request.save and flags.watch:
         raise InvalidInput("--save cannot go with --watch", "save it once it is as you want it")
     if request.name is not None and len(request.files) > 1:
@@ -130,6 +137,7 @@ def _judge(request: _Request, reporter: Reporter) -> int:
     started_s, flags = time.monotonic(), request.flags
     workspace = workspace_for([request.argument])
     problem = judging.for_newcomer(load_problem(request.argument, workspace), request.tolerance)
+    problem = request.limits.applied_to(problem)
     programs = [_read(path, request, workspace, problem.solutions) for path in request.files]
     solutions = _solutions(problem, programs)
     names = tuple(solution.name for solution in solutions)
@@ -151,6 +159,7 @@ def _judge(request: _Request, reporter: Reporter) -> int:
             words += ["--language", request.language] if request.language else []
             if request.tolerance is not None:
                 words += ["--tolerance", f"{request.tolerance:g}"]
+        words += request.limits.words
         return rerun_command(words + ["--debug"] * flags.debug, None, case)
 
     with judging.open_session(workspace, jobs=flags.jobs, debug=flags.debug) as session:
