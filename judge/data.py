@@ -69,6 +69,17 @@ def decode(pieces: Iterable[bytes], path: Path | None = None) -> Iterator[str]:
         raise InvalidInput("this is damaged UTF-16", "save it as UTF-8", place) from error
 
 
+def valid_text(content: bytes, path: Path) -> str:
+    """Decode a file's content, with `\\n` line ends. Bytes that are not text are refused."""
+    text = "".join(unix_newlines(decode([content], path)))
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        place = Place(path, text.count("\n", 0, error.start) + 1)
+        raise InvalidInput("this is not UTF-8 text", "save the file as UTF-8", place) from error
+    return text
+
+
 def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 

@@ -4,11 +4,7 @@ import re
 from collections.abc import Sequence
 
 _DIGITS = re.compile(r"([0-9]+)")
-
-CODE_OR_MATH = re.compile(
-    r"(?s:```.*?```)|`[^`\n]*`|\\\$|(?P<math>\$\$[^$]+\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d))"
-)
-"""Finds the formulas in Markdown. Code and `\\$` match too, so that they hide what they hold."""
+_CONTROLS = "[\0-\b\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def _escape(char: str) -> str:
@@ -25,6 +21,11 @@ def visible(value: str | bytes, *, keep_newlines: bool = False) -> str:
         return text
     kept = "\n" if keep_newlines else ""
     return "".join(c if c.isprintable() or c in kept else _escape(c) for c in text)
+
+
+def without_controls(prose: str) -> str:
+    """Escape what could steer a terminal. Unlike `visible`, it keeps every kind of space."""
+    return re.sub(_CONTROLS, lambda found: _escape(found[0]), prose)
 
 
 def clip(text: str, length: int) -> str:

@@ -9,7 +9,6 @@ import yaml
 from judge import data
 from judge.errors import InvalidInput, Place
 from judge.formats import yamlfile
-from judge.formats.textfile import valid_text
 from judge.model.earned import Earned, spelling
 
 _HEADER = "# What the files in this folder must get. A file that is not listed must be AC.\n"
@@ -19,7 +18,7 @@ def with_entry(content: bytes | None, name: str, value: Earned, path: Path) -> b
     """The file's `content` with `name` set to `value`, in the same encoding and line ends."""
     if content is None:
         content = _HEADER.encode()
-    source = valid_text(content, path)
+    source = data.valid_text(content, path)
     before = yamlfile.parse(source, path) or yamlfile.Entries()
     if isinstance(before, dict) and before.get(name) == value:
         return content

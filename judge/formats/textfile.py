@@ -23,15 +23,4 @@ def read_bounded(path: Path, max_bytes: int, fix: str) -> bytes:
 
 def read_text(path: Path, max_bytes: int, fix: str = "make it smaller") -> str:
     """The text of a file, with `\\n` line ends."""
-    return valid_text(read_bounded(path, max_bytes, fix), path)
-
-
-def valid_text(content: bytes, path: Path) -> str:
-    """Decode a file's content, with `\\n` line ends. Bytes that are not text are refused."""
-    text = "".join(data.unix_newlines(data.decode([content], path)))
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        place = Place(path, text.count("\n", 0, error.start) + 1)
-        raise InvalidInput("this is not UTF-8 text", "save the file as UTF-8", place) from error
-    return text
+    return data.valid_text(read_bounded(path, max_bytes, fix), path)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.data import head
 from judge.errors import Place
 from judge.formats.groups import with_score_tree
 from judge.formats.icpc.metadata import read_metadata, words
@@ -21,8 +20,8 @@ from judge.formats.included import solution_for
 from judge.formats.package import NoTestData, Package, unsupported
 from judge.languages import Language
 from judge.model.problem import Case, Judging, Problem
+from judge.statement.reader import SUFFIXES, read_title
 
-_TITLE_SEARCH_BYTES = 1 << 16
 _OTHER_FOLDERS = """attachments generators include problem_statement statement solution solutions
     submissions input_validators input_format_validators answer_validators output_validator
     output_validators graders input_visualizer output_visualizer""".split()  # noqa: SIM905
@@ -58,7 +57,7 @@ def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
         ),
         groups=(),
         format="icpc",
-        title=metadata.title or _title_in(statement),
+        title=metadata.title or read_title(statement),
         statement=statement,
         limits=metadata.limits,
         judging=judging,
@@ -114,20 +113,20 @@ def _cases(data: DataFolder, validators: Validators) -> tuple[dict[str, Case], d
 
 
 def _statement(package: Package) -> Path | None:
-    """In English if there is one, and as Markdown rather than LaTeX."""
+    """Markdown or LaTeX if there is any, in English if there is one. DOMjudge's lies at the top."""
     found = [
         path
-        for folder in ("statement", "problem_statement")
+        for folder in ("statement", "problem_statement", ".")
         for path in sorted((package.root / folder).glob("problem.*"))
-        if re.fullmatch(r"problem(\.[\w-]+)?\.(md|tex)", path.name) and os.path.isfile(path)
+        if re.fullmatch(r"problem(\.[\w-]+)?", path.stem)
+        and path.suffix in SUFFIXES
+        and os.path.isfile(path)
     ]
-    found.sort(key=lambda path: (path.stem not in ("problem", "problem.en"), path.suffix))
-    return package.file(found[0]) if found else None
-
-
-def _title_in(statement: Path | None) -> str:
-    text = head(statement, _TITLE_SEARCH_BYTES).decode(errors="replace") if statement else ""
-    match = re.search(r"%% *plainproblemname: *(.+)", text) or re.search(
-        r"\\problemname\{(.+)\}", text
+    found.sort(
+        key=lambda path: (
+            path.suffix not in (".md", ".tex"),
+            path.stem not in ("problem", "problem.en"),
+            SUFFIXES.index(path.suffix),
+        )
     )
-    return match[1].strip() if match else ""
+    return package.file(found[0]) if found else None

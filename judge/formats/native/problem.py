@@ -1,7 +1,6 @@
 """A problem folder -> Problem."""
 
 import os
-import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,14 +13,14 @@ from judge.formats.native.cases import condition, read_cases
 from judge.formats.native.judging import read_judging
 from judge.formats.native.solutions import read_solutions
 from judge.formats.package import has_plain_cases
-from judge.formats.textfile import read_text
 from judge.formats.unread import unread_cases
 from judge.formats.yamlfile import Entries, Node, Scalar
 from judge.languages import Language
 from judge.model.problem import Problem
-from judge.model.program import MIB, Limits
+from judge.model.program import Limits
 from judge.model.scoring import Group
 from judge.model.settings import Settings
+from judge.statement.reader import SUFFIXES, read_title
 
 if TYPE_CHECKING:
     from judge.spec import Spec
@@ -99,9 +98,11 @@ def described(
         from judge.spec import parse_spec
 
         spec = parse_spec(given["input"])
-    path = problem.folder / "statement.md"
-    statement = path if os.path.isfile(path) else None
-    title = str(values.scalar(given["title"], "title")) if "title" in given else _heading(statement)
+    candidates = (problem.folder / f"statement{suffix}" for suffix in SUFFIXES)
+    statement = next(filter(os.path.isfile, candidates), None)
+    title = (
+        str(values.scalar(given["title"], "title")) if "title" in given else read_title(statement)
+    )
     return replace(
         problem,
         title=title,
@@ -110,14 +111,6 @@ def described(
         judging=read_judging(given, problem.folder, languages),
         spec=spec,
     )
-
-
-def _heading(statement: Path | None) -> str:
-    try:
-        heading = re.match(r"\s*# +(.*)", read_text(statement, 4 * MIB) if statement else "")
-    except InvalidInput:  # judging needs no statement, and what shows it names the fault
-        return ""
-    return heading[1].strip() if heading else ""
 
 
 def _groups(node: Node | None, spec: "Spec | None") -> tuple[Group, ...]:

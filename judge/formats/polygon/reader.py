@@ -64,8 +64,6 @@ def read_polygon(folder: Path, languages: Mapping[str, Language]) -> Problem:
         )
         for number, test in enumerate(tests, 1)
     ]
-    statement = _in_english(xml, "statements/statement[@type='application/x-tex']", "path")
-    statement_path = programs.path(xml.root, statement) if statement else None
     problem = Problem(
         id=xml.root.get("short-name") or folder.name,
         folder=folder,
@@ -73,7 +71,7 @@ def read_polygon(folder: Path, languages: Mapping[str, Language]) -> Problem:
         groups=(),
         format="polygon",
         title=_in_english(xml, "names/name", "value"),
-        statement=package.optional(statement_path) if statement_path else None,
+        statement=_statement(package, xml, programs),
         limits=Limits(
             xml.number(xml.child(testset, "time-limit"), None, 1, 900_000) / 1000,
             int(xml.number(xml.child(testset, "memory-limit"), None, 1 << 20, 1 << 40)),
@@ -91,6 +89,15 @@ def read_polygon(folder: Path, languages: Mapping[str, Language]) -> Problem:
         private_paths=tuple(package.outside),
         warnings=tuple(package.warnings),
     )
+
+
+def _statement(package: Package, xml: Descriptor, programs: Programs) -> Path | None:
+    """The LaTeX if the package holds it, or else the HTML, or else the PDF."""
+    for kind in ("application/x-tex", "text/html", "application/pdf"):
+        name = _in_english(xml, f"statements/statement[@type='{kind}']", "path")
+        if name and (path := package.optional(programs.path(xml.root, name))):
+            return path
+    return None
 
 
 def _testset(package: Package, xml: Descriptor) -> Element:

@@ -1,45 +1,17 @@
 """Problems as `list` and `show` print them."""
 
-import io
 import math
-import re
 from collections.abc import Sequence
 
 from judge import data
 from judge.errors import Place
 from judge.model.problem import Case, Comparison, Problem
 from judge.model.program import Data
-from judge.report.latex import latex_to_markdown
 from judge.report.terminal.layout import Screen, cells, fit, pad
-from judge.text import CODE_OR_MATH, byte_size, duration, points, visible
+from judge.statement.reader import MARKDOWN_TITLE, is_pdf, read_statement
+from judge.text import byte_size, duration, points, visible
 
 _SAMPLE_BYTES = 1 << 14
-_SYMBOLS = {
-    "le": "≤",
-    "leq": "≤",
-    "ge": "≥",
-    "geq": "≥",
-    "ne": "≠",
-    "neq": "≠",
-    "lt": "<",
-    "gt": ">",
-    "times": "×",
-    "cdot": "·",
-    "ldots": "…",
-    "dots": "…",
-    "cdots": "…",
-    "to": "→",
-    "sum": "Σ",
-    "lfloor": "⌊",
-    "rfloor": "⌋",
-    "lceil": "⌈",
-    "rceil": "⌉",
-    "bmod": "mod",
-    "infty": "∞",
-    **dict.fromkeys(("left", "right", "text", "texttt", "mathrm", "mathtt", "operatorname"), ""),
-}
-# Markdown would turn a numeric entity into the control character that it names.
-_UNSAFE_ENTITY = re.compile(r"&(?=#)(?!#(?:3[2-9]|[4-9]\d|1[01]\d|12[0-6]);)")
 
 
 def render_list(problems: Sequence[tuple[Problem, float]], screen: Screen) -> list[str]:
@@ -68,10 +40,8 @@ def render_list(problems: Sequence[tuple[Problem, float]], screen: Screen) -> li
     return [screen.paint(lines[0], "dim"), *lines[1:]]
 
 
-def render_overview(
-    problem: Problem, statement: str | None, samples: Sequence[Case], screen: Screen
-) -> list[str]:
-    lines = _statement(problem, statement, screen)
+def render_overview(problem: Problem, samples: Sequence[Case], screen: Screen) -> list[str]:
+    lines = _statement(problem, screen)
 
     def section(title: str, body: Sequence[str]) -> None:
         if body:
@@ -94,42 +64,18 @@ def render_overview(
     return lines
 
 
-def _statement(problem: Problem, statement: str | None, screen: Screen) -> list[str]:
-    suffix = problem.statement.suffix if problem.statement else ""
-    if statement and suffix == ".tex":
-        statement = re.sub(r"\\\((.*?)\\\)", r"$\1$", latex_to_markdown(statement))
-    text = visible((statement or "").expandtabs(4), keep_newlines=True)
-    if not statement or suffix not in (".md", ".tex"):
-        where = f"The statement is {Place(problem.statement)}." if problem.statement else ""
-        body = text or visible(where) or "There is no statement."
-        return [
-            screen.paint(visible(problem.title or problem.id), "bold"),
-            "",
-            *screen.wrap(body.strip()),
-        ]
-    from rich.console import Console
-    from rich.markdown import Markdown
+def _statement(problem: Problem, screen: Screen) -> list[str]:
+    title = [screen.paint(visible(problem.title or problem.id), "bold"), ""]
+    path = problem.statement
+    if path and is_pdf(path):
+        return title + screen.say(f"The statement is {Place(path)}.")
+    statement = read_statement(path, problem.folder) if path else None
+    if not statement or not statement.markdown.strip():
+        return [*title, "There is no statement."]
+    from judge.statement import terminal
 
-    page = io.StringIO()
-    console = Console(
-        file=page,
-        width=min(screen.width, 100),
-        force_terminal=screen.colour,
-        color_system="standard" if screen.colour else None,
-    )
-    text = _UNSAFE_ENTITY.sub("&amp;", CODE_OR_MATH.sub(_plain_math, text))
-    console.print(Markdown(text, hyperlinks=False, code_theme="ansi_dark"))
-    return [line.rstrip() for line in page.getvalue().strip("\n").split("\n")]
-
-
-def _plain_math(match: re.Match[str]) -> str:
-    if not match["math"]:
-        return match[0]
-    text = re.sub(
-        r"\\([A-Za-z]+)", lambda word: _SYMBOLS.get(word[1], word[1]), match["math"].strip("$")
-    )
-    text = re.sub(r"(?<=[\^_])\{([^{}]*[^\w{}][^{}]*)\}", r"(\1)", re.sub(r"\\[,;! ]", " ", text))
-    return re.sub(r"[*_\[<]", r"\\\g<0>", re.sub(r"(?<!\\)[{}]", "", text))
+    lines = terminal.render(statement, screen.width, colour=screen.colour)
+    return lines if MARKDOWN_TITLE.match(statement.markdown) else title + lines
 
 
 def _judging(problem: Problem) -> list[str]:

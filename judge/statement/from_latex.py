@@ -5,6 +5,10 @@ from collections.abc import Iterator
 from html import unescape
 from urllib.parse import quote
 
+from pylatexenc.latex2text import get_default_latex_context_db
+
+from judge.statement.markdown import literal
+
 MAX_NESTING = 40
 MAX_EXPANDED_CHARS = 1 << 20
 
@@ -26,21 +30,24 @@ _TOKEN = re.compile(
     r"|\\verb(?P<bar>[^a-zA-Z\s])(?P<literal>[^\n]{0,200}?)(?P=bar)"
     r"|\\(?P<edge>begin|end)\{(?P<environment>[a-zA-Z]+)\*?\}(?:\[[^]\n]{0,80}\])?"
     r"|\\(?P<command>[a-zA-Z]+)\*?(?:\[[^]\n]{0,80}\])?"
-    r"|\\(?P<escaped>.)|``|''|---?|\s+|[^\W_]+|.",
+    r"|\\(?P<escaped>.)|``|''|<<|>>|---?|\s+|[^\W_]+|.",
     re.DOTALL,
 )
 _SYMBOLS = {"``": "“", "''": "”", "`": "‘", "'": "’", "--": "–", "---": "—", "~": "\u00a0"}
+_SYMBOLS |= {"<<": "«", ">>": "»"}
 _ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303"}
 _ESCAPED = {"\\": "\n", ",": "\u202f", " ": " ", "\n": " ", "-": "", "/": ""}
-_HEADINGS = ("section", "subsection", "subsubsection", "paragraph", "problemname")
-_SECTIONS = {"InputFile": "Input", "OutputFile": "Output", "Note": "Note", "Scoring": "Scoring"}
+_HEADINGS = ("section", "subsection", "subsubsection", "paragraph")
+_SECTIONS = {"InputFile": "Input", "OutputFile": "Output"} | {
+    name: name for name in ("Interaction", "Note", "Notes", "Scoring")
+}
 _DROPPED = ("vspace", "hspace", "label", "phantom", "usepackage", "input", "color", "cline")
 _COMMANDS: dict[str, tuple[int, str]] = {  # the number of arguments, and what they become
     **dict.fromkeys(_HEADINGS, (1, "\n\n## {0}\n\n")),
     **{name: (0, f"\n\n## {heading}\n\n") for name, heading in _SECTIONS.items()},
     **dict.fromkeys(_DROPPED, (1, "")),
     **dict.fromkeys(("emph", "textit"), (1, "*{0}*")),
-    **dict.fromkeys(("ldots", "dots"), (0, "…")),
+    "problemname": (1, "\n\n# {0}\n\n"),
     "textbf": (1, "**{0}**"),
     "caption": (1, "\n\n*{0}*\n\n"),
     "footnote": (1, " ({0})"),
@@ -49,7 +56,7 @@ _COMMANDS: dict[str, tuple[int, str]] = {  # the number of arguments, and what t
     "illustration": (3, "![]({address[1]})\n\n{2}\n\n"),
     "multicolumn": (3, "{2}"),
     "textcolor": (2, "{1}"),
-    "setlength": (2, ""),
+    **dict.fromkeys(("setlength", "exmp", "exmpfile"), (2, "")),  # samples come from the cases
     "par": (0, "\n\n"),
     "item": (0, _ITEM),
 }
@@ -60,6 +67,7 @@ _ARGUMENTS_OF_ENVIRONMENTS = {
     "subfigure": 1,
     "problem": 5,
 }
+_KNOWN = get_default_latex_context_db()
 _TITLED = ("Input", "Output", "Interaction")
 
 
@@ -74,9 +82,10 @@ def latex_to_markdown(source: str) -> str:
     return _Reader(_TOKEN.finditer(source)).until_closed().replace(_ITEM, "")
 
 
-def _literal(text: str) -> str:
-    """As character references, because `\\(` would start a formula."""
-    return re.sub(r"[!-/:-@\[-`{-~]", lambda found: f"&#{ord(found[0])};", text)
+def _symbol(command: str) -> str:
+    """The text of a command that takes no arguments, such as `\\ss`. Any other has none."""
+    text = getattr(_KNOWN.get_macro_spec(command), "simplify_repl", None)
+    return text if isinstance(text, str) and "%" not in text else ""
 
 
 def _table(body: str) -> str:
@@ -111,7 +120,7 @@ class _Reader:
         token = next((each for each in self._tokens if not each[0].isspace()), None)
         if token is None:
             return ""
-        return self.until_closed().strip() if token[0] == "{" else _literal(token[0])
+        return self.until_closed().strip() if token[0] == "{" else literal(token[0])
 
     def _convert(self, token: re.Match[str]) -> str:
         text = token[0]
@@ -136,19 +145,21 @@ class _Reader:
             return "\n\n" if text.count("\n") > 1 and not self._in_table else " "
         if text == "&" and self._in_table:
             return _CELL
-        return self.until_closed() if text == "{" else _SYMBOLS.get(text) or _literal(text)
+        return self.until_closed() if text == "{" else _SYMBOLS.get(text) or literal(text)
 
     def _escaped(self, char: str) -> str:
         if char in _ACCENTS:
             word = self._argument()
-            return word[:1] + _ACCENTS[char] + word[1:] if word else _literal(char)
-        return _ESCAPED.get(char, _literal(char))
+            return word[:1] + _ACCENTS[char] + word[1:] if word else literal(char)
+        return _ESCAPED.get(char, literal(char))
 
     def _command(self, name: str) -> str:
         if name in ("texttt", "t"):
             text = self._argument()
             return text if "\\(" in text or not text else f"`` {unescape(text)} ``"
-        total, form = _COMMANDS.get(name, (0, ""))
+        if name not in _COMMANDS:
+            return literal(_symbol(name))
+        total, form = _COMMANDS[name]
         arguments = [self._argument() for _ in range(total)]
         addresses = [quote(unescape(each), safe="/:?=&#", errors="replace") for each in arguments]
         return form.format(*arguments, address=addresses)

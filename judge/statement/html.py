@@ -1,0 +1,76 @@
+"""A statement as a fragment of HTML that can run nothing and fetch nothing."""
+
+import base64
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from html import escape
+from typing import Any
+
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from markdown_it.utils import OptionsDict
+
+from judge.statement.formula import to_mathml
+from judge.statement.markdown import parse, picture_label
+from judge.statement.reader import PICTURE_TYPES, Statement
+
+MAX_EMBEDDED_BYTES = 8 << 20
+"""For all the pictures of one statement."""
+
+_WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
+
+
+def render(statement: Statement) -> str:
+    options: Any = {"xhtmlOut": True, "breaks": False}
+    return _Renderer(statement).render(parse(statement.markdown), OptionsDict(options), {})
+
+
+def data_address(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+class _Renderer(RendererHTML):
+    """Each public method writes the tokens of its name."""
+
+    def __init__(self, statement: Statement) -> None:
+        super().__init__()
+        self._statement = statement
+        self._room_bytes = MAX_EMBEDDED_BYTES
+
+    def math(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return to_mathml(tokens[idx].content, display=tokens[idx].type == "display_math")
+
+    display_math = math
+
+    def fence(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        return f"<pre>{escape(tokens[idx].content)}</pre>\n"
+
+    def image(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        path = self._statement.picture(str(tokens[idx].attrs["src"]))
+        media_type = path and PICTURE_TYPES.get(path.suffix.lower())
+        with suppress(OSError):
+            if path and media_type and path.stat().st_size <= self._room_bytes:
+                content = path.read_bytes()
+                self._room_bytes -= len(content)
+                address = data_address(media_type, content)
+                return f'<img src="{address}" alt="{escape(tokens[idx].content)}">'
+        return f'<span class="muted">{escape(picture_label(tokens[idx]))}</span>'
+
+    def link_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        address = str(tokens[idx].attrs["href"])
+        return f'<a href="{escape(address)}">' if _WEB_ADDRESS.match(address) else "<a>"
+
+    def heading_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        """The page's own headings take the first three levels."""
+        level = min(max(int(tokens[idx].tag[1]) + 2, 4), 6)
+        return f"<{'/' if tokens[idx].nesting < 0 else ''}h{level}>"
+
+    heading_close = heading_open
+
+    def th_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        """Alignment comes as a `style`, which the page's policy would refuse."""
+        side = str(tokens[idx].attrs.get("style", "")).removeprefix("text-align:")
+        return f'<{tokens[idx].tag} class="{side or "left"}">'
+
+    td_open = th_open

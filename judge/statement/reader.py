@@ -1,0 +1,98 @@
+"""Reading a statement's file, in any form, as Markdown. Loading a problem imports this module."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from judge import data
+from judge.errors import InvalidInput, Place
+from judge.model.program import MIB
+from judge.text import byte_size
+
+MAX_BYTES = MIB
+SUFFIXES = (".md", ".tex", ".html", ".txt", ".pdf")
+"""The forms of a statement, the preferred one first."""
+
+PICTURE_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+    ".svg": "image/svg+xml",  # in an <img>, it can neither run scripts nor fetch
+}
+MARKDOWN_TITLE = re.compile(r"\A\s*# +(.*)\n*")
+
+
+class Statement(NamedTuple):
+    markdown: str
+    folder: Path
+    """Where the addresses of pictures start."""
+    root: Path
+    """No picture outside this folder is used."""
+
+    def picture(self, address: str) -> Path | None:
+        """The file that a picture's address names, if it may be used."""
+        for suffix in ("", *PICTURE_TYPES, ".pdf"):  # LaTeX leaves it off
+            name = unquote(address).replace("\0", "") + suffix
+            path = Path(os.path.realpath(self.folder / name))
+            inside = path.is_relative_to(self.root.resolve()) and os.path.isfile(path)
+            if inside and path.suffix.lower() in (*PICTURE_TYPES, ".pdf"):
+                return path
+        return None
+
+
+def is_pdf(path: Path) -> bool:
+    """Whether the statement is a PDF, which has no text to read."""
+    return path.suffix == ".pdf"
+
+
+def read_statement(path: Path, root: Path, max_bytes: int = MAX_BYTES) -> Statement:
+    """Read a statement that is not a PDF. `root` is the problem's folder."""
+    text = read_source(path, max_bytes)
+    if path.suffix == ".tex":
+        from judge.statement.from_latex import latex_to_markdown
+
+        text = latex_to_markdown(text)
+    elif path.suffix == ".html":
+        from judge.statement.from_html import html_to_markdown
+
+        text = html_to_markdown(text, path)
+    elif path.suffix == ".txt":
+        text = "    " + text.replace("\n", "\n    ")
+    return Statement(text, path.parent, root)
+
+
+def read_source(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    """The text of a statement as it was written."""
+    return data.valid_text(read_content(path, max_bytes), path)
+
+
+def read_content(path: Path, max_bytes: int) -> bytes:
+    try:
+        content = data.head(path, max_bytes + 1)
+    except OSError as error:
+        cause = f"cannot read the statement: {error.strerror}"
+        raise InvalidInput(cause, "check its permissions", Place(path)) from error
+    if len(content) > max_bytes:
+        cause = f"the statement is larger than {byte_size(max_bytes)}"
+        raise InvalidInput(cause, "keep pictures and data in files of their own", Place(path))
+    return content
+
+
+def read_title(path: Path | None) -> str:
+    """The title that a Markdown or LaTeX statement gives itself, if any."""
+    if path is None or path.suffix not in (".md", ".tex"):
+        return ""
+    try:
+        text = read_source(path)
+    except InvalidInput:  # judging needs no statement, and what shows it names the fault
+        return ""
+    if path.suffix == ".md":
+        found = MARKDOWN_TITLE.match(text)
+    else:
+        found = re.search(r"%% *plainproblemname: *(.+)", text)
+        found = found or re.search(r"\\problemname\{(.{1,400})\}", text)
+    return found[1].strip() if found else ""
