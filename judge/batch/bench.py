@@ -93,7 +93,7 @@ def _filled(blank: Mark, grade: Grade, max_score: float) -> Mark:
     # One case that could not be judged puts the score in doubt, whatever failed before it.
     broken = next((case for case in grade.cases if case.verdict is Verdict.JE), None)
     deciding = (broken or grade.first_failure) if grade.ran else None
-    message = deciding.message if deciding else grade.message
+    message = deciding.message if deciding else grade.message or grade.note
     if deciding and deciding.verdict is Verdict.RE:
         said = deciding.stderr.decode(errors="surrogateescape").strip()[-500:]
         message += "" if said in message else f"\n{said}"

@@ -9,10 +9,12 @@ from judge.execute.builds import Build
 from judge.execute.session import Session
 from judge.grading.case import Unchecked, assess, perform
 from judge.grading.difference import opening
+from judge.grading.verdict import result_of
 from judge.model.problem import Case, Problem
 from judge.model.program import MIB, Data
 from judge.model.results import CaseResult, Claim, Dispute
 from judge.model.verdict import Verdict
+from judge.rules.protocols import THREAD_DIED, thread_died
 
 _LARGEST_ANSWER_BYTES = 512 * MIB
 
@@ -25,6 +27,16 @@ class Consensus(NamedTuple):
     dispute: Dispute | None = None
 
 
+def answer_by(
+    session: Session, problem: Problem, reference: Build, case: Case, *, cached: bool = True
+) -> CaseResult | Unchecked:
+    """What a reference prints as the answer. With a dead thread, that may be only a part: RE."""
+    outcome = perform(session, problem, reference, case, cached=cached)
+    if isinstance(outcome, Unchecked) and thread_died(outcome.run.stderr):
+        return result_of(case.name, outcome.run, Verdict.RE, THREAD_DIED)
+    return outcome
+
+
 def find_answer(
     session: Session,
     problem: Problem,
@@ -34,7 +46,10 @@ def find_answer(
     cached: bool = True,
 ) -> Consensus:
     """`references` are the builds, by name, of those that are expected to be AC on the case."""
-    outcomes = {n: perform(session, problem, b, case, cached=cached) for n, b in references.items()}
+    outcomes = {
+        name: answer_by(session, problem, build, case, cached=cached)
+        for name, build in references.items()
+    }
     flooded = [isinstance(o, CaseResult) and o.verdict is Verdict.OLE for o in outcomes.values()]
     if flooded and all(flooded) and problem.limits.output_bytes < _LARGEST_ANSWER_BYTES:
         roomy = replace(problem, limits=replace(problem.limits, output_bytes=_LARGEST_ANSWER_BYTES))

@@ -14,7 +14,7 @@ from judge.grading.jury import Ruling
 from judge.grading.verdict import failed_result, result_of
 from judge.model.problem import Case, Comparison, Judging, Problem
 from judge.model.program import Data
-from judge.model.results import CaseResult, Message
+from judge.model.results import CaseResult
 from judge.model.verdict import Verdict
 
 
@@ -23,7 +23,8 @@ class Unchecked(NamedTuple):
 
     run: Run
     output: Data
-    transcript: tuple[Message, ...] = ()
+    talk: CaseResult | None = None
+    """The interactor's result, if it wrote the output."""
 
 
 def judge_case(
@@ -57,7 +58,7 @@ def perform(
 
         result, run, output = converse(session, judging, build, invocation, case, cached)
         if result.verdict is Verdict.AC and judging.needs_answer:
-            return Unchecked(run, output, result.transcript)
+            return Unchecked(run, output, result)
         return result if result.verdict.failed else replace(result, transcript=())
     run = session.run(build, invocation, cached=cached)
     return failed_result(case.name, run) or Unchecked(run, run.stdout)
@@ -77,7 +78,11 @@ def assess(
         judging = judging.comparing(printed_answer=True)
     ruling = check(session, judging, case.data, answer, unchecked.output, cached=cached)
     result = jury.ruled(result_of(case.name, unchecked.run, ruling.verdict), ruling)
-    return replace(result, transcript=unchecked.transcript) if ruling.verdict.failed else result
+    if (talk := unchecked.talk) and ruling.verdict.failed:
+        return replace(result, transcript=talk.transcript)
+    if talk and not ruling.scored:
+        return replace(result, fraction=talk.fraction, points=talk.points)
+    return result
 
 
 def check(
@@ -98,9 +103,9 @@ def check(
             continue
         build = jury.build_trusted(session, checker.program, "checker")
         run = session.run(build, jury.invocation(checker, given, answer, output, {}), cached=cached)
-        ruling = jury.ruling(checker, run, "checker")
+        ruling = jury.ruling(checker, run, "checker", output)
         if ruling.verdict.failed:
             return ruling
-        if accepted.points is None and accepted.fraction is None:
+        if not accepted.scored:
             accepted = ruling
     return accepted

@@ -81,7 +81,7 @@ def _batch_pass(dialogue: _Dialogue, call: Invocation, feedback: dict[str, Data]
     checked = session.run(
         jury.build_trusted(session, checker.program, "checker"), checking, cached=cached
     )
-    ruling = jury.ruling(checker, checked, "checker")
+    ruling = jury.ruling(checker, checked, "checker", run.stdout)
     return _Pass(jury.ruled(result_of(case.name, run, ruling.verdict), ruling), run, checked.files)
 
 
@@ -95,7 +95,7 @@ def _interactive_pass(dialogue: _Dialogue, call: Invocation, feedback: dict[str,
             jury.build_trusted(session, interactor.program, "interactor"),
             jury.invocation(interactor, call.stdin, case.answer or b"", None, feedback),
         ),
-        goes_on=lambda run: jury.ruling(interactor, run, "interactor").verdict is Verdict.AC,
+        goes_on=lambda run: jury.may_accept(interactor, run),
         metered=judging.meters_talk,
         cached=cached,
     )
@@ -105,7 +105,8 @@ def _interactive_pass(dialogue: _Dialogue, call: Invocation, feedback: dict[str,
 
 def _decide(name: str, interactor: JuryProgram, talk: Interaction) -> CaseResult:
     """The first fault in the conversation counts."""
-    ruling = jury.ruling(interactor, talk.interactor, "interactor")
+    said = b"".join(content for from_solution, content in talk.turns if from_solution)
+    ruling = jury.ruling(interactor, talk.interactor, "interactor", said)
     failed = failed_result(name, talk.solution)
     jury_decides = talk.interactor.exceeded or (talk.interactor_first and ruling.verdict.failed)
     if failed is None or jury_decides:

@@ -77,8 +77,12 @@ def grade_settled(
         )
         for index, (solution, build) in enumerate(zip(solutions, builds, strict=True))
     )
+    warnings = (*problem.warnings, *(f"{g.solution.name}: {g.note}" for g in grades if g.note))
     return ProblemResult(
-        replace(problem, cases=cases), max_score(problem), grades, settled.disputes
+        replace(problem, cases=cases, warnings=warnings),
+        max_score(problem),
+        grades,
+        settled.disputes,
     )
 
 

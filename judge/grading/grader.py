@@ -10,6 +10,7 @@ from judge.execute.session import Session
 from judge.model.program import MIB, Limits
 from judge.model.score_tree import Grader
 from judge.model.verdict import Verdict
+from judge.rules.protocols import THREAD_DIED, thread_died
 from judge.text import clip
 
 _LIMITS = Limits(time_s=10, memory_bytes=1024 * MIB, output_bytes=MIB)
@@ -29,9 +30,11 @@ def run_grader(
         return f"{who} did not compile: {clip(build.error, _SHOWN_LENGTH)}"
     lines = "".join(f"{_TOLD.get(verdict, verdict)} {score}\n" for verdict, score in parts)
     run = session.run(build, Invocation(lines.encode(), _LIMITS, grader.args))
-    if not run.succeeded:
+    if not run.succeeded or thread_died(run.stderr):
         said = run.stderr.decode(errors="replace").strip()[-_SHOWN_LENGTH:]
-        return f"{who} {ending(run)}" + (f": {said}" if said else "")
+        return f"{who} {THREAD_DIED if run.succeeded else ending(run)}" + (
+            f": {said}" if said else ""
+        )
     printed = head(run.stdout, _SHOWN_LENGTH).decode(errors="replace").strip()
     if not (answer := _ANSWER.fullmatch(printed)):
         return f"{who} printed '{clip(printed, 60)}', not a verdict and a score"

@@ -1,7 +1,5 @@
-"""The ICPC and testlib protocols: how a checker or an interactor is called, and what it means."""
+"""The ICPC and testlib protocols: calling a checker or an interactor, and its ruling."""
 
-import math
-import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,22 +14,13 @@ from judge.model.problem import JuryProgram
 from judge.model.program import Data, Program
 from judge.model.results import CaseResult, Difference
 from judge.model.verdict import Verdict
+from judge.rules import protocols
+from judge.rules.protocols import Ended, JuryFailed, Printed
 
-ACCEPT_STATUS = {"icpc": 42, "testlib": 0}
 TESTLIB_OUTPUT = "output"
-NEXT_PASS = "feedback/nextpass.in"
+NEXT_PASS = f"feedback/{protocols.NEXT_PASS}"
 
-_ICPC_REJECT = 43
-_TESTLIB_REJECT = (1, 2, 4, 8)
-_TESTLIB_POINTS = 7
 _MESSAGE_BYTES = 4096
-# Runtimes exit with 1 or 2 on an uncaught error, which testlib would read as a wrong answer.
-_CRASH = re.compile(
-    rb'^(?:Traceback \(most recent call last\):\n|Exception in thread "|Unhandled Exception:'
-    rb"|goroutine \d+ \[|    at .*:\d+:\d+\)?$|\S+:\d+:in [`']"
-    rb"|\*\* \(\w+Error\)|\S+@\S+\.d\(\d+\):)",
-    re.MULTILINE,
-)
 
 
 class Ruling(NamedTuple):
@@ -40,6 +29,10 @@ class Ruling(NamedTuple):
     fraction: float | None = None
     points: float | None = None
     difference: Difference | None = None
+
+    @property
+    def scored(self) -> bool:
+        return self.fraction is not None or self.points is not None
 
 
 def build_trusted(session: Session, program: Program, role: str) -> Build:
@@ -65,78 +58,59 @@ def invocation(
     return Invocation(b"", jury.limits, args, files | {TESTLIB_OUTPUT: output})
 
 
-def ruling(jury: JuryProgram, run: Run, role: str) -> Ruling:
+def ruling(jury: JuryProgram, run: Run, role: str, output: Data) -> Ruling:
+    """`output` is what the solution printed; for an interactor, as much of it as is known."""
     notes = [run.files.get(f"feedback/{name}message.txt", b"") for name in ("judge", "team")]
     said = _text(b"\n".join(data.head(note, _MESSAGE_BYTES) for note in notes))
     said = said or _text(run.stderr[-_MESSAGE_BYTES:])
+    printed = Printed(lambda: data.chunks(output), whole=role != "interactor")
     try:
-        read = _icpc if jury.protocol == "icpc" else _testlib
-        if run.exceeded is None and (found := read(run, said)):
-            return found
+        if run.exceeded is None and (outcome := _outcome(jury, run, printed)):
+            if jury.protocol == "testlib":
+                said = said or _text(data.head(run.stdout, _MESSAGE_BYTES))
+            if outcome.accepted:
+                return Ruling(Verdict.AC, said, outcome.fraction, outcome.points)
+            said = said or "rejected, with no reason given"
+            return Ruling(Verdict.WA, said, outcome.fraction, outcome.points)
         trouble = ending(run)
         if run.exceeded is None and run.status >= 0 and jury.protocol == "icpc":
             trouble += ", but the icpc protocol wants 42 to accept or 43 to reject"
-    except ValueError as error:
-        trouble = f"gave {error}"
+    except JuryFailed as failure:
+        trouble = str(failure)
     said = _text(run.stderr[-_MESSAGE_BYTES:]) or said
     return Ruling(Verdict.JE, f"the {role} {jury.program.name} {trouble}\n{said}".strip())
+
+
+def may_accept(interactor: JuryProgram, run: Run) -> bool:
+    """Whether the ruling can be AC, before it is known what the solution said."""
+    if run.exceeded is None and run.status == protocols.ACCEPT_STATUS[interactor.protocol]:
+        return True
+    if interactor.protocol == "testlib" and run.status == protocols.TESTLIB_POINTS:
+        return True
+    return ruling(interactor, run, "interactor", b"").verdict is Verdict.AC
+
+
+def _outcome(jury: JuryProgram, run: Run, printed: Printed) -> protocols.Outcome | None:
+    ended = Ended(run.status, run.stderr, (*jury.program.sources, *jury.program.files))
+    if jury.protocol == "testlib":
+        return protocols.read_testlib(ended, printed)
+    feedback = {
+        name: data.head(run.files[f"feedback/{name}"], 100)
+        for name in (*protocols.SCORE_FILES, protocols.NEXT_PASS)
+        if f"feedback/{name}" in run.files
+    }
+    return protocols.read_icpc(ended, printed, feedback)
 
 
 def _text(raw: bytes) -> str:
     return raw.decode(errors="surrogateescape").strip()
 
 
-def _score(word: bytes, highest: float = math.inf) -> float:
-    try:
-        value = float(word)
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value) or (highest < math.inf and not 0 <= value <= highest):
-        raise ValueError(f"the invalid score '{_text(word[:40])}'")
-    return value
-
-
-def _icpc(run: Run, said: str) -> Ruling | None:
-    if run.status == _ICPC_REJECT:
-        if NEXT_PASS in run.files:
-            raise ValueError("a next pass after rejecting")
-        return Ruling(Verdict.WA, said or "rejected, with no reason given")
-    if run.status != ACCEPT_STATUS["icpc"]:
-        return None
-    points, fraction = (
-        _score(data.head(run.files[name], 100), highest) if name in run.files else None
-        for name, highest in (
-            ("feedback/score.txt", math.inf),
-            ("feedback/score_multiplier.txt", 1),
-        )
-    )
-    if points is not None and fraction is not None:
-        raise ValueError("both score.txt and score_multiplier.txt")
-    return Ruling(Verdict.AC, said, fraction, points)
-
-
-def _testlib(run: Run, said: str) -> Ruling | None:
-    said = said or _text(data.head(run.stdout, _MESSAGE_BYTES))
-    # The exit code of a partial result is its percentage, so it can look like any other.
-    if run.status >= 0 and (partial := re.match(rb"partially correct \((\d+)\)", run.stderr)):
-        fraction = _score(partial[1], 100) / 100
-        return Ruling(Verdict.AC if fraction else Verdict.WA, said, fraction)
-    if run.status == ACCEPT_STATUS["testlib"]:
-        return Ruling(Verdict.AC, said)
-    if run.status == _TESTLIB_POINTS:
-        awarded = re.search(rb"^(?:points )?(\S+)", run.stderr)
-        points = _score(awarded[1] if awarded else b"")
-        return Ruling(Verdict.AC if points else Verdict.WA, said, points=points)
-    if run.status in _TESTLIB_REJECT and not _CRASH.search(run.stderr):
-        return Ruling(Verdict.WA, said or "rejected, with no reason given")
-    return None
-
-
 def ruled(result: CaseResult, ruling: Ruling) -> CaseResult:
     return replace(
         result,
         verdict=ruling.verdict,
-        message=ruling.message,
+        message="\n".join(filter(None, (ruling.message, result.note))),
         fraction=ruling.fraction,
         points=ruling.points,
         difference=ruling.difference,

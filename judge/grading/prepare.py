@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from judge import data
 from judge.errors import InvalidInput, MachineError, Place
+from judge.execute import runcache
 from judge.execute.cache import Stored
 from judge.execute.describe import ending
 from judge.execute.run import Invocation, Run
@@ -17,9 +18,16 @@ from judge.grading.stages import run_stage
 from judge.model.problem import Case, Drawn, Generated, JuryProgram, Problem
 from judge.model.program import MIB, Data, Limits, Program
 from judge.model.progress import OnProgress, ignore_progress
+from judge.rules.protocols import ACCEPT_STATUS, THREAD_DIED, thread_died
+from judge.text import listed
 
 GENERATOR_LIMITS = Limits(time_s=30, memory_bytes=2048 * MIB, output_bytes=512 * MIB)
 _WORTH_REMEMBERING_BYTES = 2048
+_PRINTS_NOTHING = "printed nothing; it must write the input to standard output"
+_NOT_REPEATABLE = (
+    "printed another input than last time; seed its random numbers from its arguments, "
+    "so that every run judges the same cases"
+)
 
 
 def prepare(session: Session, problem: Problem, progress: OnProgress = ignore_progress) -> Problem:
@@ -29,10 +37,28 @@ def prepare(session: Session, problem: Problem, progress: OnProgress = ignore_pr
     if len(needed) > 1:
         session.map(lambda item: jury.build_trusted(session, *item), needed)
     stage = f"{problem.id}: preparing cases"
+    doubts: dict[str, str] = {}
     cases = run_stage(
-        session, stage, lambda c: prepare_case(session, problem, c), problem.cases, progress
+        session,
+        stage,
+        lambda case: prepare_case(session, problem, case, doubts=doubts),
+        problem.cases,
+        progress,
     )
-    return replace(problem, cases=tuple(cases))
+    warnings = (*problem.warnings, *_generator_warnings(problem, doubts))
+    return replace(problem, cases=tuple(cases), warnings=warnings)
+
+
+def _generator_warnings(problem: Problem, doubts: dict[str, str]) -> list[str]:
+    """One for each generator and doubt, however many cases it concerns."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for case in problem.cases:
+        if isinstance(case.input, Generated) and case.name in doubts:
+            names.setdefault((case.input.program.name, doubts[case.name]), []).append(case.name)
+    return [
+        f"for {listed(cases)}, the generator {generator} {doubt}"
+        for (generator, doubt), cases in names.items()
+    ]
 
 
 def prepare_for_new_inputs(session: Session, problem: Problem) -> Problem:
@@ -41,11 +67,26 @@ def prepare_for_new_inputs(session: Session, problem: Problem) -> Problem:
     return prepare(session, replace(problem, cases=(), judging=judging))
 
 
-def prepare_case(session: Session, problem: Problem, case: Case, *, cached: bool = True) -> Case:
-    """Raises InvalidInput if the input breaks the spec or a validator rejects it."""
+def prepare_case(
+    session: Session,
+    problem: Problem,
+    case: Case,
+    *,
+    cached: bool = True,
+    doubts: dict[str, str] | None = None,
+) -> Case:
+    """Raises InvalidInput if the input breaks the spec or a validator rejects it.
+
+    What is odd about its generator is put in `doubts`, under the case's name.
+    """
     given, answer = case.input, case.answer
     if isinstance(given, Generated):
+        earlier = _cached_digest(session, given) if cached and session.settings.fresh else None
         given = generate(session, given, case.place, cached=cached)
+        if doubts is not None and not any(chunk.strip() for chunk in data.chunks(given)):
+            doubts[case.name] = _PRINTS_NOTHING
+        elif doubts is not None and earlier and earlier != data.digest(given):
+            doubts[case.name] = _NOT_REPEATABLE
     elif isinstance(given, Drawn):
         given = _draw(session, problem, given)
     try:
@@ -70,19 +111,33 @@ def generate(
     session: Session, source: Generated, place: Place | None, *, cached: bool = True
 ) -> Data:
     build = jury.build_trusted(session, source.program, "generator")
-    collect = (source.output_file,) if source.output_file else ()
-    run = session.run(
-        build, Invocation(b"", GENERATOR_LIMITS, source.args, {}, collect), cached=cached
-    )
+    run = session.run(build, _generating(source), cached=cached)
     call = " ".join((source.program.name, *source.args))
-    if not run.succeeded:
-        cause = f"the generator `{call}` {ending(run)}{_last_words(run)}"
+    if not run.succeeded or thread_died(run.stderr):
+        trouble = THREAD_DIED if run.succeeded else ending(run)
+        cause = f"the generator `{call}` {trouble}{_last_words(run)}"
         raise MachineError(cause, "mend it, or its arguments", place)
     if source.output_file and not run.files:
         raise MachineError(
             f"the generator `{call}` did not write {source.output_file}", place=place
         )
+    return _generated(run)
+
+
+def _generating(source: Generated) -> Invocation:
+    collect = (source.output_file,) if source.output_file else ()
+    return Invocation(b"", GENERATOR_LIMITS, source.args, {}, collect)
+
+
+def _generated(run: Run) -> Data:
     return next(iter(run.files.values()), run.stdout)
+
+
+def _cached_digest(session: Session, source: Generated) -> str | None:
+    """That of the input which the same call made last time."""
+    build = jury.build_trusted(session, source.program, "generator")
+    runs = runcache.recall(session.cache, session.key(build, _generating(source)))
+    return data.digest(_generated(runs[0])) if runs and runs[0].succeeded else None
 
 
 def _jury_programs(problem: Problem) -> list[tuple[Program, str]]:
@@ -151,8 +206,15 @@ def _satisfied_groups(
 def _close_groups(problem: Problem, held: set[str]) -> tuple[str, ...]:
     if not held and problem.groups and not problem.is_package:
         held = {problem.groups[-1].name}
-    while wider := {g.name for g in problem.groups if held.intersection(g.includes)} - held:
-        held |= wider
+    including: dict[str, list[str]] = {}
+    for group in problem.groups:
+        for name in group.includes:
+            including.setdefault(name, []).append(group.name)
+    unvisited = list(held)
+    while unvisited:
+        wider = [name for name in including.get(unvisited.pop(), ()) if name not in held]
+        held.update(wider)
+        unvisited += wider
     return tuple(group.name for group in problem.groups if group.name in held)
 
 
@@ -164,10 +226,12 @@ def _validate(
         build, Invocation(given, validator.limits, validator.args, case.files), cached=cached
     )
     name = validator.program.name
-    if run.exceeded:
-        cause = f"the validator {name} {ending(run)} on case {case.name}{_last_words(run)}"
+    accept = ACCEPT_STATUS[validator.protocol]
+    if run.exceeded or (run.status == accept and thread_died(run.stderr)):
+        trouble = ending(run) if run.exceeded else THREAD_DIED
+        cause = f"the validator {name} {trouble} on case {case.name}{_last_words(run)}"
         raise MachineError(cause, place=case.place)
-    if run.status != (accept := jury.ACCEPT_STATUS[validator.protocol]):
+    if run.status != accept:
         cause = f"case {case.name} is not valid input: the validator {name} {ending(run)}"
         fix = f"correct the case; a validator ({validator.protocol}) exits with {accept} to accept"
         raise InvalidInput(cause + _last_words(run), fix, case.place)

@@ -8,6 +8,7 @@ from judge.execute.describe import ending
 from judge.execute.run import Run, Stop
 from judge.model.results import CaseResult
 from judge.model.verdict import Verdict
+from judge.rules.protocols import thread_died
 
 SHOWN_BYTES = 4096
 
@@ -20,7 +21,7 @@ _LIMIT_VERDICTS = {
     Stop.TASKS: Verdict.RE,
 }
 _EXCEPTION = re.compile(
-    rb'^(?:Exception in thread "main" )?([\w.]{1,80}(?:Error|Exception)\b.{0,120})', re.M
+    rb'^(?:Exception in thread "[^"\n]{0,80}" )?([\w.]{1,80}(?:Error|Exception)\b.{0,120})', re.M
 )
 _SANITIZER_MARKS = (b"==ERROR: AddressSanitizer", b": runtime error: ")
 _SANITIZER_RULE = re.compile(rb"=*|AddressSanitizer:DEADLYSIGNAL")
@@ -36,9 +37,14 @@ def failure_of(run: Run) -> Verdict | None:
 
 def result_of(name: str, run: Run, verdict: Verdict, message: str = "") -> CaseResult:
     """With the run's figures and, for a failure, what it printed."""
+    note = ""
+    if verdict is not Verdict.RE and run.stderr and thread_died(run.stderr):
+        note = "a thread of the solution died of an uncaught exception"
+        if raised := _EXCEPTION.findall(run.stderr):
+            note += ": " + raised[-1].decode(errors="surrogateescape")
     if verdict is Verdict.AC:
         return CaseResult(
-            name, verdict, message, run.cpu_s, run.wall_s, run.memory_bytes, run.cached
+            name, verdict, message, run.cpu_s, run.wall_s, run.memory_bytes, run.cached, note=note
         )
     finding = _sanitizer_finding(run.stderr) if verdict is Verdict.RE else b""
     named = _EXCEPTION.findall(run.stderr) if verdict is Verdict.RE else []
@@ -53,6 +59,7 @@ def result_of(name: str, run: Run, verdict: Verdict, message: str = "") -> CaseR
         run.memory_bytes,
         run.cached,
         output=data.head(run.stdout, SHOWN_BYTES),
+        note=note,
         stderr=finding or run.stderr[-SHOWN_BYTES:],
         status=None if run.exceeded else run.status,
     )

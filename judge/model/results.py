@@ -54,6 +54,8 @@ class CaseResult(Struct, frozen=True):
     transcript: tuple[Message, ...] = ()
     status: int | None = None
     """For a failure within the limits: the exit code, or the signal as a negative number."""
+    note: str = ""
+    """Something odd in the run that does not bear on its verdict."""
 
 
 class GroupResult(Struct, frozen=True):
@@ -105,6 +107,11 @@ class Grade(Struct, frozen=True):
     @property
     def first_failure(self) -> CaseResult | None:
         return next((case for case in self.cases if case.verdict.failed), None)
+
+    @property
+    def note(self) -> str:
+        """That of the first case to have one."""
+        return next((f"on {case.name}, {case.note}" for case in self.cases if case.note), "")
 
     @property
     def slowest_s(self) -> float:

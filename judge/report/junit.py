@@ -63,7 +63,9 @@ def _suite(number: int, problem_id: str, tests: list[Element], report: Report) -
     )
     SubElement(SubElement(suite, "properties"), "property", name="sandbox", value=report.sandbox)
     suite.extend(tests)
-    SubElement(suite, "system-out").text = "\n".join(map(visible, report.notices))
+    problems = (each.problem for each in report.problems if visible(each.problem.id) == problem_id)
+    notes = (*(text for problem in problems for text in problem.warnings), *report.notices)
+    SubElement(suite, "system-out").text = "\n".join(map(visible, notes))
     SubElement(suite, "system-err")
     return suite
 

@@ -7,6 +7,7 @@ from judge.analysis.export.verify import verify
 from judge.errors import MachineError, Unexpected
 from judge.execute.session import Session
 from judge.formats.export.files import check_destination, staged_package
+from judge.formats.export.libraries import self_contained
 from judge.formats.export.package import build_package, check_exportable
 from judge.grading.grade import grade_problem
 from judge.model.export import ExportResult, PackageFormat
@@ -37,6 +38,7 @@ def export_problem(
     legacy, folder = format == "legacy", folder.absolute()
     check_destination(folder, replace=force, source=problem.folder)
     check_exportable(problem, legacy=legacy)
+    problem = self_contained(problem, session.settings.languages)
     # 2025-09 holds a solution to its folder on every case, so none may go unseen.
     run_all = not legacy
     result = grade_problem(session, problem, run_all=run_all, progress=progress)

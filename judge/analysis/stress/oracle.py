@@ -9,7 +9,7 @@ from judge import data
 from judge.errors import InvalidInput, MachineError
 from judge.execute.builds import Build
 from judge.execute.session import Session
-from judge.grading.answers import Consensus, find_answer
+from judge.grading.answers import Consensus, answer_by, find_answer
 from judge.grading.building import build_all, obstacle, runnable
 from judge.grading.case import Unchecked, assess, perform
 from judge.grading.prepare import prepare_case, prepare_for_new_inputs
@@ -92,7 +92,7 @@ class Oracle:
         scale = (len(given) > 1000) + (len(given) > 50_000)
         asked = self._asked(case)
         for name in sorted(asked, key=lambda name: self._mean_cost_s(name, scale)):
-            outcome = perform(self.session, self.problem, asked[name], case, cached=False)
+            outcome = answer_by(self.session, self.problem, asked[name], case, cached=False)
             spent_s, runs = self._costs.get((name, scale), (0.0, 0))
             cost_s = (
                 outcome.run.cpu_s if isinstance(outcome, Unchecked) else self.problem.limits.time_s

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Makes the programs listed in adapter.json speak the ICPC validator protocol.
 
-`judge export` copies this file into a package, so it uses the standard library alone.
+`judge export` copies this file into a package, beside the rules that the judge itself applies.
+It uses only the standard library, and runs on Python 3.8 and on PyPy.
 
 As an input validator:   adapter.py < input
 As an output validator:  adapter.py input answer feedback/ [worth POINTS] < output
@@ -9,24 +10,29 @@ As an output validator:  adapter.py input answer feedback/ [worth POINTS] < outp
 
 from __future__ import annotations
 
+import hashlib
 import json
-import re
+import os
 import shutil
 import signal
 import subprocess
 import sys
-from decimal import Context, Decimal, localcontext
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, NoReturn
+from types import SimpleNamespace
+from typing import IO, TYPE_CHECKING, Any, BinaryIO, NoReturn
+
+if TYPE_CHECKING or __package__:
+    from judge.rules import comparison, protocols
+else:  # in a package, the rules lie beside this file
+    import comparison
+    import protocols
 
 ACCEPTED, REJECTED, BROKEN = 42, 43, 1
-WRONG = (1, 2, 4, 8)
 HERE = Path(__file__).absolute().parent  # not resolved: BAPCtools builds beside a link to this
-NUMBER = re.compile(rb"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
-EXACT = Context(prec=100_000, Emax=400, Emin=-400, traps=[])
-# Python and Java exit with 1 on an uncaught error, which is not a wrong answer.
-CRASH = re.compile(rb'^(Traceback \(most recent call last\)|Exception in thread ")', re.MULTILINE)
-INTEGER = re.compile(rb"[-+]?[0-9]+")
+REMEMBERED_BYTES = 1 << 20
 
 
 def command(step: dict[str, Any], *paths: object) -> list[str]:
@@ -34,112 +40,139 @@ def command(step: dict[str, Any], *paths: object) -> list[str]:
     return [*words, *map(str, paths), *step["args"]]
 
 
-def same_token(actual: bytes, expected: bytes, step: dict[str, Any]) -> bool:
-    absolute, relative = step["absolute_tolerance"], step["relative_tolerance"]
-    if actual == expected or (absolute is None and relative is None):
-        return actual == expected
-    if not (NUMBER.fullmatch(actual) and NUMBER.fullmatch(expected)):
-        return False
-    if step["exact_integers"] and INTEGER.fullmatch(expected):
-        absolute = relative = 0
-    with localcontext(EXACT):
-        given, wanted = +Decimal(actual.decode()), +Decimal(expected.decode())
-        allowed = max(Decimal(repr(absolute or 0)), Decimal(repr(relative or 0)) * abs(wanted))
-        return given.is_finite() and wanted.is_finite() and abs(given - wanted) <= allowed
+def case_digest(given: BinaryIO, answer: BinaryIO) -> str:
+    """Identifies a case, whatever a contest system does to its name and its line ends."""
+    hashed = hashlib.sha256()
+    for source in (given, answer):
+        for chunk in comparison.single_spaced(source):
+            hashed.update(chunk)
+        hashed.update(b"\n")
+    return hashed.hexdigest()[:16]
 
 
-def pieces(text: bytes, step: dict[str, Any]) -> list[bytes]:
-    text = text.lower() if step["ignore_case"] else text
-    if step["mode"] == "tokens":
-        return text.split()
-    if step["mode"] == "lines":
-        text = b"\n".join(line.rstrip() for line in text.rstrip().split(b"\n"))
-    return re.split(rb"(\s+)", text)
+def chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as source:
+        yield from iter(lambda: source.read(comparison.CHUNK_BYTES), b"")
 
 
-def same_text(actual: bytes, expected: bytes, step: dict[str, Any]) -> bool:
-    given, wanted = pieces(actual, step), pieces(expected, step)
-    return len(given) == len(wanted) and all(
-        same_token(given[index], token, step) for index, token in enumerate(wanted)
-    )
+def relay(pipe: int, said: bytearray) -> None:
+    """Passes what the solution says on to the interactor, and keeps the end of it."""
+    with suppress(OSError), open(pipe, "wb") as sink:
+        for chunk in iter(lambda: os.read(0, 1 << 16), b""):
+            said += chunk
+            del said[:-REMEMBERED_BYTES]
+            sink.write(chunk)
+            sink.flush()
 
 
 class Case:
     def __init__(self, arguments: list[str]) -> None:
         self.input, self.answer, self.feedback = (Path(each).resolve() for each in arguments[:3])
         self.worth = float(arguments[4]) if arguments[3:4] == ["worth"] else None
-        self.score = self.worth or 0.0
         self.output = self.feedback / "output.txt"
 
-    def end(self, code: int) -> NoReturn:
-        self.output.unlink(missing_ok=True)
-        if code == ACCEPTED and self.worth is not None:
-            (self.feedback / "score.txt").write_text(f"{self.score:.9f}\n")
-        sys.exit(code)
-
-    def award(self, points: float) -> None:
-        self.score = max(min(self.score, points), 0)
-
-    def icpc(self, step: dict[str, Any], stdin: IO[bytes] | None) -> None:
-        paths = (self.input, self.answer, f"{self.feedback}/")
-        code = subprocess.run(command(step, *paths), stdin=stdin).returncode
-        for name, scale in (("score.txt", 1), ("score_multiplier.txt", self.worth or 0)):
-            if (self.feedback / name).exists():
-                self.award(float((self.feedback / name).read_text()) * scale)
-                (self.feedback / name).unlink()
-        if code != ACCEPTED or (self.feedback / "nextpass.in").exists():
-            self.worth = None
-            self.end(code if code in (ACCEPTED, REJECTED) else BROKEN)
-
-    def testlib(self, step: dict[str, Any]) -> None:
-        paths = (self.input, self.output, self.answer)
-        run = subprocess.run(command(step, *paths), stderr=subprocess.PIPE, restore_signals=False)
-        with (self.feedback / "judgemessage.txt").open("ab") as message:
-            message.write(run.stderr)
-        if partly := re.match(rb"partially correct \((\d+)\)", run.stderr):
-            earned = float(partly[1])
-            self.award((self.worth or 0) * earned / 100)
-        elif run.returncode == 7 and (points := NUMBER.search(run.stderr)):
-            earned = float(points[0])
-            self.award(earned)
-        elif run.returncode == 0 or (run.returncode in WRONG and not CRASH.search(run.stderr)):
-            earned = run.returncode == 0
-        else:
-            self.end(BROKEN)
-        if not earned:
-            self.end(REJECTED)
-
-    def judge(self, plan: dict[str, Any]) -> NoReturn:
-        interactor = plan["interactor"]
-        if interactor and interactor["protocol"] == "icpc":
-            self.icpc(interactor, None)
-            self.end(ACCEPTED)
+    def judge(self, plan: dict[str, Any]) -> int:
+        """The exit code. The first checker to give a score decides it, or else the interactor."""
+        interactor, outcomes = plan["interactor"], []
         with self.output.open("wb") as output:
             if not interactor:
                 shutil.copyfileobj(sys.stdin.buffer, output)
-        if interactor:
-            self.testlib(interactor)
+        talk = self.interact(interactor) if interactor else protocols.Outcome(True)
+        if not talk.accepted:
+            return REJECTED
         for step in plan["checkers"]:
             if "mode" in step:
-                if not same_text(self.output.read_bytes(), self.answer.read_bytes(), step):
-                    self.end(REJECTED)
-            elif step["protocol"] == "testlib":
-                self.testlib(step)
+                outcomes.append(self.compare(step, plan["printed_answers"]))
             else:
                 with self.output.open("rb") as stdin:
-                    self.icpc(step, stdin)
-        self.end(ACCEPTED)
+                    printed = protocols.Printed(lambda: chunks(self.output))
+                    outcomes.append(self.ask(step, stdin, printed))
+            if not outcomes[-1].accepted:
+                return REJECTED
+        if self.worth is not None and not (self.feedback / protocols.NEXT_PASS).exists():
+            _, fraction, points = next((each for each in outcomes if each.scored), talk)
+            share = self.worth * (1 if fraction is None else fraction)
+            score = share if points is None else max(min(points, self.worth), 0)
+            (self.feedback / "score.txt").write_text(f"{score:.9f}\n")
+        return ACCEPTED
+
+    def compare(self, step: dict[str, Any], printed_answers: list[str]) -> protocols.Outcome:
+        how: Any = SimpleNamespace(**step)
+        with self.answer.open("rb") as answer, self.output.open("rb") as output:
+            if printed_answers:
+                with self.input.open("rb") as given:
+                    how.printed_answer |= case_digest(given, answer) in printed_answers
+            return protocols.Outcome(comparison.first_difference(answer, output, how) is None)
+
+    def interact(self, step: dict[str, Any]) -> protocols.Outcome:
+        said = bytearray()
+        reading, writing = os.pipe()
+        threading.Thread(target=relay, args=(writing, said), daemon=True).start()
+        return self.ask(step, reading, protocols.Printed(lambda: [bytes(said)], whole=False))
+
+    def ask(
+        self, step: dict[str, Any], stdin: IO[bytes] | int, printed: protocols.Printed
+    ) -> protocols.Outcome:
+        testlib = step["protocol"] == "testlib"
+        paths = (self.output, self.answer) if testlib else (self.answer, f"{self.feedback}/")
+        run = subprocess.run(
+            command(step, self.input, *paths),
+            stdin=stdin,
+            stderr=subprocess.PIPE,
+            restore_signals=False,
+        )
+        message = self.feedback / "judgemessage.txt"
+        if testlib or not message.exists():
+            with message.open("ab") as sink:
+                sink.write(run.stderr)
+        ended = protocols.Ended(run.returncode, run.stderr, step["files"])
+        try:
+            if testlib:
+                outcome = protocols.read_testlib(ended, printed)
+            else:
+                outcome = protocols.read_icpc(ended, printed, self.take_feedback())
+            if outcome:
+                return outcome
+            trouble = f"ended with status {run.returncode}"
+        except protocols.JuryFailed as failure:
+            trouble = str(failure)
+        sys.stderr.buffer.write(run.stderr)
+        sys.exit(f"{step['files'][0]} {trouble}")
+
+    def take_feedback(self) -> dict[str, bytes]:
+        """Scores are taken away, since the package's are on another scale."""
+        found = {}
+        for name in (*protocols.SCORE_FILES, protocols.NEXT_PASS):
+            with suppress(FileNotFoundError):
+                with (self.feedback / name).open("rb") as source:
+                    found[name] = source.read(100)
+                if name in protocols.SCORE_FILES:
+                    (self.feedback / name).unlink()
+        return found
+
+
+def validate(step: dict[str, Any]) -> int:
+    run = subprocess.run(command(step), stderr=subprocess.PIPE)
+    sys.stderr.buffer.write(run.stderr)
+    if run.returncode != protocols.ACCEPT_STATUS[step["protocol"]]:
+        return REJECTED
+    return BROKEN if protocols.thread_died(run.stderr) else ACCEPTED
 
 
 def main() -> NoReturn:
     # A solution that stops reading must not kill the interactor.
     signal.signal(signal.SIGPIPE, signal.SIG_IGN)
+    # PyPy's decimal module makes an int of a number's digits.
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
     plan = json.loads((HERE / "adapter.json").read_text())
-    if "validator" not in plan:
-        Case(sys.argv[1:]).judge(plan)
-    valid = 0 if plan["validator"]["protocol"] == "testlib" else ACCEPTED
-    code = subprocess.run(command(plan["validator"])).returncode
-    sys.exit(ACCEPTED if code == valid else REJECTED)
+    if "validator" in plan:
+        sys.exit(validate(plan["validator"]))
+    case = Case(sys.argv[1:])
+    try:
+        sys.exit(case.judge(plan))
+    finally:
+        case.output.unlink(missing_ok=True)
 
 
 if __name__ == "__main__":

@@ -76,7 +76,7 @@ def build_package(result: ProblemResult, left_out: Mapping[str, str], *, legacy:
     files |= submissions
     if flags is None:
         path = "output_validators/validator" if legacy else "output_validator"
-        files |= programs.output_validator(judging, path, legacy=legacy, partial=partial)
+        files |= programs.output_validator(problem, path, legacy=legacy, partial=partial)
     if not problem.spec and not judging.validators:
         notes.append("there is no input spec, so the package's validator accepts any input")
 

@@ -5,23 +5,26 @@ import re
 import shlex
 from pathlib import Path, PurePosixPath
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
-from judge.data import read
+from judge.data import read, stream
 from judge.errors import Place
+from judge.execute import jvm
+from judge.formats.export import adapter
 from judge.formats.export.files import Files, safe_name
 from judge.formats.package import unsupported
 from judge.model.problem import Comparison, Judging, JuryProgram, Problem
 from judge.model.program import Program
+from judge.rules import comparison, protocols
 from judge.spec.validator import is_exactly_spaced, validator_source
 
 # With the commands that the format promises to build scripts, and the other compilers by name.
 _BUILD = {
-    "c": "cc -O2 -std=gnu17 -I. -o program {sources} -lm",
-    "cpp": "c++ -O2 -std=gnu++20 -I. -o program {sources}",
+    "c": "cc -O2 -std=gnu17 -DONLINE_JUDGE -I. -o program {sources} -lm -pthread",
+    "cpp": "c++ -O2 -std=gnu++20 -DONLINE_JUDGE -I. -o program {sources} -pthread",
     "rust": "rustc -O --edition 2021 --crate-name main -o program {source}",
     "go": "go build -o program {sources}",
-    "java": "javac -encoding UTF-8 -d . {sources}",
+    "java": "javac -J-XX:-UsePerfData -encoding UTF-8 -sourcepath . -d . {sources}",
     "script": "if [ -f build ]; then ./build; fi",
 }
 _INTERPRETERS = {
@@ -31,7 +34,10 @@ _INTERPRETERS = {
     "javascript": "node",
     "bash": "bash",
 }
-_PARTIAL = re.compile(rb"score(_multiplier)?\.txt|\bquitp\b|\b_pc\b|partially correct|[\"']points ")
+_JAVA = ("java", "-Xss64m", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-DONLINE_JUDGE=true")
+_PARTIAL = re.compile(
+    rb"score(_multiplier)?\.txt|\b(quitpi?|_pc|_points)\b|partially correct|[\"']points "
+)
 _RUN = b'#!/bin/sh\nexec python3 "$(dirname "$0")/adapter.py" "$@"\n'
 _ACCEPT_ALL = b'"""The problem has no input spec, so any input is valid."""\nraise SystemExit(42)\n'
 
@@ -76,7 +82,8 @@ def default_flags(judging: Judging) -> list[str] | None:
     return flags
 
 
-def output_validator(judging: Judging, path: str, *, legacy: bool, partial: bool) -> Files:
+def output_validator(problem: Problem, path: str, *, legacy: bool, partial: bool) -> Files:
+    judging = problem.judging
     alone = judging.interactor or (judging.checkers[0] if len(judging.checkers) == 1 else None)
     if isinstance(alone, JuryProgram) and _stands_alone(alone) and not partial:
         return program_files(alone.program, path, legacy=legacy, as_folder=True)
@@ -89,7 +96,20 @@ def output_validator(judging: Judging, path: str, *, legacy: bool, partial: bool
             asdict(each) if isinstance(each, Comparison) else adapted.step(each, f"checker{index}")
             for index, each in enumerate(checkers, 1)
         ],
+        printed_answers=_printed_answers(problem),
     )
+
+
+def _printed_answers(problem: Problem) -> list[str]:
+    """The cases whose answer a reference printed, where that bears on the comparison."""
+    if not any(isinstance(c, Comparison) and c.tolerant for c in problem.judging.checkers):
+        return []
+    printed: dict[str, bool] = {}
+    for case in problem.cases:
+        with stream(case.data) as given, stream(case.answer or b"") as answer:
+            digest = adapter.case_digest(given, answer)
+        printed[digest] = case.open and printed.get(digest, True)
+    return [digest for digest, is_printed in printed.items() if is_printed]
 
 
 def input_validators(problem: Problem, *, legacy: bool) -> Files:
@@ -115,6 +135,28 @@ def _stands_alone(jury: JuryProgram) -> bool:
     return jury.protocol == "icpc" and not jury.args and flat and not several
 
 
+def _named_for_javac(program: Program) -> Program:
+    """With a Java entry point under the name of its public class."""
+    entry = PurePosixPath(program.sources[0])
+    public = entry.suffix == ".java" and jvm.public_class(read(program.files[str(entry)]))
+    if not public:
+        return program
+    name = str(entry.with_stem(public))
+    files = {name if old == str(entry) else old: each for old, each in program.files.items()}
+    return replace(program, files=files, sources=(name, *program.sources[1:]))
+
+
+def _main_class(program: Program) -> str:
+    """The last top-level class to start before `main`, or else the one that the file names."""
+    entry = program.sources[0]
+    before = re.split(rb"\bvoid\s+main\s*\(", read(program.files[entry]))[0].decode(
+        errors="replace"
+    )
+    classes = re.findall(r"^(?:\w+ )*class (\w+)", before, re.MULTILINE)
+    package = re.findall(r"^package ([\w.]+);", before, re.MULTILINE)
+    return ".".join([*package[:1], classes[-1] if classes else PurePosixPath(entry).stem])
+
+
 class _Adapted:
     """A flat folder with adapter.py and a `run` script. `build` gives each program a subfolder."""
 
@@ -124,7 +166,7 @@ class _Adapted:
         self._script = ["#!/bin/sh", "set -e"]
 
     def step(self, jury: JuryProgram, folder: str) -> dict[str, object]:
-        program, here = jury.program, f"{{here}}/{folder}"
+        program, here = _named_for_javac(jury.program), f"{{here}}/{folder}"
         language, entry = program.language, program.sources[0]
         for name, content in program.files.items():
             target = PurePosixPath(folder, name)
@@ -141,16 +183,23 @@ class _Adapted:
             self._script.append(f"(cd {folder} && {build})")
             command = [f"{here}/{'run' if language == 'script' else 'program'}"]
             if language == "java":
-                command = ["java", "-cp", here, program.main_class or PurePosixPath(entry).stem]
+                command = [*_JAVA, "-cp", here, program.main_class or _main_class(program)]
         else:
             feature = f"exporting {program.name}, which needs an adapter, in {language}"
             fix = f"write it in one of: {', '.join([*_BUILD, *_INTERPRETERS])}"
             raise unsupported(feature, Place(program.origin) if program.origin else None, fix)
-        return {"protocol": jury.protocol, "command": command, "args": list(jury.args)}
+        return {
+            "protocol": jury.protocol,
+            "command": command,
+            "args": list(jury.args),
+            "files": list(dict.fromkeys([entry, *program.files])),
+        }
 
     def files(self, **plan: object) -> Files:
         own: Files = {
-            "adapter.py": Path(__file__).with_name("adapter.py"),
+            "adapter.py": Path(adapter.__file__),
+            "comparison.py": Path(comparison.__file__),
+            "protocols.py": Path(protocols.__file__),
             "adapter.json": (json.dumps(plan, indent=2) + "\n").encode(),
             "build": ("\n".join(dict.fromkeys(self._script)) + "\n").encode(),
             "run": _RUN,
