@@ -40,14 +40,13 @@ def export_problem(
     check_exportable(problem, legacy=legacy)
     problem = self_contained(problem, session.settings.languages)
     # 2025-09 holds a solution to its folder on every case, so none may go unseen.
-    run_all = not legacy
-    result = grade_problem(session, problem, run_all=run_all, progress=progress)
+    result = grade_problem(session, problem, run_all=not legacy, progress=progress)
     _require_trust(result, rerun_hint)
     left_out: dict[str, str] = {}
     while True:
         package = build_package(result, left_out, legacy=legacy)
         with suppress(_Discarded), staged_package(package.files, folder) as staged:
-            found = verify(session, result, package, staged, run_all=run_all, progress=progress)
+            found = verify(session, result, package, staged, progress)
             if found.differences or found.to_leave_out:
                 raise _Discarded
         if found.differences or not found.to_leave_out:

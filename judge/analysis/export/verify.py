@@ -50,19 +50,20 @@ def verify(
     original: ProblemResult,
     package: Package,
     folder: Path,
-    *,
-    run_all: bool,
     progress: OnProgress,
 ) -> Verification:
-    """`folder` holds the files of `package`. Raises if they cannot be read or judged at all."""
+    """`folder` holds the files of `package`. Raises if they cannot be read or judged at all.
+
+    Cases after a time-out in their group are skipped, as they can change no score.
+    """
 
     def labelled(step: Progress) -> None:
         progress(step._replace(stage=f"checking the package {step.stage}"))
 
     try:
         problem = read_icpc(folder, session.settings.languages)
-        exported = grade_problem(session, problem, run_all=run_all, progress=labelled)
-        return _Verifier(session, original, package, exported, run_all).run()
+        exported = grade_problem(session, problem, progress=labelled)
+        return _Verifier(session, original, package, exported).run()
     except JudgeError as error:
         where = f"{error.place.path}: " if error.place else ""
         cause = f"nothing was written: the package cannot be judged: {where}{error.cause}"
@@ -78,9 +79,8 @@ class _Verifier:
         original: ProblemResult,
         package: Package,
         exported: ProblemResult,
-        run_all: bool,
     ) -> None:
-        self._session, self._package, self._run_all = session, package, run_all
+        self._session, self._package = session, package
         self._original, self._exported = original, exported
         self._found = Verification([], {}, [])
         # The package has a case once for each way of judging it, under any of its names.
@@ -102,6 +102,12 @@ class _Verifier:
                 else:
                     why = "the format does not know its language"
                     self._found.to_leave_out[before.solution.name] = why
+        if self._exported.problem.python == "python" and any(
+            grade.solution.program.language == "python" for grade in self._exported.grades
+        ):
+            self._found.notes.append(
+                "the format runs Python on PyPy, which is not installed here, so that was not tried"
+            )
         return self._found
 
     def _compare(self, before: Grade, after: Grade) -> None:
@@ -111,10 +117,10 @@ class _Verifier:
             return
         language = after.solution.program.language
         by_chance = self._by_chance(pairs, after)
-        if by_chance:
-            why = f"it is too close to call: {_summary(pairs)}"
-        elif language != before.solution.program.language and self._agrees_as_is(before, after):
+        if language != before.solution.program.language and self._agrees_as_is(before, after):
             why = f"the format runs it with {language}, where {_summary(pairs) or change}"
+        elif by_chance:
+            why = f"its result depends on timing or is close to a limit: {_summary(pairs)}"
         else:
             found.differences.extend(self._differences(name, pairs, change, after))
             return
@@ -152,7 +158,7 @@ class _Verifier:
             if not same_score(here, there):
                 return f"it scores {points(there)}{where}, not {points(here)}"
         if after.surprises:
-            return f"as {after.solution.name}, it is {after.surprises[0].message}"
+            return f"it does not fit {after.solution.name}: {after.surprises[0].message}"
         return ""
 
     def _by_chance(self, pairs: list[_CasePair], grade: Grade) -> bool:
@@ -180,7 +186,7 @@ class _Verifier:
         program = replace(after.solution.program, language=before.solution.program.language)
         solution = replace(after.solution, program=program)
         problem = self._exported.problem
-        (grade,) = grade_problem(self._session, problem, [solution], run_all=self._run_all).grades
+        (grade,) = grade_problem(self._session, problem, [solution]).grades
         if pairs := self._differing_cases(before, grade):
             return self._by_chance(pairs, grade)
         return not self._overall_change(before, grade)
