@@ -1,7 +1,7 @@
 """Columns and colours for a terminal. Importing rich would take longer than a cached run."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from judge.model.verdict import Verdict
@@ -89,3 +89,18 @@ def fit(text: str, width: int) -> str:
 def pad(text: str, width: int) -> str:
     text = fit(text, width)
     return text + " " * (width - cells(text))
+
+
+def column_widths(rows: Iterable[Sequence[str]]) -> list[int]:
+    return [max(map(cells, column)) for column in zip(*rows, strict=True)]
+
+
+def aligned(row: Sequence[str], widths: Sequence[int], sides: str) -> list[str]:
+    """The unpainted texts of a table's row, each padded to its column's width.
+
+    `sides` has `<` (left) or `>` (right) for each column, and its last stands for all the rest.
+    """
+    return [
+        pad(text, width) if side == "<" else " " * (width - cells(text)) + text
+        for text, width, side in zip(row, widths, sides.ljust(len(row), sides[-1]), strict=True)
+    ]

@@ -2,7 +2,7 @@
 
 from judge.model.marks import Misfit, ProblemTotals, Summary
 from judge.model.verdict import Verdict
-from judge.report.terminal.layout import VERDICT_COLOURS, Screen, cells, pad
+from judge.report.terminal.layout import VERDICT_COLOURS, Screen, aligned, cells, column_widths, pad
 from judge.text import clip, count, duration, points, visible
 
 _SHOWN_TROUBLES = 5
@@ -64,13 +64,13 @@ def _table(problems: list[ProblemTotals], screen: Screen) -> list[str]:
         ]
         for totals in problems
     ]
-    widths = [max(map(len, column)) + 2 for column in zip(titles, *rows, strict=True)]
+    widths = [width + 2 for width in column_widths([titles, *rows])]
     names = [visible(totals.problem) for totals in problems]
     name_width = max(min(max(map(cells, names)), screen.width - sum(widths)), len("problem"))
-    header = pad("problem", name_width) + "".join(map(str.rjust, titles, widths))
+    header = pad("problem", name_width) + "".join(aligned(titles, widths, ">"))
     lines = [screen.paint(header, "dim")]
     for name, row in zip(names, rows, strict=True):
-        texts = list(map(str.rjust, row, widths))
+        texts = aligned(row, widths, ">")
         counts = (
             screen.paint(text, "dim" if text.endswith("-") else VERDICT_COLOURS[verdict])
             for text, verdict in zip(texts[2:], seen, strict=True)

@@ -5,7 +5,7 @@ import string
 
 from judge.model.growth import ScaleReport
 from judge.report.growth import Plot, doubts, drawn_points, ending, growth_name, plots, size_axis
-from judge.report.terminal.layout import Screen, cells, fit, pad
+from judge.report.terminal.layout import Screen, aligned, cells, column_widths, fit, pad
 from judge.text import duration, visible
 
 _COLOURS = ("cyan", "yellow", "green", "magenta", "red")
@@ -89,7 +89,7 @@ def _table(report: ScaleReport, screen: Screen) -> list[str]:
                 ending(curve),
             )
         )
-    widths = [max(map(cells, column)) for column in zip(*rows, strict=True)]
+    widths = column_widths(rows)
     shown = [1, 2, 3, 4, 5]
     for spare in (4, 2, 5):  # on a narrow screen
         if 2 + min(widths[0], 16) + sum(widths[at] + 2 for at in shown) > screen.width:
@@ -98,9 +98,8 @@ def _table(report: ScaleReport, screen: Screen) -> list[str]:
     lines = []
     for index, row in enumerate(rows, -1):
         name = row[0] if cells(row[0]) <= name_width else "…" + row[0][1 - name_width :]
-        rest = [
-            row[at].rjust(widths[at]) if at in (3, 4) else pad(row[at], widths[at]) for at in shown
-        ]
+        texts = aligned(row, widths, "<<<>><")
+        rest = [texts[at] for at in shown]
         line = fit("  ".join([pad(name, name_width), *rest]).rstrip(), screen.width - 2)
         key = screen.paint(_letter(index), _COLOURS[index % len(_COLOURS)], "bold")
         lines.append(f"{key} {line}" if index >= 0 else screen.paint(f"  {line}", "dim"))

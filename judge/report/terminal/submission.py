@@ -5,7 +5,7 @@ import math
 from judge.model.results import Grade, ProblemResult, Report
 from judge.model.verdict import Verdict
 from judge.report.headline import out_of
-from judge.report.terminal.layout import VERDICT_COLOURS, Screen, cells, pad
+from judge.report.terminal.layout import VERDICT_COLOURS, Screen, aligned, column_widths
 from judge.report.terminal.run import Outcome
 from judge.text import byte_size, count, duration, visible
 
@@ -64,11 +64,12 @@ def _beside(grades: list[Grade], references: tuple[Grade, ...], screen: Screen) 
 
 def _table(rows: list[list[str]], screen: Screen) -> list[str]:
     """A header, then rows of a name, a verdict and figures."""
-    widths = [max(cells(visible(text)) for text in column) for column in zip(*rows, strict=True)]
-    room = min(widths[0], screen.width - sum(widths[1:]) - 2 * len(widths))
+    rows = [list(map(visible, row)) for row in rows]
+    widths = column_widths(rows)
+    widths[0] = min(widths[0], screen.width - sum(widths[1:]) - 2 * len(widths))
     lines = []
-    for name, verdict, *figures in rows:
-        colours = [VERDICT_COLOURS[Verdict(verdict)]] if verdict else []
-        columns = [pad(visible(name), room), screen.paint(verdict.ljust(widths[1]), *colours)]
-        lines.append("  " + "  ".join([*columns, *map(str.rjust, figures, widths[2:])]))
+    for row in rows:
+        name, verdict, *figures = aligned(row, widths, "<<>")
+        colours = [VERDICT_COLOURS[Verdict(row[1])]] if row[1] else []
+        lines.append("  " + "  ".join([name, screen.paint(verdict, *colours), *figures]))
     return [screen.paint(lines[0], "dim"), *lines[1:]]

@@ -7,7 +7,15 @@ from itertools import groupby
 from judge.model.problem import Problem
 from judge.model.results import Grade, ProblemResult
 from judge.model.verdict import Verdict
-from judge.report.terminal.layout import VERDICT_COLOURS, Screen, cells, fit, pad
+from judge.report.terminal.layout import (
+    VERDICT_COLOURS,
+    Screen,
+    aligned,
+    cells,
+    column_widths,
+    fit,
+    pad,
+)
 from judge.text import byte_size, count, duration, points, visible
 
 SYMBOLS = {verdict: verdict[0] for verdict in Verdict} | {Verdict.AC: ".", Verdict.SKIP: "-"}
@@ -26,7 +34,7 @@ def table(result: ProblemResult, screen: Screen, *, scored: bool = True) -> list
     blocks = _blocks(result.problem)
     rows = [_figures(grade, scored) for grade in result.grades]
     titles = ("", "pts", "time", "mem")
-    widths = [max(len(text) for text in column) for column in zip(titles, *rows, strict=True)]
+    widths = column_widths([titles, *rows])
     figures_width = sum(widths) + len(widths)
     names = [visible(grade.solution.name) for grade in result.grades]
     name_width = max(
@@ -35,16 +43,17 @@ def table(result: ProblemResult, screen: Screen, *, scored: bool = True) -> list
     spans = [max(len(held), min(cells(name), 8)) for name, held in blocks]
     beside = 2 + name_width + figures_width + sum(spans) + len(spans) <= screen.width
 
-    header = f"  {pad('solution', name_width)} " + " ".join(map(str.rjust, titles, widths))
+    header = f"  {pad('solution', name_width)} " + " ".join(aligned(titles, widths, ">"))
     if beside:
         header += "".join(
             f" {pad(name, span)}" for (name, _), span in zip(blocks, spans, strict=True)
         )
     lines += ["", screen.paint(header.rstrip(), "dim")]
     for grade, name, row in zip(result.grades, names, rows, strict=True):
-        verdict = screen.paint(row[0].ljust(widths[0]), VERDICT_COLOURS[grade.verdict])
+        verdict, *figures = aligned(row, widths, "<>")
+        verdict = screen.paint(verdict, VERDICT_COLOURS[grade.verdict])
         line = f"{_mark(grade, screen)} {pad(_keep_end(name, name_width), name_width)} {verdict} "
-        line += " ".join(map(str.rjust, row[1:], widths[1:]))
+        line += " ".join(figures)
         if not grade.ran:
             lines.append(line.rstrip())
         elif beside:
