@@ -1,7 +1,7 @@
 """The manual's examples are run, page by page, in a workspace made by `judge init`.
 
-A `console` block's commands are run, and must print the lines that it shows, apart from numbers
-and spacing. A block that starts with a comment naming a file is written to that file.
+A `console` block's commands are run, and must print the lines that it shows, apart from times,
+memory and spacing. A block that starts with a comment naming a file is written to that file.
 """
 
 import os
@@ -18,11 +18,22 @@ from tests.conftest import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"(?:#|//) ([\w./-]+\.\w+)\n")
+MEASURED = re.compile(r"\b[0-9][0-9.,]*(?: ?m?s|[MG]| [KMG]iB)\b")
 
 
 def shape(line):
-    measured = r"[0-9][0-9.,]*\s*(?:ms|s|[KMG]i?B?|B)?\b"
-    return re.sub(r"\s", "", re.sub(measured, "0", line))
+    return " ".join(MEASURED.sub("MEASURED", line).split())
+
+
+def shows(printed, line):
+    """Whether the line's words were printed, however they were spaced or wrapped."""
+    return f" {shape(line)} " in f" {shape(printed)} "
+
+
+def test_only_times_and_memory_may_differ():
+    assert shows("a.py AC  40 1.20s  28M\nin 3 s", "a.py AC 40 19ms 8.7M in 750 ms")
+    assert not shows("answer 999", "answer 1") and not shows("answer 19", "answer 1")
+    assert not shows("33 cases, 6 solutions", "33 cases, 7 solutions")
 
 
 @pytest.mark.parametrize(
@@ -49,11 +60,11 @@ def test_examples(page, judge, tmp_path):
                 stderr=subprocess.STDOUT,
                 encoding="utf-8",
             )
-            printed = done.stdout.replace(f"{sys.executable} -m judge", "judge")
+            printed = re.sub(r"\S+ -m judge\b", "judge", done.stdout)
             assert done.returncode in (0, 1) or any("error:" in line for line in shown), printed
             for line in shown:
-                if line.strip() not in ("...", "…"):
-                    assert shape(line) in shape(printed), f"{command}\n{printed}"
+                if line.strip() not in ("", "...", "…"):
+                    assert shows(printed, line), f"{command}\nlacks: {line}\n{printed}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
