@@ -166,10 +166,19 @@ def test_checkers(judge, workspace, name):
         workspace, "cat", "s.sh", settings, "[{input: 1 2}, {input: 3 4}]", **{"check.py": code}
     )
     done = judge("audit", "p", "--json", *AMPLE)
-    assert done.returncode == (1 if complaint else 0)
+    assert done.returncode == (1 if complaint else 2)  # a shell script has no mutants
     found = messages(done, "checker")
     assert found[0].startswith(complaint) if complaint else not found
     assert any("no reference in Python, C or C++" in text for text in done.json["left_out"])
+
+
+def test_an_audit_that_ran_no_mutant_is_not_clean(judge, workspace):
+    problem(workspace, "cat", "s.sh", "", "[{input: 1, output: 1}]")
+    done = judge("audit", "p", "--json", *AMPLE)
+    assert (done.returncode, done.json["ok"], done.json["mutants_run"]) == (2, False, 0)
+    assert done.json["findings"] == []
+    done = judge("audit", "p", *AMPLE)
+    assert done.returncode == 2 and "✗ no mutant was run" in done.stdout and "✓" not in done.stdout
 
 
 def test_an_interactive_problem(judge, workspace):
