@@ -80,6 +80,16 @@ def test_a_changed_score_is_found(export_damaged):
     }
 
 
+@pytest.mark.parametrize(("busy_s", "borderline"), [(0.55, True), (0, False)])
+def test_a_time_out_is_excused_only_near_the_limit(export_damaged, busy_s, borderline):
+    source = "#include <stdio.h>\n#include <time.h>\n"
+    source += f'int main(void) {{ while (clock() < CLOCKS_PER_SEC * {busy_s}) {{}} puts("x"); }}'
+    files = {"problem.yaml": "limits: {time: 1s}", "solutions/busy.c": source}
+    result = export_damaged(files, replacing("submissions/accepted/busy.c", b"SEC *", b"SEC * 5 +"))
+    assert [d.verdict for d in result.differences] == ([] if borderline else ["TLE"])
+    assert any(note.startswith("busy.c may be rejected") for note in result.notes) == borderline
+
+
 def test_a_lost_case_is_found(export_damaged):
     files = {"cases.yaml": "[{name: a, input: x}, {name: b, input: y}]"}
     with pytest.raises(Unexpected, match="case b is not read back"):

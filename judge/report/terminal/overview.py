@@ -7,7 +7,7 @@ from judge import data
 from judge.errors import Place
 from judge.model.problem import Case, Comparison, Problem
 from judge.model.program import Data
-from judge.report.terminal.layout import Screen, cells, fit, pad
+from judge.report.terminal.layout import Screen, aligned, cells, column_widths, fit, pad
 from judge.statement.reader import MARKDOWN_TITLE, is_pdf, read_statement
 from judge.text import byte_size, duration, points, visible
 
@@ -29,14 +29,8 @@ def render_list(problems: Sequence[tuple[Problem, float]], screen: Screen) -> li
         )
         for problem, max_score in problems
     ]
-    widths = [max(map(cells, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        fit(
-            "  ".join([pad(name, widths[0]), *map(str.rjust, figures, widths[1:]), title]).rstrip(),
-            screen.width,
-        )
-        for name, *figures, title in rows
-    ]
+    widths = column_widths(rows)
+    lines = [fit("  ".join(aligned(row, widths, "<>>>>><")).rstrip(), screen.width) for row in rows]
     return [screen.paint(lines[0], "dim"), *lines[1:]]
 
 
