@@ -33,7 +33,8 @@ _REJECTION = re.compile(rb"^(?:wrong answer|wrong output format|unexpected eof) 
 _THREAD_DEATH = re.compile(
     rb"(?:Exception in thread |Process \w+-\d)[^\n]{0,200}:\nTraceback"  # Python
     rb"|[Ee]xception (?:ignored )?in thread started by"  # Python's _thread
-    rb'|Exception in thread "[^"\n]{0,200}" [\w.$]+'  # the JVM
+    rb'|Exception in thread "[^"\n]{0,200}" '  # the JVM
+    rb"(?:[\w.$]{0,200}?(?:Error|Exception)|[^\n]{1,300}\n\tat )"
     rb"|terminated with exception \(report_on_exception is true\)"  # Ruby
     rb"|thread '(?!main')[^'\n]{0,200}' (?:\(\d+\) )?panicked at"  # Rust
     rb"|#PID<[\d.]+> raised an exception"  # Elixir
@@ -187,8 +188,9 @@ def _points(stderr: bytes, printed: Printed) -> Outcome:
     # testlib's words start a line, unless the checker left one unfinished.
     leading = list(filter(_starts_line, claims))
     if leading and not printed.holds(leading[-1][0].split()[0]):
-        return min(map(_awarded, leading[-1:] if printed.whole else leading), key=_size)
-    own = [claim for claim in claims[:_MOST_LOOKUPS] if not printed.holds(claim[0])]
+        rivals = [] if printed.whole else list(filter(_is_valid, leading))
+        return min(map(_awarded, [leading[-1], *rivals]), key=_size)
+    own = [c for c in claims[:_MOST_LOOKUPS] if not printed.holds(c[0].partition(b"=")[0])]
     possible = [_awarded(claim) for claim in (*own, *filter(_is_valid, claims))]
     # A checker written without testlib.h may give the bare number.
     first_word = (stderr[:100].split() or [b""])[0]

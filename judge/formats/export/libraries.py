@@ -21,10 +21,11 @@ _INCLUDE_FOLDER = re.compile(r"(?:-I|-isystem|-iquote)(.*)")
 _SYMBOL = re.compile(r"-[DU]([\w.]+)")
 # Options that choose a version, warnings or speed, and bring in no code.
 _HARMLESS = re.compile(
-    r"-(?:[OXJfgm]|std=|-?edition|-?release|-max-|-stack-|W(?![lp],)|Wl,(?:-z|--stack))\S*"
-    r"|-(?:static|pipe|pthread|pedantic|lm|ea|server|[BCEIScosuwx])|\d+|c\+\+|c|opt-level=\d"
+    r"-(?:[OXJfgmx]|-?std=|-?edition|-?release|-max-|-stack-|W(?![lp],)|Wl,(?:-z|--stack))\S*"
+    r"|-(?:static|pipe|pthread|pedantic|l(?:m|pthread|rt|stdc\+\+)|ea|server|[BCEIScosuw])"
+    r"|\d+|c\+\+|c|\.|opt-level=\d"
 )
-_TOOL = re.compile(r"(?:[\w.]+-)*(?:clang(?:\+\+)?|cc|c\+\+|python|pypy|nodejs|ldc)[-\d.]*")
+_TOOL = re.compile(r"(?:[\w.]+-)*(?:clang(?:\+\+)?|cc|c\+\+|python|pypy|nodejs|ccache|env)[-\d.]*")
 _LOADS_CODE = re.compile(r"(?:PATH|LIB|OPT|OPTIONS|PRELOAD)$")
 
 
