@@ -30,6 +30,8 @@ _TEXT_SYMBOLS = _SYMBOLS | str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "«": "“",  # LaTeX's default fonts have no guillemets
+        "»": "”",
     }
 )
 _FIXED = {

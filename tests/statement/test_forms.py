@@ -65,7 +65,7 @@ def test_a_pdf_is_found(tmp_path, files, stem):
     problem = load(tmp_path, files | {f"{stem}.pdf": b"%PDF\xff"})
     assert f"{stem}.pdf." in shown(problem)
     assert "data:application/pdf" in render_statement(problem)
-    assert exported(problem) == {"problem_statement/problem.en.pdf": tmp_path / f"{stem}.pdf"}
+    assert exported(problem) == {"problem_statement/problem.pdf": tmp_path / f"{stem}.pdf"}
 
 
 @pytest.mark.parametrize("suffix", ["md", "tex", "html", "txt"])

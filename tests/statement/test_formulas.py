@@ -158,7 +158,7 @@ def test_the_latex_compiles(tmp_path):
     parts = [
         place.format(marks.format(tex)) for place in PLACES[:6] for marks in ("${}$", "$${}$$")
     ]
-    parts += [*COMMANDS, PLACES[8].format(f"$${tex}$$"), r"$\frac{$ é ≤ × <#&_~^> ~~a~~", "3. a"]
+    parts += [*COMMANDS, PLACES[8].format(f"$${tex}$$"), r"$\frac{$ «é» ≤ × <#&_~^> ~~a~~", "3. a"]
     parts += [r"$$\begin{align} a &= b \\ c &= d \end{align}$$", "$$\na\n\nb\n$$"]
     (tmp_path / "a.tex").write_text(
         r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}"

@@ -22,7 +22,8 @@ def statement_files(problem: Problem, title: str, *, legacy: bool) -> Files:
     folder = "problem_statement" if legacy else "statement"
     path = problem.statement
     if path and is_pdf(path):
-        return {f"{folder}/problem.en.pdf": path}
+        # Legacy lets the language be left out, and DOMjudge looks only for that name.
+        return {f"{folder}/problem{'' if legacy else '.en'}.pdf": path}
     statement = Statement("", problem.folder, problem.folder)
     if path:
         statement = read_statement(path, problem.folder)
