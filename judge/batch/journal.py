@@ -83,9 +83,9 @@ class Journal:
                         draft.write(line.rstrip() + b"\n")
                     elif fate is Fate.SET_ASIDE and (mark or (ended and line.strip())):
                         aside = aside or drafts.enter_context(
-                            _extended(aside_path(self._place.path))
+                            _extending(aside_path(self._place.path))
                         )
-                        aside.write(line.rstrip() + b"\n")
+                        aside(line.rstrip() + b"\n")
                         set_aside += 1
                 if not changed:
                     draft_path.unlink()
@@ -126,11 +126,15 @@ class Journal:
 
 
 @contextmanager
-def _extended(path: Path) -> Iterator[BinaryIO]:
-    """The file to append to. It gains all that was written, or nothing."""
+def _extending(path: Path) -> Iterator[Callable[[bytes], object]]:
+    """Gives a function that adds a line to the file, which gains all of them or none."""
+    known: set[str] = set()
     with writing.replacing_file(path) as draft_path, draft_path.open("wb") as draft:
-        draft.writelines(data.chunks(path) if path.exists() else ())
-        yield draft
+        for line, _ in _lines(path) if path.exists() else ():
+            known.add(data.digest(line))
+            draft.write(line)
+        # A command that was killed may have added a line here, and left it in the results too.
+        yield lambda line: data.digest(line) in known or draft.write(line)
 
 
 def _lines(path: Path) -> Iterator[tuple[bytes, Mark | None]]:
