@@ -54,30 +54,28 @@ def check_not_inputs(
     used = [workspace.root / MARKER, *others, *(problems if _any_exists(files) else ())]
     read = {_identity(path): path for path in _paths_in(used, in_programs=False)}
     for flag, target in files.items():
-        found = read.get(_identity(target))
+        found, why = read.get(_identity(target)), "the command uses"
         if not found and os.path.isfile(target) and not is_output(target):
             found = _find(target, _paths_in(used, in_programs=True))
-            found = found or _owned(target, workspace, problems, submissions)
+            if not found:
+                found = _owned(target, workspace, problems, submissions)
+                why = "belongs to a problem or a submitter"
         if found:
             same = os.path.abspath(found) == os.path.abspath(target)
-            what = "this file" if same else str(Place(found))
-            cause = f"{flag} would overwrite {what}, which is an input and no earlier report"
+            cause = f"{flag} would overwrite {'this file' if same else Place(found)}, which {why}"
             raise InvalidInput(cause, f"give {flag} another file", Place(target))
 
 
 def input_within(folder: Path, problem: Problem) -> Path | None:
     """One of the problem's files or folders that really lies in `folder`."""
     paths = _paths_in(problem, in_programs=True)
-    return next((path for path in paths if _is_within(path, folder)), None)
+    return next((path for path in paths if is_within(path, folder)), None)
 
 
-def files_on_disk(program: Program) -> Iterator[Path]:
-    """Where the program's files were read from."""
-    yield from (content for content in program.files.values() if isinstance(content, Path))
-    if program.origin:
-        origin = Path(os.path.realpath(program.origin))
-        home = origin if os.path.isdir(origin) else origin.parent
-        yield from (home / name for name in program.files)
+def is_within(path: Path, folder: Path) -> bool:
+    """Whether the path really is the folder, or lies in it."""
+    real, identity = Path(os.path.realpath(path)), _identity(folder)
+    return any(_identity(each) == identity for each in (real, *real.parents))
 
 
 def is_output(path: Path) -> bool:
@@ -99,13 +97,13 @@ def _owned(
         folders += (path for path in submissions.glob("[!.]*/") if not path.is_symlink())
     # Elsewhere, an empty file that nothing reads is one that was made for the report.
     if data.size(target) == 0:
-        return next((target for folder in folders if _is_within(target, folder)), None)
+        return next((target for folder in folders if is_within(target, folder)), None)
     folders += (path for each in problems for path in (each.folder, *each.private_paths))
     folders += (path for row in workspace.settings.languages.values() for path in row.libraries)
     for folder in (parent for path in spellings for parent in path.parents):
         if any(os.path.isfile(folder / name) for name in _DESCRIPTIONS):
             return target
-    if any(_is_within(target, folder) for folder in folders):
+    if any(is_within(target, folder) for folder in folders):
         return target
     return _linked(target, dict.fromkeys(folders))
 
@@ -116,7 +114,7 @@ def _linked(target: Path, folders: Iterable[Path]) -> Path | None:
     for base, subfolders, names in (level for folder in folders for level in os.walk(folder)):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         for path in (Path(base, name) for name in (*names, *subfolders)):
-            if os.path.islink(path) and _is_within(target, path):
+            if os.path.islink(path) and is_within(target, path):
                 return path / os.path.relpath(target.resolve(), path.resolve())
             if has_other_names and _identity(path) == _identity(target):
                 return path
@@ -131,11 +129,20 @@ def _paths_in(value: object, *, in_programs: bool) -> Iterator[Path]:
     elif isinstance(value, Program):
         yield from filter(None, [value.origin])
         if in_programs:
-            yield from files_on_disk(value)
+            yield from _files_on_disk(value)
     elif isinstance(value, Struct | dict | tuple | list):
         parts = astuple(value) if isinstance(value, Struct) else value
         for part in parts.values() if isinstance(parts, dict) else parts:
             yield from _paths_in(part, in_programs=in_programs)
+
+
+def _files_on_disk(program: Program) -> Iterator[Path]:
+    """Where the program's files were read from."""
+    yield from (content for content in program.files.values() if isinstance(content, Path))
+    if program.origin:
+        origin = Path(os.path.realpath(program.origin))
+        home = origin if os.path.isdir(origin) else origin.parent
+        yield from (home / name for name in program.files)
 
 
 def _find(target: Path, paths: Iterable[Path]) -> Path | None:
@@ -145,11 +152,6 @@ def _find(target: Path, paths: Iterable[Path]) -> Path | None:
 
 def _any_exists(paths: Mapping[str, Path]) -> bool:
     return any(map(os.path.exists, paths.values()))
-
-
-def _is_within(path: Path, folder: Path) -> bool:
-    real, identity = Path(os.path.realpath(path)), _identity(folder)
-    return any(_identity(each) == identity for each in (real, *real.parents))
 
 
 def _identity(path: Path) -> object:

@@ -74,3 +74,18 @@ def test_a_file_that_belongs_to_no_problem_is_replaced(judge, root):
     assert "as expected" in (root / "summary.md").read_text()
     assert judge("run", "--baseline", "b", "--json-file", "b", cwd=root).returncode == 0
     assert '"changes":{' in (root / "b").read_text()
+
+
+def test_an_export_that_holds_a_case_of_the_problem_is_not_replaced(judge, root, contents):
+    assert judge("export", "p", "--to", "out", cwd=root).returncode == 0
+    (root / "testcases/p/1.in").rename(root / "out/kept.in")
+    (root / "testcases/p/1.in").symlink_to(root / "out/kept.in")
+    before = contents(root)
+    done = judge("export", "p", "--to", "out", "--force", cwd=root)
+    assert done.returncode == 2 and "the problem uses" in done.stderr
+    assert contents(root) == before
+
+
+def test_an_export_does_not_go_among_the_cases(judge, root):
+    done = judge("export", "p", "--to", "testcases/p/out", cwd=root)
+    assert done.returncode == 2 and not (root / "testcases/p/out").exists()

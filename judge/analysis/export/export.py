@@ -36,7 +36,7 @@ def export_problem(
     when the problem's own references or checkers fail.
     """
     legacy, folder = format == "legacy", folder.absolute()
-    check_destination(folder, replace=force, source=problem.folder)
+    check_destination(folder, problem, replace=force)
     check_exportable(problem, legacy=legacy)
     problem = self_contained(problem, session.settings.languages)
     # 2025-09 holds a solution to its folder on every case, so none may go unseen.

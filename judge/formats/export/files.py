@@ -11,6 +11,8 @@ import yaml
 
 from judge import data, writing
 from judge.errors import InvalidInput, Place
+from judge.formats.destinations import input_within, is_within
+from judge.model.problem import Problem
 from judge.model.program import Data
 
 MARK = "# Written by judge export.\n"
@@ -36,10 +38,16 @@ def safe_name(name: str, taken: Collection[str] = ()) -> str:
     return safe
 
 
-def check_destination(folder: Path, *, replace: bool, source: Path) -> None:
+def check_destination(folder: Path, problem: Problem, *, replace: bool) -> None:
     """Only an earlier export is ever replaced."""
-    if source.resolve().is_relative_to(folder.resolve()):
-        raise InvalidInput("the problem itself is here", "give --to a new folder", Place(folder))
+    if found := input_within(folder, problem):
+        cause = "the problem itself is here"
+        if found != problem.folder:
+            cause = f"the problem uses {Place(found)}, which lies here"
+        raise InvalidInput(cause, "give --to a new folder", Place(folder))
+    if any(is_within(folder, path) for path in problem.private_paths):
+        cause = "a package here would be taken for the problem's own cases or solutions"
+        raise InvalidInput(cause, "give --to another folder", Place(folder))
     writing.recover(folder)
     if _holds_export(folder) and not replace:
         fix = "add --force to replace it, with any changes made since"
