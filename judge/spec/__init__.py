@@ -1,26 +1,29 @@
 """The input spec: one description that validates, generates and shrinks a problem's inputs.
 
-Importing this package loads only the reader. `judge.spec.search` has the inputs that go after
-bugs, `judge.spec.shrink` the shrinker, and `judge.spec.reach` the bounds that inputs reach.
+Importing this package loads only the parser. `judge.spec.search` has the inputs that go after
+bugs, `judge.spec.shrink` the shrinker, and `judge.spec.bounds` the bounds that inputs reach.
 """
 
 import hashlib
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from judge.errors import InvalidInput, Place, place_of
+from judge.spec.errors import Violation
 from judge.spec.expression import Expression
-from judge.spec.items import Block, Field, walk
-from judge.spec.operations import Undefined, Values, truth
+from judge.spec.items import Block, walk
+from judge.spec.operations import Undefined, Values, truth, unpacked
 from judge.spec.parse import parse_items
-from judge.spec.read import Violation, read_values
+from judge.spec.types.field import Field
 
 if TYPE_CHECKING:
-    from judge.spec.plan import Plan
+    from judge.spec.constraints import Constraints
 
 __all__ = ["Condition", "Instance", "Spec", "Violation", "parse_spec"]
 
 GENERATOR_VERSION = 3
 """Raise it whenever `Spec.draw` gives other bytes than before."""
+PACK_ABOVE_BYTES = 1 << 18
+"""A larger input has its long lists packed."""
 
 
 class Instance(NamedTuple):
@@ -28,8 +31,14 @@ class Instance(NamedTuple):
 
     values: Values
 
+    def editable(self) -> "Instance":
+        """The same input with no packed lists, which mutation and shrinking cannot change."""
+        return Instance({name: unpacked(value) for name, value in self.values.items()})
+
 
 class Condition(NamedTuple):
+    """An expression that an input may or may not meet, such as a group's `where`."""
+
     expression: Expression
 
     @property
@@ -48,10 +57,12 @@ class Condition(NamedTuple):
 
 
 class Spec:
+    """A parsed input spec."""
+
     def __init__(self, items: Block, source: object, place: Place | None) -> None:
         self.items, self.source, self.place = items, source, place
         self.fingerprint = hashlib.sha256(ascii((GENERATOR_VERSION, source)).encode()).hexdigest()
-        self._plans: dict[str, Plan] = {}
+        self._constraints: dict[str, Constraints] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Spec, (self.items, self.source, self.place)
@@ -68,8 +79,10 @@ class Spec:
         return Condition(expression)
 
     def read(self, data: bytes) -> Instance:
-        """Raises `Violation`."""
-        return Instance(read_values(self.items, data))
+        """The values of a valid input. Raises `Violation`."""
+        from judge.spec.read import read_values
+
+        return Instance(read_values(self.items, data, pack=len(data) > PACK_ABOVE_BYTES))
 
     def write(self, instance: Instance) -> bytes:
         from judge.spec.render import render
@@ -80,16 +93,18 @@ class Spec:
         """The same bytes on every machine and Python version. Index 0 has the largest sizes."""
         from judge.spec.generate import draw
 
-        return self.write(Instance(draw(self.plan(where), seed, index)))
+        return self.write(Instance(draw(self.constraints(where), seed, index)))
 
-    def plan(self, where: Condition | None = None) -> "Plan":
+    def constraints(self, where: Condition | None = None) -> "Constraints":
         """What generators need to know, worked out once."""
-        from judge.spec.plan import Plan
+        from judge.spec.constraints import Constraints
 
         key = where.text if where else ""
-        if key not in self._plans:
-            self._plans[key] = Plan(self.items, where.expression if where else None, self.place)
-        return self._plans[key]
+        if key not in self._constraints:
+            self._constraints[key] = Constraints(
+                self.items, where.expression if where else None, self.place
+            )
+        return self._constraints[key]
 
 
 def parse_spec(node: object) -> Spec:

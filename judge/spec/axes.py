@@ -6,12 +6,14 @@ and vertices of each graph, and renumbers the values that point at them. The res
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from judge.spec.constraints import Constraints
 from judge.spec.expression import Expression
-from judge.spec.items import Field, Repeat, walk
+from judge.spec.items import Repeat, walk
 from judge.spec.operations import LISTS, Values, each_item
-from judge.spec.plan import Plan
+from judge.spec.types.field import Field
 
 Path = tuple[int, ...]
 
@@ -65,33 +67,25 @@ def _picked(items: Any, keep: Sequence[int], length: int) -> Any:
     return "".join(chosen) if isinstance(items, str) else type(items)(chosen)
 
 
-def _ranked(items: list[int], base: int) -> list[int]:
-    ranks = [0] * len(items)
-    for rank, at in enumerate(sorted(range(len(items)), key=items.__getitem__), base):
-        ranks[at] = rank
-    return ranks
-
-
 class Axes:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, constraints: Constraints) -> None:
         self.fields: list[tuple[Field, int]] = []
         self.repeats: list[tuple[Repeat, int]] = []
-        for part, around in walk(plan.items):
+        for part, around in walk(constraints.items):
             depth = sum(isinstance(item, Repeat) for item in around)
             if isinstance(part, Field):
                 self.fields.append((part, depth))
             elif isinstance(part, Repeat):
                 self.repeats.append((part, depth))
         self.depths = {field.name: depth for field, depth in self.fields}
-        highs = [f.high.names for f, _ in self.fields if f.high and f.kind != "graph"]
-        counts = plan.sizes.union(*highs)
+        counts = constraints.sizes.union(*(field.indexed_names for field, _ in self.fields))
         self.names = [
             name
-            for name, (field, *_) in plan.fields.items()
-            if (name in counts and field.kind == "number" and not field.places)
-            or ("string" in field.kind and field.expressions[-2].text != field.expressions[-1].text)
+            for name, (field, *_) in constraints.fields.items()
+            if (name in counts and field.is_number and not field.places)
+            or (field.bounds_length and field.has_range)
         ]
-        self.sizes = plan.sizes
+        self.sizes = constraints.sizes
 
     def of(self, values: Values) -> Iterator[Axis]:
         """Outer counts first. A number that only bounds others is an axis while it is small."""
@@ -118,41 +112,21 @@ class Axes:
     ) -> Values:
         """With `follow`, values that look like indices are renumbered, and a dropped vertex is
         merged into a neighbour. Without it they stay, and a vertex takes its edges with it."""
-        draft, name, path, length = dict(values), axis.name, axis.path, axis.length
-
-        def change(target: str, depth: int, function: Callable[..., Any], *more: Any) -> None:
-            draft[target] = _changed(draft[target], path, depth, lambda old: function(old, *more))
-
-        def pick(items: Any) -> Any:
-            return _picked(items, keep, length)
-
-        is_text = isinstance(_get(values[name], path), str)
-        change(name, len(path), pick if is_text else lambda _: len(keep))
+        selection, name = Selection(values, axis, keep, follow, self.depths), axis.name
+        if isinstance(_get(values[name], axis.path), str):
+            selection.pick(name, len(axis.path))
+        else:
+            selection.change(name, len(axis.path), lambda _: len(keep))
         for repeat, depth in self.repeats:
-            for inner in repeat.names if name in repeat.times.names else ():
-                change(inner, depth, pick)
-        numbering = _Numbering(keep, length)
-        pointers: dict[str, tuple[Field, int, int]] = {}
+            for inner in repeat.names if selection.is_of(repeat.times) else ():
+                selection.pick(inner, depth)
         for field, depth in {field.name: (field, depth) for field, depth in self.fields}.values():
-            counted = [name in size.names for size in field.sizes] + [False, False]
-            if field.kind == "graph" and counted[0]:
-                change(field.name, depth, numbering.graph, field.base, follow)
-                if field.sizes[1].text in self.depths.keys() - {name} and depth == len(path):
-                    edges = len(_get(draft[field.name], path) or ())
-                    edge_count = field.sizes[1].text
-                    change(edge_count, self.depths[edge_count], lambda _, new: new, edges)
-            elif field.kind == "parents" and counted[0]:
-                change(field.name, depth, numbering.parents, field.base)
-            elif counted[field.kind == "graph"] or (
-                field.kind == "string" and _uses(field.low, name)
-            ):
-                change(field.name, depth, pick)
-            if field.kind in ("grid", "chars") and counted[1]:
-                change(field.name, depth + 1, pick)
+            field.select(selection, depth)
+        pointers: dict[str, tuple[Field, int, int]] = {}
         for field, depth in self.fields:
-            if "permutation" in field.flags and _uses(field.sizes[0], name):
-                change(field.name, depth, _ranked, field.base)
-            elif field.kind in ("number", "numbers", "grid") and not field.places and field.high:
+            if field.renumber(selection, depth):
+                continue
+            if field.is_quantity and not field.places and field.high:
                 if field.name in self.sizes or field.name in pointers:
                     continue
                 if name in field.high.names:
@@ -166,8 +140,8 @@ class Axes:
             # The far end of a range stays inside what the range held.
             is_end = bool(field.low and field.low.names & pointers.keys())
             base = next((pointers[n][2] for n in pointers if _uses(field.low, n)), base)
-            change(field.name, depth, each_item(numbering.index(base, is_end)))
-        return draft
+            selection.change(field.name, depth, each_item(selection.index(base, is_end)))
+        return selection.draft
 
 
 def _uses(expression: Expression | None, name: str) -> bool:
@@ -178,23 +152,40 @@ def _is_zero(expression: Expression | None) -> bool:
     return expression is not None and expression.constant == 0
 
 
-class _Numbering:
-    """Where each old item went, from 0."""
+class Selection:
+    """The items kept of one axis, and the draft that each field changes to match."""
 
-    def __init__(self, keep: Sequence[int], length: int) -> None:
-        self.keep, self.length = keep, length
-        self._new: dict[int, int] | None = None
+    def __init__(
+        self, values: Values, axis: Axis, keep: Sequence[int], follow: bool, depths: dict[str, int]
+    ) -> None:
+        self.draft, self.axis, self.keep, self.follow = dict(values), axis, keep, follow
+        self.depths = depths
+        """How many repeats enclose each name."""
         self.merged: dict[int, int] = {}
-        """For a dropped vertex, the new number of the one that took its place."""
+        """For a dropped vertex, the new index of the one that took its place."""
 
-    @property
-    def new(self) -> dict[int, int]:
-        if self._new is None:
-            self._new = {old: at for at, old in reversed(list(enumerate(self.keep)))}
-        return self._new
+    @cached_property
+    def new_index(self) -> dict[int, int]:
+        """Where each kept item went, counted from 0."""
+        return {old: at for at, old in reversed(list(enumerate(self.keep)))}
+
+    def is_of(self, count: Expression | None) -> bool:
+        return _uses(count, self.axis.name)
+
+    def change(self, name: str, depth: int, function: Callable[[Any], Any]) -> None:
+        self.draft[name] = _changed(self.draft[name], self.axis.path, depth, function)
+
+    def pick(self, name: str, depth: int) -> None:
+        self.change(name, depth, lambda items: _picked(items, self.keep, self.axis.length))
+
+    def recount(self, counter: str, name: str, depth: int) -> None:
+        """Sets `counter`, if that is another field, to the new length of the field `name`."""
+        if counter in self.depths and counter != self.axis.name and depth == len(self.axis.path):
+            length = len(_get(self.draft[name], self.axis.path) or ())
+            self.change(counter, self.depths[counter], lambda _: length)
 
     def index(self, base: int, is_end: bool) -> Callable[[Any], Any]:
-        known, kept = self.merged | self.new, sorted(self.new)
+        known, kept = self.merged | self.new_index, sorted(self.new_index)
 
         def moved(value: Any) -> Any:
             if type(value) is not int or value < base:
@@ -204,34 +195,3 @@ class _Numbering:
             return bisect_left(kept, value - base) - is_end + base
 
         return moved
-
-    def graph(self, edges: list[tuple[int, ...]], base: int, merge: bool) -> list[tuple[int, ...]]:
-        place = dict(self.new)
-        if merge:
-            neighbours: dict[int, list[int]] = {}
-            for u, v, *_ in edges:
-                neighbours.setdefault(u - base, []).append(v - base)
-                neighbours.setdefault(v - base, []).append(u - base)
-            reached = list(place)
-            for vertex in reached:
-                for other in neighbours.get(vertex, ()):
-                    if other not in place:
-                        place[other] = self.merged[other] = place[vertex]
-                        reached.append(other)
-        moved, seen = [], set()
-        for u, v, *weight in edges:
-            ends = place.get(u - base, -1), place.get(v - base, -1)
-            touched = u - base not in self.new or v - base not in self.new
-            redundant = ends[0] == ends[1] or ends in seen or ends[::-1] in seen
-            if -1 not in ends and not (touched and redundant):
-                seen.add(ends)
-                moved.append((ends[0] + base, ends[1] + base, *weight))
-        return moved
-
-    def parents(self, parents: list[int], base: int) -> list[int]:
-        above, place = [0, *(parent - base for parent in parents)], list[int]()
-        for vertex, parent in enumerate(above):
-            place.append(self.new.get(vertex, place[parent] if vertex else 0))
-            if vertex not in self.new:
-                self.merged[vertex] = place[vertex]
-        return [place[above[old]] + base for old in self.keep[1:] if old < len(above)]

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import ast
-import operator
-import re
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Optional
 
-from judge.spec.items import Block, Field, Line, OneOf, Repeat
-from judge.spec.operations import Each, Undefined, Values
+from judge.spec.items import Block, Line, OneOf, Repeat
+from judge.spec.operations import Each, Values
+from judge.spec.types.field import Field
+from judge.spec.types.numeric import parse_table
 
-_LEADING_ZERO = re.compile(" 0[0-9]")
+ColumnReader = Callable[[list[str], Values], Optional[Values]]  # noqa: UP045 (Python 3.9)
+"""Reads lines, given the values before them. None means that something is amiss."""
 
 
 def plain_columns(body: Block, names: tuple[str, ...]) -> tuple[Field, ...]:
@@ -20,7 +23,7 @@ def plain_columns(body: Block, names: tuple[str, ...]) -> tuple[Field, ...]:
     if len(body) > 1 or not isinstance(line, Line):
         return ()
     for field in line.fields:
-        if field.kind not in ("number", "word") or field.places:
+        if not field.columnar:
             return ()
         for end in field.expressions:
             arithmetic = (ast.Name, ast.Constant, ast.BinOp, ast.operator, ast.Load)
@@ -48,73 +51,44 @@ def interleaved(choice: OneOf, taken: list[int], parts: list[Values]) -> Values:
     return columns
 
 
-def integers(tokens: list[str]) -> list[int] | None:
-    """None unless every token is an integer written in the one usual way."""
-    text = " " + " ".join(tokens)
-    if (
-        not text.isascii()
-        or "+" in text
-        or "_" in text
-        or "-0" in text
-        or _LEADING_ZERO.search(text)
-    ):
+def column_reader(repeat: Repeat) -> ColumnReader | None:
+    """The fast reader of a repeat with one plain line a round, if it is one."""
+    if fields := plain_columns(repeat.body, repeat.names):
+        return partial(_read_columns, fields)
+    if not (plain := plain_kinds(repeat)):
         return None
-    try:
-        return list(map(int, tokens))
-    except ValueError:
+    openings = [opening(kind) for kind in plain[0].kinds]
+    kind_of = {word: index for index, words in enumerate(openings) for word in words or ()}
+    if None in openings or len(kind_of) < sum(len(words or ()) for words in openings):
         return None
+    return partial(_read_kinds, *plain, kind_of)
 
 
-def within(column: list[int], low: Any, high: Any) -> bool:
-    for end, holds, extreme in ((low, operator.ge, min), (high, operator.le, max)):
-        if isinstance(end, Each):
-            if set(map(type, end)) != {int} or not all(map(holds, column, end)):
-                return False
-        elif type(end) is not int or not holds(extreme(column), end):
-            return False
-    return True
-
-
-def fits(field: Field, column: list[Any], values: Values) -> bool:
-    if field.kind == "word":
-        return set(column) <= set(field.symbols)
-    try:
-        return within(column, *(end(values) for end in field.expressions))
-    except Undefined:
-        return False
-
-
-def read_columns(fields: tuple[Field, ...], lines: list[str], known: Values) -> Values | None:
-    """None if anything is amiss, for the slow way to name."""
-    if set(map(len, map(str.split, lines))) - {len(fields)}:
+def _read_columns(fields: tuple[Field, ...], lines: list[str], known: Values) -> Values | None:
+    tokens = parse_table(lines, len(fields))
+    if tokens is None:
         return None
-    tokens = " ".join(lines).split()
     columns: Values = {}
     for at, field in enumerate(fields if lines else ()):
-        mine = tokens[at :: len(fields)]
-        column = mine if field.kind == "word" else integers(mine)
-        if column is None or not fits(field, column, {**known, **columns}):
+        column = field.parse_column(tokens[at :: len(fields)])
+        if column is None or not field.column_fits(column, {**known, **columns}):
             return None
         columns[field.name] = Each(column)
     return columns
 
 
-def read_repeat(repeat: Repeat, lines: list[str], known: Values) -> Values | None:
-    """The columns of a repeat with one round a line, or None to leave it to the slow way."""
-    if fields := plain_columns(repeat.body, repeat.names):
-        return read_columns(fields, lines, known)
-    if not (plain := plain_kinds(repeat)):
-        return None
-    choice, kinds = plain
-    openings = [opening(kind) for kind in choice.kinds]
-    kind_of = {word: index for index, words in enumerate(openings) for word in words or ()}
-    if None in openings or len(kind_of) < sum(len(words or ()) for words in openings):
-        return None
+def _read_kinds(
+    choice: OneOf,
+    kinds: list[tuple[Field, ...]],
+    kind_of: dict[str, int],
+    lines: list[str],
+    known: Values,
+) -> Values | None:
     taken = [kind_of.get(line.partition(" ")[0], -1) for line in lines]
     parts = []
     for index, fields in enumerate(kinds):
         mine = [line for line, kind in zip(lines, taken, strict=False) if kind == index]
-        if (part := read_columns(fields, mine, known)) is None:
+        if (part := _read_columns(fields, mine, known)) is None:
             return None
         parts.append(part)
     return None if -1 in taken else interleaved(choice, taken, parts)
@@ -122,12 +96,4 @@ def read_repeat(repeat: Repeat, lines: list[str], known: Values) -> Values | Non
 
 def opening(kind: Block) -> frozenset[str] | None:
     """The words that a kind can start with, where the spec lists them."""
-    if not isinstance(kind[0], Line):
-        return None
-    field = kind[0].fields[0]
-    if field.kind == "word":
-        return frozenset(field.symbols)
-    if field.kind == "number" and not field.places and not any(e.names for e in field.expressions):
-        low, high = field.bounds({})
-        return frozenset([str(low)]) if low == high else None
-    return None
+    return kind[0].fields[0].possible_tokens() if isinstance(kind[0], Line) else None

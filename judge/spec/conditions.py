@@ -4,10 +4,9 @@ import ast
 import copy
 from collections.abc import Iterator
 
-from judge.spec.items import Field, OneOf, Repeat
+from judge.spec.items import OneOf, Repeat
+from judge.spec.types.field import ROOM, Field
 
-ROOM = "_room_"
-"""Holds the most values that one field of the input being made may have."""
 Scope = tuple[tuple[Repeat | OneOf, int], ...]
 """What encloses a part, outermost first, with the kind taken at each `one_of`."""
 
@@ -52,26 +51,8 @@ def arguments(node: ast.expr, function: str) -> list[ast.expr]:
 
 
 def implied(field: Field, scope: Scope) -> Iterator[str]:
-    sizes = [f"({size.text})" for size in field.sizes]
-    yield from (f"{size} >= 0" for size in sizes)
-    if field.low and field.high and not sizes:
-        yield f"({field.low.text}) <= ({field.high.text})"
-    if field.low and field.high and field.kind == "numbers" and "distinct" in field.flags:
-        yield f"{sizes[0]} <= (({field.high.text}) - ({field.low.text})) * {10**field.places} + 1"
-    factors = [f"({item.times.text})" for item, _ in scope if isinstance(item, Repeat)]
-    if field.kind == "graph":
-        (vertices, edges), sizes, two = sizes, sizes[1:], field.edge_capacity(2)
-        yield f"{vertices} <= {ROOM}"
-        if "connected" in field.flags and "tree" not in field.flags:
-            yield f"{edges} >= {vertices} - 1"
-        if "multi" in field.flags:
-            yield f"{edges} == 0 or {vertices} >= {1 if 'loops' in field.flags else 2}"
-        elif "acyclic" in field.flags and "directed" not in field.flags:
-            yield f"{edges} <= {vertices} - 1" if "tree" not in field.flags else "1"
-        else:
-            loops = int("loops" in field.flags)
-            pairs = f"{vertices} * ({vertices} - 1) // 2 * {two - 2 * loops}"
-            yield f"{edges} <= {pairs} + {vertices} * {loops}"
-    if field.kind in ("string", "strings"):
-        sizes.append(f"len({field.name})" if field.kind == "string" else field.name)  # its length
-    yield " * ".join(["1", *factors, *sizes]) + f" <= {ROOM}"
+    """The conditions without which a field has no value, or too many."""
+    yield from (f"({size.text}) >= 0" for size in field.sizes)
+    yield from field.implied_conditions()
+    rounds = [f"({item.times.text})" for item, _ in scope if isinstance(item, Repeat)]
+    yield " * ".join(["1", *rounds, *field.size_factors()]) + f" <= {ROOM}"

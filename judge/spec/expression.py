@@ -15,7 +15,7 @@ from judge.spec.operations import (
     FUNCTIONS,
     LISTS,
     MAX_BITS,
-    Each,
+    ROUNDS,
     Undefined,
     Values,
     add,
@@ -23,6 +23,8 @@ from judge.spec.operations import (
     each_item,
     flatten,
     itemwise,
+    leaves,
+    like,
     multiply,
     power,
     remainder,
@@ -65,6 +67,20 @@ def quoted(text: object) -> str:
     return f"'{visible(clip(str(text), 60))}'"
 
 
+def shown(value: Any) -> str:
+    """A value, cut short for a message."""
+    if isinstance(value, LISTS) and not isinstance(value, tuple):
+        return "[" + ", ".join(map(shown, value[:6])) + ", ..." * (len(value) > 6) + "]"
+    return quoted(value) if isinstance(value, str) else clip(str(value), 60)
+
+
+def pretty(text: str) -> str:
+    """An expression with the signs that a statement would use."""
+    for typed, sign in (("<=", "≤"), (">=", "≥"), ("!=", "≠"), ("**", "^"), ("*", "×")):
+        text = text.replace(typed, sign)
+    return text
+
+
 def parse_tree(text: str, place: Place | None) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise InvalidInput(
@@ -103,7 +119,10 @@ def free_names(tree: ast.AST) -> frozenset[str]:
 
 
 class Expression:
-    """`evaluate` may raise anything in `FAILURES`; calling the object raises only `Undefined`."""
+    """A parsed expression.
+
+    `evaluate` may raise anything in `FAILURES`; calling the object raises only `Undefined`.
+    """
 
     FAILURES = (ArithmeticError, TypeError, ValueError, LookupError, AttributeError)
 
@@ -136,6 +155,11 @@ class Expression:
                 reason = "an index is out of range (the first is 0)"
             raise Undefined(f"{quoted(self.text)} has no value: {reason}") from None
 
+    @property
+    def as_operand(self) -> str:
+        """Its text, in brackets where a longer expression would need them."""
+        return self.text if self.text.isalnum() else f"({self.text})"
+
     def check_names(self, known: Collection[str]) -> None:
         for name in sorted(self.names):
             if name not in known:
@@ -148,13 +172,13 @@ def source_of(text: str, node: ast.AST) -> str:
 
 
 def _index(items: Any, index: Any) -> Any:
-    if isinstance(index, Each):
-        return Each(_index(items, one) for one in index)
+    if isinstance(index, ROUNDS):
+        return like(index, (_index(items, one) for one in index))
     return None if items is None or index is None else items[index]
 
 
 def _pool(items: Any) -> Any:
-    return items if isinstance(items, str) else set(flatten(items))
+    return items if isinstance(items, str) else set(leaves(items))
 
 
 def _spend(values: Values, steps: int) -> None:
@@ -343,11 +367,14 @@ class _Compiler:
 
 def _lined_up(left: Any, right: Any) -> bool:
     """Whether `and` and `or` can go item by item: `L == 1 or R == N` is about each round."""
-    return not isinstance(right, LISTS) or (type(left) is type(right) and len(left) == len(right))
+    if not isinstance(right, LISTS):
+        return True
+    alike = all(isinstance(left, kind) == isinstance(right, kind) for kind in (ROUNDS, tuple))
+    return alike and len(left) == len(right)
 
 
 def _filled(value: Any) -> Any:
     """With True for what is absent, so that it cannot hide a False on the other side of `and`."""
     if isinstance(value, LISTS):
-        return (Each if isinstance(value, Each) else list)(map(_filled, value))
+        return like(value, map(_filled, value))
     return True if value is None else value

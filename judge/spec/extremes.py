@@ -1,20 +1,24 @@
 """The largest inputs in the shapes that break the most: all values at a bound, sorted, a path."""
 
-from judge.spec.build import DeadEnd, Edge, OutOfRoom
-from judge.spec.dice import Dice
+from judge.spec.build import Edge
+from judge.spec.constraints import Constraints
+from judge.spec.errors import DeadEnd, TooLarge
 from judge.spec.generate import RandomBuilder, Style
-from judge.spec.items import Field
 from judge.spec.operations import Undefined, Values
-from judge.spec.plan import Plan
+from judge.spec.rng import Rng
+from judge.spec.types.field import Field
+from judge.spec.types.graph import Graph
 
 SHAPES = ("highest", "rising", "lowest", "falling")
 
 
 class _ExtremeBuilder(RandomBuilder):
-    def __init__(self, plan: Plan, dice: Dice, style: Style, shape: str) -> None:
-        super().__init__(plan, dice, style)
+    def __init__(self, constraints: Constraints, rng: Rng, style: Style, shape: str) -> None:
+        super().__init__(constraints, rng, style)
         self.shape = shape
-        lows = [field.low for fields in plan.fields.values() for field in fields if field.low]
+        lows = [
+            field.low for fields in constraints.fields.values() for field in fields if field.low
+        ]
         self.starts = set().union(*(low.names for low in lows))
         """Such as L in `R: int(L, N)`: a range is widest when it starts low."""
         self.few_tests = shape != "lowest"
@@ -41,14 +45,16 @@ class _ExtremeBuilder(RandomBuilder):
     def parents(self, field: Field, vertices: int) -> list[int]:
         return [0 if self.shape == "lowest" else vertex - 1 for vertex in range(1, vertices)]
 
-    def edges(self, field: Field, vertices: int, size: int) -> list[Edge]:
+    def edges(self, field: Graph, vertices: int, size: int) -> list[Edge]:
         if size == vertices - 1:
             return list(zip(self.parents(field, vertices), range(1, vertices), strict=True))
         return super().edges(field, vertices, size)
 
 
-def extreme(plan: Plan, dice: Dice, style: Style, shape: str) -> Values | None:
+def extreme(constraints: Constraints, rng: Rng, style: Style, shape: str) -> Values | None:
     try:
-        return _ExtremeBuilder(plan, dice, style._replace(full=True, plain=True), shape).build()
-    except (DeadEnd, OutOfRoom, Undefined):
+        return _ExtremeBuilder(
+            constraints, rng, style._replace(full=True, plain=True), shape
+        ).build()
+    except (DeadEnd, TooLarge, Undefined):
         return None

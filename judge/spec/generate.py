@@ -1,17 +1,20 @@
-"""Random inputs, in a style that is fixed for the length of one input."""
+"""Random inputs. Each is drawn in one `Style`."""
 
 import operator
 from typing import Any, NamedTuple
 
 from judge.errors import InvalidInput
 from judge.spec import patterns
-from judge.spec.build import Builder, DeadEnd, Edge, OutOfRoom, origin
+from judge.spec.build import Edge, InputBuilder, origin
 from judge.spec.columns import interleaved, plain_columns, plain_kinds
-from judge.spec.dice import Dice
+from judge.spec.constraints import Constraints
+from judge.spec.errors import DeadEnd, TooLarge
 from judge.spec.expression import Expression, quoted
-from judge.spec.items import Field, OneOf, Repeat
+from judge.spec.items import OneOf, Repeat
 from judge.spec.operations import Each, Undefined, Values
-from judge.spec.plan import Plan
+from judge.spec.rng import Rng
+from judge.spec.types.field import Field
+from judge.spec.types.graph import Graph
 
 ROOM_VALUES = 2 * 10**6
 """The most values in one field of an input, unless the spec leaves no choice."""
@@ -34,30 +37,32 @@ class Style(NamedTuple):
     """Some fields keep to a few landmarks of their range, such as 0, 90 and 180 out of 360."""
 
 
-class RandomBuilder(Builder):
+class RandomBuilder(InputBuilder):
     attempts_per_round = 30
 
-    def __init__(self, plan: Plan, dice: Dice, style: Style) -> None:
-        super().__init__(plan, style.room)
-        self.dice, self.style = dice, style
-        self.moods: dict[str, tuple[int, int]] = {}
-        self.common_mood = self.new_mood()
+    def __init__(self, constraints: Constraints, rng: Rng, style: Style) -> None:
+        super().__init__(constraints, style.room)
+        self.rng, self.style = rng, style
+        self.window_styles: dict[str, tuple[int, int]] = {}
+        self.common_window_style = self.new_window_style()
         self.palettes: dict[str, list[int]] = {}
         self.favourites: dict[str, list[int]] = {}
         self.seen: list[int] = []
         """Some earlier values, for later ones to tie with."""
-        self.skewed = not style.plain and dice.chance(0.3)
+        self.skewed = not style.plain and rng.chance(0.3)
         self.round_names: frozenset[str] = frozenset()
-        self.few_tests = bool(plan.test_counts) and (style.plain == style.full or dice.chance(0.4))
+        self.few_tests = bool(constraints.test_counts) and (
+            style.plain == style.full or rng.chance(0.4)
+        )
         """Tests that share a total size can be large only when there are few of them."""
-        decimals = any(field.places for field, *_ in plan.fields.values())
-        self.digits = dice.pick((0, 0, 1, 2, 100, 100)) if decimals else 0
+        decimals = any(field.places for field, *_ in constraints.fields.values())
+        self.digits = rng.pick((0, 0, 1, 2, 100, 100)) if decimals else 0
         self.largest = 0
-        self.hurried = False
+        self.many_rounds = False
         """There are so many rounds that looking ahead is kept for those that fail."""
 
-    def new_mood(self) -> tuple[int, int]:
-        return self.dice.below(10), self.dice.pick((2, 2, 3, 3, 4, 6, 10, 30, 100, 1000))
+    def new_window_style(self) -> tuple[int, int]:
+        return self.rng.below(10), self.rng.pick((2, 2, 3, 3, 4, 6, 10, 30, 100, 1000))
 
     def focus(self, field: Field, low: int, high: int, needed: int = 1) -> tuple[int, int]:
         """The part of its range that a field keeps to in this input."""
@@ -68,13 +73,15 @@ class RandomBuilder(Builder):
             low, high = patterns.window(low, high, origin(low, high), width)
         if self.style.plain:
             return low, high
-        if field.name not in self.moods:
-            self.moods[field.name] = self.common_mood if self.dice.chance(0.6) else self.new_mood()
-        mood, width = self.moods[field.name]
-        if mood > 4:
+        if field.name not in self.window_styles:
+            self.window_styles[field.name] = (
+                self.common_window_style if self.rng.chance(0.6) else self.new_window_style()
+            )
+        window_style, width = self.window_styles[field.name]
+        if window_style > 4:
             return low, high
         step = max(self.grain(field), 10 ** max(field.places - 6, 0))
-        centre = (0, 0, 0, high, low if low < 0 else high)[mood]
+        centre = (0, 0, 0, high, low if low < 0 else high)[window_style]
         return patterns.window(low, high, centre, max(width * step, needed))
 
     def grain(self, field: Field) -> int:
@@ -84,95 +91,93 @@ class RandomBuilder(Builder):
         return int(10 ** max(field.places - self.digits, 0))
 
     def narrow(self, field: Field, low: int, high: int) -> tuple[int, int]:
-        guide = self.plan.guides.get(id(field))
-        if guide is None or (self.hurried and not self.retrying and self.varies(field)):
+        lookahead = self.constraints.lookaheads.get(id(field))
+        if lookahead is None or (self.many_rounds and not self.retrying and self.varies(field)):
             return low, high
         return super().narrow(field, low, high)
 
     def varies(self, field: Field) -> bool:
         """Whether narrowing differs from round to round, and so is costly, with little at stake."""
-        if field.name in self.plan.sizes or field.kind != "number":
+        if field.name in self.constraints.sizes or not field.is_number:
             return False
-        return not self.round_names.isdisjoint(self.plan.guides[id(field)].inputs)
+        return not self.round_names.isdisjoint(self.constraints.lookaheads[id(field)].inputs)
 
     def scalar(self, field: Field, low: int, high: int) -> int:
         if low == high:
             return low
-        if field.name in self.plan.test_counts and self.few_tests:
-            number = low if self.style.full else min(low + self.dice.below(3), high)
-        elif field.name in self.plan.sizes or "string" in field.kind:
-            number = self.size(low, high, self.plan.edge_counts.get(field.name))
+        if field.name in self.constraints.test_counts and self.few_tests:
+            number = low if self.style.full else min(low + self.rng.below(3), high)
+        elif field.name in self.constraints.sizes or field.bounds_length:
+            number = self.size(low, high, self.constraints.edge_counts.get(field.name))
             self.largest = max(self.largest, number)
-        elif field.kind == "word":
+        elif field.is_choice:
             number = low + self.favoured(field.name, high - low + 1)
         elif palette := self.palette(field, low, high):
-            number = min(max(self.dice.pick(palette), low), high)
+            number = min(max(self.rng.pick(palette), low), high)
         else:
             number = self.number(*self.focus(field, low, high))
             if field.places and (rounded := number - number % self.grain(field)) >= low:
                 number = rounded
-        if self.hurried and not self.retrying and not self.plan.where:
+        if self.many_rounds and not self.retrying and not self.constraints.where:
             return number
-        return self.plan.next_possible(field, self.values, number, high)
+        return self.constraints.next_possible(field, self.values, number, high)
 
     def palette(self, field: Field, low: int, high: int) -> list[int]:
         if not self.style.palettes or self.retrying or field.places:
             return []
         if field.name not in self.palettes:
-            parts = self.dice.pick((0, 0, 1, 2, 2, 4, 8))
+            parts = self.rng.pick((0, 0, 1, 2, 2, 4, 8))
             marks = [low + (high - low + 1) * at // parts for at in range(parts)]
             self.palettes[field.name] = marks + [high] * (parts == 1)
         return self.palettes[field.name]
 
     def size(self, low: int, high: int, vertex_count: str | None) -> int:
         """`vertex_count` is set if this is a number of edges."""
-        dice, style = self.dice, self.style
+        rng, style = self.rng, self.style
         small_graph = vertex_count is not None and style.size < 500
         vertices = self.values.get(vertex_count or "")
-        if small_graph and isinstance(vertices, int) and dice.chance(0.35):
+        if small_graph and isinstance(vertices, int) and rng.chance(0.35):
             # Nearly a tree: it has bridges and long cycles, which denser graphs lack.
-            return min(max(vertices + dice.between(-1, 3), low), high)
-        dense = small_graph and dice.chance(0.6)
+            return min(max(vertices + rng.between(-1, 3), low), high)
+        dense = small_graph and rng.chance(0.6)
         top = max(min(high, style.size * (min(style.size, 8) if dense else 1)), low)
         if style.full and not self.retrying:
             return top
         if style.plain:
-            return dice.between(low, top)
-        if low > 1 and dice.chance(0.5):  # such as the edges of a connected graph
-            return dice.between(low, min(high, low + style.size))
-        return dice.pick(
-            (top, dice.between(low, top), dice.between(low, top), low + dice.scale(top - low))
+            return rng.between(low, top)
+        if low > 1 and rng.chance(0.5):  # such as the edges of a connected graph
+            return rng.between(low, min(high, low + style.size))
+        return rng.pick(
+            (top, rng.between(low, top), rng.between(low, top), low + rng.scale(top - low))
         )
 
     def number(self, low: int, high: int) -> int:
-        dice = self.dice
-        style = 9 if self.style.plain else dice.below(10)
+        rng = self.rng
+        style = 9 if self.style.plain else rng.below(10)
         if style < 3:
-            number = patterns.special_number(dice, low, high)
+            number = patterns.special_number(rng, low, high)
         elif style == 3:
             start = origin(low, high)
-            downward = start > low and (start == high or dice.chance(0.5))
-            number = (
-                start - dice.scale(start - low) if downward else start + dice.scale(high - start)
-            )
+            downward = start > low and (start == high or rng.chance(0.5))
+            number = start - rng.scale(start - low) if downward else start + rng.scale(high - start)
         elif style < 6 and self.seen:
-            one, other = dice.pick(self.seen), dice.pick(self.seen)
-            number = dice.pick((one, one, one, one + 1, one - 1, one + other, (one + other) // 2))
+            one, other = rng.pick(self.seen), rng.pick(self.seen)
+            number = rng.pick((one, one, one, one + 1, one - 1, one + other, (one + other) // 2))
         else:
             number = low - 1
         if not low <= number <= high:
-            number = dice.between(low, high)
+            number = rng.between(low, high)
         if len(self.seen) < 64:
             self.seen.append(number)
         return number
 
     def favoured(self, key: str, choices: int) -> int:
         if self.style.plain or self.retrying:
-            return self.dice.below(choices)
+            return self.rng.below(choices)
         if key not in self.favourites:
-            extra = [self.dice.below(choices)] * self.dice.pick((0, 0, 1, 4, 20))
+            extra = [self.rng.below(choices)] * self.rng.pick((0, 0, 1, 4, 20))
             self.favourites[key] = [*range(choices), *extra]
-        return self.dice.pick(self.favourites[key]) % choices
+        return self.rng.pick(self.favourites[key]) % choices
 
     def kind(self, choice: OneOf) -> int:
         return self.favoured(choice.key, len(choice.kinds))
@@ -181,55 +186,69 @@ class RandomBuilder(Builder):
         return most if self.skewed else even
 
     def sequence(self, field: Field, length: int, low: int, high: int, distinct: bool) -> list[int]:
-        dice, plain = self.dice, self.style.plain or self.retrying
+        rng, plain = self.rng, self.style.plain or self.retrying
         start, end = self.focus(field, low, high, length + length // 4 if distinct else 1)
         if not distinct and not field.symbols and (palette := self.palette(field, low, high)):
-            items = [min(max(dice.pick(palette), low), high) for _ in range(length)]
+            items = [min(max(rng.pick(palette), low), high) for _ in range(length)]
         elif distinct:
-            items = dice.distinct(length, start, end)
-            items = items if plain else patterns.arranged(dice, items)
+            items = rng.distinct(length, start, end)
+            items = items if plain else patterns.arranged(rng, items)
         else:
             items = (
-                dice.many(length, start, end) if plain else patterns.array(dice, length, start, end)
+                rng.many(length, start, end) if plain else patterns.array(rng, length, start, end)
             )
         if (grain := self.grain(field)) > 1 and not distinct:
             items = [max(item - item % grain, low) for item in items]
         if len(self.seen) < 64 and not field.symbols:
-            self.seen += [dice.pick(items) for _ in range(min(length, 8))]
-        guide = self.plan.guides.get(id(field))
-        if guide and guide.has_gaps and field.kind in ("numbers", "grid") and not distinct:
+            self.seen += [rng.pick(items) for _ in range(min(length, 8))]
+        lookahead = self.constraints.lookaheads.get(id(field))
+        if lookahead and lookahead.has_gaps and field.is_quantity and not distinct:
             pool = list(dict.fromkeys(items))[:200]
-            moved = [self.plan.next_possible(field, self.values, item, high) for item in pool]
+            moved = [
+                self.constraints.next_possible(field, self.values, item, high) for item in pool
+            ]
             if moved != pool:
                 known = dict(zip(pool, moved, strict=True))
-                items = [known[item] if item in known else dice.pick(moved) for item in items]
+                items = [known[item] if item in known else rng.pick(moved) for item in items]
         return items
 
     def parents(self, field: Field, vertices: int) -> list[int]:
-        return patterns.tree(self.dice, vertices, plain=self.style.plain)
+        return patterns.tree(self.rng, vertices, plain=self.style.plain)
 
-    def edges(self, field: Field, vertices: int, size: int) -> list[Edge]:
-        return patterns.graph(self.dice, field, vertices, size, plain=self.style.plain)
+    def edges(self, field: Graph, vertices: int, size: int) -> list[Edge]:
+        return patterns.graph(self.rng, field, vertices, size, plain=self.style.plain)
 
     def repeat(self, repeat: Repeat, rounds: int) -> None:
-        outer = self.hurried, self.round_names
+        outer = self.many_rounds, self.round_names
         if rounds > _MANY_ROUNDS:
-            self.hurried, self.round_names = True, self.round_names.union(repeat.names)
+            self.many_rounds, self.round_names = True, self.round_names.union(repeat.names)
         try:
-            by_column = rounds > _MANY_ROUNDS or (rounds > 1 and self.dice.chance(0.4))
+            by_column = rounds > _MANY_ROUNDS or (rounds > 1 and self.rng.chance(0.4))
             if not (by_column and self.columns(repeat, rounds)):
                 super().repeat(repeat, rounds)
         finally:
-            self.hurried, self.round_names = outer
+            self.many_rounds, self.round_names = outer
 
     def columns(self, repeat: Repeat, rounds: int) -> bool:
         """Fills a plain repeat a column at a time: much faster, and columns get array patterns."""
-        plan, plain = self.plan, plain_kinds(repeat)
+        constraints, plain = self.constraints, plain_kinds(repeat)
         kinds = plain[1] if plain else [plain_columns(repeat.body, repeat.names)]
-        guides = [plan.guides[id(f)] for kind in kinds for f in kind if id(f) in plan.guides]
-        if not all(kinds) or id(repeat) in plan.budgets or id(repeat) in plan.unique:
+        lookaheads = [
+            constraints.lookaheads[id(f)]
+            for kind in kinds
+            for f in kind
+            if id(f) in constraints.lookaheads
+        ]
+        if (
+            not all(kinds)
+            or id(repeat) in constraints.sum_limits
+            or id(repeat) in constraints.unique
+        ):
             return False
-        if any(guide.has_gaps or set(guide.inputs) & set(repeat.names) for guide in guides):
+        if any(
+            lookahead.has_gaps or set(lookahead.inputs) & set(repeat.names)
+            for lookahead in lookaheads
+        ):
             return False
         taken = [self.kind(plain[0]) for _ in range(rounds)] if plain else [0] * rounds
         parts: list[Values] = [{} for _ in kinds]
@@ -251,10 +270,12 @@ class RandomBuilder(Builder):
             units = (
                 [low] * length if low == high else self.sequence(field, length, low, high, False)
             )
-            return list(map(field.symbols.__getitem__, units)) if field.symbols else units
+            return field.items_of(units)
         ends = [end(self.values) for end in field.expressions]
         lows, highs = (end if isinstance(end, Each) else [end] * length for end in ends)
-        if id(field) in self.plan.guides or {*map(type, lows), *map(type, highs)} != {int}:
+        if id(field) in self.constraints.lookaheads or {*map(type, lows), *map(type, highs)} != {
+            int
+        }:
             raise DeadEnd
         widths = [high - low + 1 for low, high in zip(lows, highs, strict=True)]
         if min(widths) < 1:
@@ -263,24 +284,24 @@ class RandomBuilder(Builder):
 
     def steps(self, widths: list[int]) -> list[int]:
         """A place in each of many ranges: all near the top, all near the bottom, or anywhere."""
-        style = 4 if self.style.plain else self.dice.below(5)
-        steps = list(map(self.dice.below, [min(w, 3) for w in widths] if style < 2 else widths))
+        style = 4 if self.style.plain else self.rng.below(5)
+        steps = list(map(self.rng.below, [min(w, 3) for w in widths] if style < 2 else widths))
         return steps if style else [w - 1 - step for w, step in zip(widths, steps, strict=True)]
 
 
-def generate(plan: Plan, dice: Dice, style: Style, attempts: int = _ATTEMPTS) -> Values:
+def generate(constraints: Constraints, rng: Rng, style: Style, attempts: int = _ATTEMPTS) -> Values:
     """Keeps to `style` if it can. Raises `InvalidInput` if no input can be found at all."""
     obstacle: object = None
     wanted, large_failures = style, 0
     for attempt in range(attempts):
-        builder = RandomBuilder(plan, dice, style)
+        builder = RandomBuilder(constraints, rng, style)
         before = builder.work_left
         try:
             return builder.build()
         except Undefined as error:
-            place = plan.where.place if plan.where else None
+            place = constraints.where.place if constraints.where else None
             raise InvalidInput(str(error), "make it work for every valid input", place) from None
-        except (DeadEnd, OutOfRoom) as error:
+        except (DeadEnd, TooLarge) as error:
             obstacle = error.args[0] if error.args else obstacle
         work = before - max(builder.work_left, 0)
         large_failures += work > 200_000
@@ -291,16 +312,16 @@ def generate(plan: Plan, dice: Dice, style: Style, attempts: int = _ATTEMPTS) ->
             builder.largest // (4 if work > 10_000 else 2) if builder.largest > 30 else style.size
         )
         if attempt > 20 and attempt % 4 == 0:
-            size = dice.pick((1 + dice.scale(60), 1 + dice.scale(60), min(wanted.size * 2, 1000)))
+            size = rng.pick((1 + rng.scale(60), 1 + rng.scale(60), min(wanted.size * 2, 1000)))
         room = min(style.room * 4, MAX_ROOM_VALUES) if attempt % 8 == 7 else style.room
-        style = Style(size, wanted.full and attempt < 16, dice.chance(0.5), None, room)
+        style = Style(size, wanted.full and attempt < 16, rng.chance(0.5), None, room)
         if attempt < 3:
             style = style._replace(plain=wanted.plain, magnitude=wanted.magnitude)
-    raise _gave_up(plan, obstacle)
+    raise _gave_up(constraints, obstacle)
 
 
-def _gave_up(plan: Plan, obstacle: object) -> InvalidInput:
-    rule = obstacle if isinstance(obstacle, Expression) else plan.where or obstacle
+def _gave_up(constraints: Constraints, obstacle: object) -> InvalidInput:
+    rule = obstacle if isinstance(obstacle, Expression) else constraints.where or obstacle
     fix = "check that it can be met; if it only rarely is, use a generator program"
     if isinstance(rule, Expression):
         return InvalidInput(f"found no input that meets {quoted(rule.text)}", fix, rule.place)
@@ -309,10 +330,10 @@ def _gave_up(plan: Plan, obstacle: object) -> InvalidInput:
         fix += f" (as for inputs of over {MAX_ROOM_VALUES:,} values)"
         return InvalidInput(cause, fix, rule.place)
     cause = f"found no input of up to {MAX_ROOM_VALUES:,} values that meets the spec"
-    return InvalidInput(cause, fix, plan.place)
+    return InvalidInput(cause, fix, constraints.place)
 
 
-def draw(plan: Plan, seed: int, index: int) -> Values:
+def draw(constraints: Constraints, seed: int, index: int) -> Values:
     """Of every four, the first and last have the largest sizes, and the odd ones have patterns."""
     style = Style(full=index % 4 in (0, 3), plain=index % 2 == 0)
-    return generate(plan, Dice("draw", seed, index), style)
+    return generate(constraints, Rng("draw", seed, index), style)

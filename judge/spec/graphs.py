@@ -1,11 +1,20 @@
-"""What makes a list of edges a graph of the kind that a field asks for."""
+"""Graph algorithms, and the check that edges form the graph that a field asks for."""
 
 from __future__ import annotations
 
 import operator
-from typing import Any
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import compress, starmap
+from typing import TYPE_CHECKING, Any
 
-from judge.spec.items import Field
+from judge.spec.packed import Packed, find_repeat
+
+if TYPE_CHECKING:
+    from judge.spec.types.graph import Graph
+
+_BOTH_ENDS = operator.itemgetter(0, 1)
 
 
 class Components:
@@ -47,69 +56,95 @@ def topological_order(edges: list[Any]) -> list[int] | None:
     return order if len(order) == len(waiting) else None
 
 
-def _is_plainly_fine(field: Field, vertices: int, edges: list[Any]) -> bool:
-    """A faster test for large graphs, which cannot say what is wrong. False may mean unsure."""
-    flags, directed, stride = field.flags, "directed" in field.flags, vertices + 1
-    starts, ends = [edge[0] for edge in edges], [edge[1] for edge in edges]
-    if ("loops" not in flags and any(map(operator.eq, starts, ends))) or (
-        "ordered" in flags and any(map(operator.gt, starts, ends))
-    ):
-        return False
-    forest = "acyclic" in flags and not directed
-    if "multi" not in flags and not forest:
-        pairs = zip(starts, ends, strict=False)
-        keys = {u * stride + v if directed or u < v else v * stride + u for u, v in pairs}
-        if len(keys) < len(edges):
-            return False
-    if forest or "connected" in flags:
-        if vertices > 2 * len(edges):
-            return False
-        above, joins = list(range(stride)), 0
-        for u, v in zip(starts, ends, strict=False):
-            while above[u] != u:
-                above[u] = u = above[above[u]]
-            while above[v] != v:
-                above[v] = v = above[above[v]]
-            if u != v:
-                above[max(u, v)], joins = min(u, v), joins + 1
-        if (forest and joins < len(edges)) or ("connected" in flags and joins < vertices - 1):
-            return False
-    return not (directed and "acyclic" in flags) or topological_order(edges) is not None
-
-
-def graph_fault(field: Field, vertices: int, edges: list[Any]) -> tuple[int, str] | None:
+def graph_fault(field: Graph, vertices: int, edges: Any) -> tuple[int, str] | None:
     """The index of the edge at which a graph stops being what its field says, and why."""
-    if len(edges) > 100 and _is_plainly_fine(field, vertices, edges):
-        return None
-    flags, directed = field.flags, "directed" in field.flags
-    loops, ordered, forest = (
-        "loops" in flags,
-        "ordered" in flags,
-        "acyclic" in flags and not directed,
-    )
-    simple, tracked = "multi" not in flags and not forest, forest or "connected" in flags
-    seen: dict[int, int] = {}
-    components, joined, stride = Components(), 1, vertices + 1
-    for at, edge in enumerate(edges):
-        one, other, fault = edge[0], edge[1], ""
-        key = one * stride + other if directed or one < other else other * stride + one
-        if one == other and not loops:
-            fault = "is a loop"
-        elif ordered and one > other:
-            fault = "must name the lower vertex first"
-        elif simple and seen.setdefault(key, at) != at:
-            fault = f"repeats edge {seen[key] + 1}"
-        elif tracked and (forest or joined < vertices):
-            if components.join(one, other):
-                joined += 1
-            elif forest:
-                fault = "closes a cycle"
-        if fault:
-            return at, f"edge {at + 1} of {field.name} ({one} {other}) {fault}"
-    if "connected" in flags and joined < vertices:
-        root, every = components.find(field.base), range(field.base, field.base + vertices)
-        apart = next(vertex for vertex in every if components.find(vertex) != root)
+    flags, forest, stride = field.flags, field.is_forest, vertices + 1
+    directed = "directed" in flags
+    # Arrays are indexed by vertex, unless nearly all vertices have no edge.
+    dense, apart, closing = vertices <= 4 * len(edges), None, None
+    if forest or "connected" in flags:
+        above = array("i", range(stride)) if dense else _OwnRoots()
+        joins, closing = _join_all(above, _ends(edges))
+        if "connected" in flags and joins < vertices - 1:
+            apart = next(v for v in range(field.base + 1, field.base + vertices) if above[v] == v)
+        del above
+    faults = []
+    may_loop = closing is not None if forest else "loops" not in flags
+    if may_loop and (at := _first_edge(operator.eq, edges)) is not None:
+        faults.append((at, "is a loop"))
+    if "ordered" in flags and (at := _first_edge(operator.gt, edges)) is not None:
+        faults.append((at, "must name the lower vertex first"))
+    if forest and closing is not None:
+        faults.append((closing, "closes a cycle"))
+    if not forest and "multi" not in flags:
+        pair = find_repeat(partial(_edge_keys, edges, stride, directed))
+        faults += [(pair[1], f"repeats edge {pair[0] + 1}")] if pair else []
+    if faults:
+        at, fault = min(faults, key=operator.itemgetter(0))
+        return at, f"edge {at + 1} of {field.name} ({edges[at][0]} {edges[at][1]}) {fault}"
+    if apart is not None:
         return len(edges) - 1, f"{field.name} does not connect vertex {apart} to {field.base}"
-    if directed and "acyclic" in flags and topological_order(edges) is None:
-        return len(edges) - 1, f"{field.name} has a cycle"
+    if directed and "acyclic" in flags and _first_edge(operator.gt, edges) is not None:
+        cyclic = _has_cycle(edges, stride) if dense else topological_order(edges) is None
+        return (len(edges) - 1, f"{field.name} has a cycle") if cyclic else None
     return None
+
+
+class _OwnRoots(dict[int, int]):
+    def __missing__(self, vertex: int) -> int:
+        return vertex
+
+
+def _ends(edges: Any) -> Iterable[tuple[int, int]]:
+    if isinstance(edges, Packed):
+        return zip(edges.column(0), edges.column(1), strict=False)
+    return map(_BOTH_ENDS, edges)
+
+
+def _first_edge(test: Callable[[int, int], bool], edges: Any) -> int | None:
+    return next(compress(range(len(edges)), starmap(test, _ends(edges))), None)
+
+
+def _edge_keys(edges: Any, stride: int, directed: bool) -> Iterator[int]:
+    return (u * stride + v if directed or u < v else v * stride + u for u, v in _ends(edges))
+
+
+def _join_all(above: Any, ends: Iterable[tuple[int, int]]) -> tuple[int, int | None]:
+    """How many edges join two components, and the index of the first that does not.
+
+    The root of each component in `above` is its lowest vertex.
+    """
+    joins, closing = 0, None
+    for u, v in ends:
+        while (parent := above[u]) != u:
+            above[u] = u = above[parent]
+        while (parent := above[v]) != v:
+            above[v] = v = above[parent]
+        if u < v:
+            above[v] = u
+        elif v < u:
+            above[u] = v
+        else:
+            closing = joins if closing is None else closing
+            continue
+        joins += 1
+    return joins, closing
+
+
+def _has_cycle(edges: Any, stride: int) -> bool:
+    """A topological sort in flat arrays, with the edges of a vertex as a linked list."""
+    newest, waiting, older = array("i", [-1]) * stride, array("i", [0]) * stride, array("i")
+    for at, (u, v) in enumerate(_ends(edges)):
+        older.append(newest[u])
+        newest[u] = at
+        waiting[v] += 1
+    targets = array("i", map(operator.itemgetter(1), edges))
+    ready = array("i", compress(range(stride), map(operator.not_, waiting)))
+    while ready:
+        at = newest[ready.pop()]
+        while at >= 0:
+            target, at = targets[at], older[at]
+            waiting[target] -= 1
+            if not waiting[target]:
+                ready.append(target)
+    return any(waiting)

@@ -8,20 +8,42 @@ it spreads through arithmetic, is skipped by totals, and breaks no condition.
 from __future__ import annotations
 
 import math
+import operator
+from array import array
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
-from itertools import chain
+from functools import reduce
+from itertools import chain, islice
 from typing import Any
+
+from judge.spec.packed import Packed, PackedEach, find_repeat
 
 MAX_BITS = 4096
 MAX_RANGE = 2 * 10**6
-LISTS = (list, tuple)
+LISTS = (list, tuple, Packed)
 Values = dict[str, Any]
 
 
 class Each(list[Any]):
     """The values that a name inside a `repeat` took, one for each round."""
+
+
+ROUNDS = (Each, PackedEach)
+_NOT_LEAVES = {*LISTS, *ROUNDS, type(None)}
+
+
+def like(source: Any, items: Iterable[Any]) -> Any:
+    """`items` as a list that is packed if `source` is, and stands for rounds if `source` does."""
+    return list(items) if isinstance(source, tuple) else type(source)(items)
+
+
+def unpacked(value: Any) -> Any:
+    """The value with plain lists in place of packed ones, so that it can be edited."""
+    if not isinstance(value, (list, Packed)):
+        return value
+    nested = not {*LISTS, *ROUNDS}.isdisjoint(map(type, value))
+    return (Each if isinstance(value, ROUNDS) else list)(map(unpacked, value) if nested else value)
 
 
 class Undefined(ArithmeticError):
@@ -32,7 +54,7 @@ def itemwise(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     def apply(left: Any, right: Any) -> Any:
         if type(left) is int and type(right) is int:
             return function(left, right)
-        if isinstance(left, Each) != isinstance(right, Each):
+        if isinstance(left, ROUNDS) != isinstance(right, ROUNDS):
             # A round's value meets the whole of anything that stands outside the repeat.
             if (
                 isinstance(left, LISTS)
@@ -40,17 +62,17 @@ def itemwise(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
                 and len(left) * len(right) > 5 * MAX_RANGE
             ):
                 raise Undefined("it pairs every round with every item of a long list")
-            if isinstance(left, Each):
-                return Each([apply(item, right) for item in left])
-            return Each([apply(left, item) for item in right])
+            if isinstance(left, ROUNDS):
+                return like(left, (apply(item, right) for item in left))
+            return like(right, (apply(left, item) for item in right))
         if isinstance(left, LISTS) and isinstance(right, LISTS):
             if len(left) != len(right):
                 raise Undefined(f"it pairs a list of {len(left)} with a list of {len(right)}")
-            return (Each if isinstance(left, Each) else list)(map(apply, left, right))
+            return like(left, map(apply, left, right))
         if isinstance(left, LISTS):
-            return [apply(item, right) for item in left]
+            return like(left, (apply(item, right) for item in left))
         if isinstance(right, LISTS):
-            return [apply(left, item) for item in right]
+            return like(right, (apply(left, item) for item in right))
         return None if left is None or right is None else function(left, right)
 
     return apply
@@ -59,7 +81,7 @@ def itemwise(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
 def each_item(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def apply(value: Any) -> Any:
         if isinstance(value, LISTS):
-            return (Each if isinstance(value, Each) else list)(map(apply, value))
+            return like(value, map(apply, value))
         return None if value is None else function(value)
 
     return apply
@@ -79,16 +101,25 @@ def remembering(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return apply
 
 
-def flatten(value: Any) -> list[Any]:
+def leaves(value: Any) -> Iterable[Any]:
+    """The numbers and strings in a value, at any depth, with no copy made."""
     if not isinstance(value, LISTS):
-        return [] if value is None else [value]
-    if not set(map(type, value)) & {list, tuple, Each, type(None)}:
-        return list(value)
-    return list(chain.from_iterable(map(flatten, value)))
+        return () if value is None else (value,)
+    if isinstance(value, Packed):
+        return chain.from_iterable(
+            b if isinstance(b, array) else leaves(b) for b in value.batches()
+        )
+    if _NOT_LEAVES.isdisjoint(map(type, value)):
+        return value
+    return chain.from_iterable(map(leaves, value))
+
+
+def flatten(value: Any) -> list[Any]:
+    return list(leaves(value))
 
 
 def truth(value: Any) -> bool:
-    return all(flatten(value)) if isinstance(value, LISTS) else value is None or bool(value)
+    return all(leaves(value)) if isinstance(value, LISTS) else value is None or bool(value)
 
 
 def _numbers_only(left: Any, right: Any) -> None:
@@ -130,10 +161,10 @@ def power(base: Any, exponent: Any) -> Any:
 
 
 def _length(value: Any) -> Any:
-    if isinstance(value, Each):
-        if any(isinstance(item, (str, list)) for item in value):
-            return Each(map(_length, value))
-        return len(flatten(value))
+    if isinstance(value, ROUNDS):
+        if any(isinstance(item, (str, list, Packed)) for item in value):
+            return like(value, map(_length, value))
+        return sum(1 for _ in leaves(value))
     return None if value is None else len(value)
 
 
@@ -142,7 +173,7 @@ def _extreme(choose: Callable[..., Any]) -> Callable[..., Any]:
 
     def apply(first: Any, *others: Any) -> Any:
         if not others:
-            return choose(first if isinstance(first, str) else flatten(first), default=None)
+            return choose(first if isinstance(first, str) else leaves(first), default=None)
         for other in others:
             first = pairwise(first, other)
         return first
@@ -152,7 +183,7 @@ def _extreme(choose: Callable[..., Any]) -> Callable[..., Any]:
 
 def _count(values: Any, wanted: Any) -> int:
     return sum(
-        item.count(wanted) if isinstance(item, str) else item == wanted for item in flatten(values)
+        item.count(wanted) if isinstance(item, str) else item == wanted for item in leaves(values)
     )
 
 
@@ -160,17 +191,24 @@ def _distinct(*columns: Any) -> bool:
     def key(item: Any) -> Any:
         return tuple(map(key, item)) if isinstance(item, LISTS) else item
 
-    if not isinstance(columns[0], (list, tuple, str)):
+    if not isinstance(columns[0], (*LISTS, str)):
         return len(set(columns)) == len(columns)
-    rows = [key(row) for row in zip(*columns, strict=False) if None not in row]
-    return len(set(rows)) == len(rows)
+
+    def rows() -> Iterable[Any]:
+        return (key(row) for row in zip(*columns, strict=False) if None not in row)
+
+    return find_repeat(rows) is None
 
 
 def _sorted(values: Any) -> Any:
+    if isinstance(values, Packed):
+        if all(map(operator.le, values, islice(values, 1, None))):
+            return values
+        from heapq import merge
+
+        return like(values, merge(*(Packed(sorted(batch)) for batch in values.batches())))
     ordered = sorted(values)
-    if isinstance(values, str):
-        return "".join(ordered)
-    return Each(ordered) if isinstance(values, Each) else ordered
+    return "".join(ordered) if isinstance(values, str) else like(values, ordered)
 
 
 def _range(*ends: int) -> list[int]:
@@ -181,8 +219,8 @@ def _range(*ends: int) -> list[int]:
 
 
 def _degrees(edges: Any) -> Any:
-    if isinstance(edges, Each):
-        return Each(map(_degrees, edges))
+    if isinstance(edges, ROUNDS):
+        return like(edges, map(_degrees, edges))
     return edges and list(Counter(end for edge in edges for end in edge[:2]).values())
 
 
@@ -206,11 +244,11 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], int, int]] = {
     # The function, and the fewest and most arguments that it takes.
     "abs": (each_item(abs), 1, 1),
     "all": (truth, 1, 1),
-    "any": (lambda value: any(flatten(value)), 1, 1),
+    "any": (lambda value: any(leaves(value)), 1, 1),
     "count": (_count, 2, 2),
     "degrees": (_degrees, 1, 1),
     "distinct": (_distinct, 1, 20),
-    "gcd": (lambda *values: math.gcd(*flatten(values)), 1, 20),
+    "gcd": (lambda *values: reduce(math.gcd, leaves(values), 0), 1, 20),
     "isqrt": (each_item(math.isqrt), 1, 1),
     "len": (_length, 1, 1),
     "max": (_extreme(max), 1, 20),
@@ -218,5 +256,5 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], int, int]] = {
     "prime": (each_item(_is_prime), 1, 1),
     "range": (_range, 1, 3),
     "sorted": (_sorted, 1, 1),
-    "sum": (lambda value: sum(flatten(value)), 1, 1),
+    "sum": (lambda value: sum(leaves(value)), 1, 1),
 }

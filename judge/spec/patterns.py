@@ -3,16 +3,16 @@
 import math
 
 from judge.spec.build import Edge, origin
-from judge.spec.dice import Dice
-from judge.spec.items import Field
+from judge.spec.rng import Rng
+from judge.spec.types.graph import Graph
 
 
-def special_number(dice: Dice, low: int, high: int) -> int:
+def special_number(rng: Rng, low: int, high: int) -> int:
     """At or beside a bound, zero, a power, or a product where a root or a division turns over."""
     reach = max(-low, high, 1)
-    size = dice.between(0, reach) if dice.chance(0.5) else dice.scale(reach)
+    size = rng.between(0, reach) if rng.chance(0.5) else rng.scale(reach)
     root = math.isqrt(size)
-    number = dice.pick(
+    number = rng.pick(
         (
             low,
             high,
@@ -25,9 +25,9 @@ def special_number(dice: Dice, low: int, high: int) -> int:
             root * (root + 1) // 2,
         )
     )
-    if low < 0 and number not in (low, high) and (high <= 0 or dice.chance(0.5)):
+    if low < 0 and number not in (low, high) and (high <= 0 or rng.chance(0.5)):
         number = -number
-    return min(max(number + dice.pick((0, 0, 0, 1, -1, 1, -1, 2, -2)), low), high)
+    return min(max(number + rng.pick((0, 0, 0, 1, -1, 1, -1, 2, -2)), low), high)
 
 
 def window(low: int, high: int, centre: int, width: int) -> tuple[int, int]:
@@ -36,15 +36,15 @@ def window(low: int, high: int, centre: int, width: int) -> tuple[int, int]:
     return start, min(start + width - 1, high)
 
 
-def arranged(dice: Dice, items: list[int]) -> list[int]:
+def arranged(rng: Rng, items: list[int]) -> list[int]:
     """Sorted, reversed, nearly sorted, rotated, as a hill, as a zigzag, or left alone."""
-    style = dice.below(14)
+    style = rng.below(14)
     if style > 6 or len(items) < 2:
         return items
-    items = sorted(items, reverse=style in (2, 3) or (style > 3 and dice.chance(0.5)))
+    items = sorted(items, reverse=style in (2, 3) or (style > 3 and rng.chance(0.5)))
     if style == 4:
-        one, other = dice.many(2, 0, len(items) - 1)
-        if dice.chance(0.5):
+        one, other = rng.many(2, 0, len(items) - 1)
+        if rng.chance(0.5):
             return items[one:] + items[:one]
         items[one], items[other] = items[other], items[one]
     elif style == 5:
@@ -54,83 +54,83 @@ def arranged(dice: Dice, items: list[int]) -> list[int]:
     return items
 
 
-def array(dice: Dice, length: int, low: int, high: int) -> list[int]:
-    style = dice.below(16)
+def array(rng: Rng, length: int, low: int, high: int) -> list[int]:
+    style = rng.below(16)
     if style < 2:
-        only = special_number(dice, low, high) if style else dice.pick((low, high))
+        only = special_number(rng, low, high) if style else rng.pick((low, high))
         items = [only] * length
-        for _ in range(dice.pick((0, 0, 1, 2))):
-            items[dice.pick((0, length - 1, dice.below(length)))] = special_number(dice, low, high)
+        for _ in range(rng.pick((0, 0, 1, 2))):
+            items[rng.pick((0, length - 1, rng.below(length)))] = special_number(rng, low, high)
         return items
     if style < 5:
-        few = [special_number(dice, low, high) for _ in range(dice.between(2, 6))]
-        pool = (few, [low, high, origin(low, high)], dice.many(length // 2 + 1, low, high))[
+        few = [special_number(rng, low, high) for _ in range(rng.between(2, 6))]
+        pool = (few, [low, high, origin(low, high)], rng.many(length // 2 + 1, low, high))[
             style - 2
         ]
-        return arranged(dice, [pool[at] for at in dice.many(length, 0, len(pool) - 1)])
+        return arranged(rng, [pool[at] for at in rng.many(length, 0, len(pool) - 1)])
     if style == 5:
-        period = dice.many(1 + dice.scale(length // 2), low, high)
+        period = rng.many(1 + rng.scale(length // 2), low, high)
         return (period * (length // len(period) + 1))[:length]
     if style == 6:
-        half = dice.many((length + 1) // 2, low, high)
+        half = rng.many((length + 1) // 2, low, high)
         return half + half[: length // 2][::-1]
     if style == 7:
         runs: list[int] = []
         while len(runs) < length:
-            runs += [dice.between(low, high)] * (1 + dice.scale(length // 2))
+            runs += [rng.between(low, high)] * (1 + rng.scale(length // 2))
         return runs[:length]
     if style == 8:
-        common, rarity = dice.between(low, high), 1 / dice.between(3, 10)
-        return [v if dice.chance(rarity) else common for v in dice.many(length, low, high)]
+        common, rarity = rng.between(low, high), 1 / rng.between(3, 10)
+        return [v if rng.chance(rarity) else common for v in rng.many(length, low, high)]
     if style == 9 and high - low >= length - 1:
-        return arranged(dice, dice.distinct(length, low, high))
-    return arranged(dice, dice.many(length, low, high))
+        return arranged(rng, rng.distinct(length, low, high))
+    return arranged(rng, rng.many(length, low, high))
 
 
-def tree(dice: Dice, vertices: int, *, plain: bool) -> list[int]:
+def tree(rng: Rng, vertices: int, *, plain: bool) -> list[int]:
     """The parent of each vertex after 0: random, path, star, caterpillar, broom, binary or deep."""
-    style, spine = 0 if plain else dice.below(9), dice.between(1, max(vertices - 1, 1))
+    style, spine = 0 if plain else rng.below(9), rng.between(1, max(vertices - 1, 1))
     others = range(1, vertices)
     if style in (1, 2):
         return [vertex - 1 for vertex in others]
     if style == 3:
         return [0 for _ in others]
     if style == 4:
-        return [vertex - 1 if vertex < spine else dice.below(spine) for vertex in others]
+        return [vertex - 1 if vertex < spine else rng.below(spine) for vertex in others]
     if style == 5:
         return [min(vertex, spine) - 1 for vertex in others]
     if style == 6:
         return [(vertex - 1) // 2 for vertex in others]
     if style == 7:
-        return [max(vertex - 1 - dice.below(3), 0) for vertex in others]
-    return list(map(dice.below, others))
+        return [max(vertex - 1 - rng.below(3), 0) for vertex in others]
+    return list(map(rng.below, others))
 
 
-def graph(dice: Dice, field: Field, vertices: int, size: int, *, plain: bool) -> list[Edge]:
+def graph(rng: Rng, field: Graph, vertices: int, size: int, *, plain: bool) -> list[Edge]:
     """The caller has checked that `size` edges are possible."""
     flags = field.flags
     if vertices > max(10_000, 4 * size + 4):  # most vertices are alone: spend nothing on them
-        label = sorted(dice.distinct(2 * size + 2, 0, vertices - 1))
+        label = sorted(rng.distinct(2 * size + 2, 0, vertices - 1))
         label[0], label[-1] = 0, vertices - 1
-        return [(label[u], label[v]) for u, v in graph(dice, field, len(label), size, plain=plain)]
+        return [(label[u], label[v]) for u, v in graph(rng, field, len(label), size, plain=plain)]
     directed, acyclic, loops = "directed" in flags, "acyclic" in flags, "loops" in flags
     two_way = directed and not acyclic and "ordered" not in flags
     edges: list[Edge] = []
-    if "connected" in flags or (acyclic and not directed) or (not plain and dice.chance(0.4)):
-        edges = list(zip(tree(dice, vertices, plain=plain), range(1, vertices), strict=True))
-        edges = edges if len(edges) <= size else dice.shuffled(edges)[:size]
-        if two_way and (plain or dice.chance(0.5)):
-            edges = [(v, u) if dice.chance(0.5) else (u, v) for u, v in edges]
+    if "connected" in flags or (acyclic and not directed) or (not plain and rng.chance(0.4)):
+        edges = list(zip(tree(rng, vertices, plain=plain), range(1, vertices), strict=True))
+        edges = edges if len(edges) <= size else rng.shuffled(edges)[:size]
+        if two_way and (plain or rng.chance(0.5)):
+            edges = [(v, u) if rng.chance(0.5) else (u, v) for u, v in edges]
     if len(edges) < size and "multi" not in flags and 2 * size > field.edge_capacity(vertices):
         taken = set(edges)
         pairs = ((u, v) for u in range(vertices) for v in range(0 if two_way else u, vertices))
         free = [(u, v) for u, v in pairs if (loops or u != v) and (u, v) not in taken]
-        edges += dice.shuffled(free)[: size - len(edges)]
+        edges += rng.shuffled(free)[: size - len(edges)]
     # Edges between near vertices make long paths, layers and many equally short routes.
-    reach = vertices if plain or dice.chance(0.6) else 2 + size // max(vertices, 1) * 2
+    reach = vertices if plain or rng.chance(0.6) else 2 + size // max(vertices, 1) * 2
     taken, multi = set(edges) if len(edges) < size else set(), "multi" in flags
     while missing := size - len(edges):
-        starts, gaps = dice.many(missing, 0, vertices - 1), dice.many(missing, 0, reach - 1)
+        starts, gaps = rng.many(missing, 0, vertices - 1), rng.many(missing, 0, reach - 1)
         for u, gap in zip(starts, gaps, strict=True):
             v = (u + gap) % vertices
             edge = (u, v) if two_way or u < v else (v, u)
@@ -138,9 +138,9 @@ def graph(dice: Dice, field: Field, vertices: int, size: int, *, plain: bool) ->
                 taken.add(edge)
                 edges.append(edge)
         reach = vertices
-    if "ordered" not in flags and (plain or dice.chance(0.6)):
-        label = dice.shuffled(range(vertices))
+    if "ordered" not in flags and (plain or rng.chance(0.6)):
+        label = rng.shuffled(range(vertices))
         edges = [(label[u], label[v]) for u, v in edges]
-    if not directed and (plain or dice.chance(0.6)):
-        edges = [(v, u) if dice.chance(0.5) else (u, v) for u, v in edges]
-    return dice.shuffled(edges) if plain or dice.chance(0.6) else edges
+    if not directed and (plain or rng.chance(0.6)):
+        edges = [(v, u) if rng.chance(0.5) else (u, v) for u, v in edges]
+    return rng.shuffled(edges) if plain or rng.chance(0.6) else edges

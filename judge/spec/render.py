@@ -1,10 +1,7 @@
 """Values written out as an input."""
 
-from collections.abc import Iterable
-from typing import Any
-
 from judge.spec.columns import plain_columns, plain_kinds
-from judge.spec.items import Block, Field, Line, OneOf, Repeat
+from judge.spec.items import Block, Line, OneOf, Repeat
 from judge.spec.operations import Values
 
 
@@ -19,9 +16,9 @@ def _block(items: Block, values: Values, lines: list[str]) -> None:
         if isinstance(item, Line):
             first = item.fields[0]
             if first.multiline:
-                lines.extend(_rows(first, values[first.name]))
+                lines.extend(first.render_lines(values[first.name]))
             else:
-                words = [_inline(field, values[field.name]) for field in item.fields]
+                words = [field.render(values[field.name]) for field in item.fields]
                 lines.append(" ".join(filter(None, words)))
         elif isinstance(item, OneOf):
             _block(item.kinds[values[item.key]], values, lines)
@@ -36,21 +33,3 @@ def _block(items: Block, values: Values, lines: list[str]) -> None:
             else:
                 for row in zip(*columns, strict=True):
                     _block(item.body, dict(zip(item.names, row, strict=True)), lines)
-
-
-def _words(field: Field, items: Iterable[Any]) -> Iterable[str]:
-    return (f"{item:.{field.places}f}" for item in items) if field.places else map(str, items)
-
-
-def _inline(field: Field, value: Any) -> str:
-    if field.sizes or field.places:
-        return " ".join(_words(field, value if field.sizes else [value]))
-    return str(value)
-
-
-def _rows(field: Field, value: list[Any]) -> Iterable[str]:
-    if field.kind == "graph":
-        return map(("%d %d %d" if field.low else "%d %d").__mod__, value)
-    if field.kind == "grid":
-        return (" ".join(_words(field, row)) for row in value)
-    return _words(field, value)

@@ -1,42 +1,33 @@
-"""The valid values nearest to an edited draft, so that edits need not know the spec's rules."""
+"""Repair of an edited input into the nearest valid one, so that edits need not know the rules."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 from itertools import compress, count
 from typing import Any
 
-from judge.spec.build import Builder, DeadEnd, Edge, OutOfRoom, origin
-from judge.spec.columns import fits, interleaved, plain_columns, plain_kinds
+from judge.spec.build import Edge, InputBuilder, origin
+from judge.spec.columns import interleaved, plain_columns, plain_kinds
+from judge.spec.constraints import Constraints
+from judge.spec.errors import DeadEnd, TooLarge
 from judge.spec.graphs import Components, topological_order
-from judge.spec.items import Field, OneOf, Repeat
+from judge.spec.items import OneOf, Repeat
 from judge.spec.operations import LISTS, Each, Undefined, Values, flatten
-from judge.spec.plan import Plan
+from judge.spec.types.field import Field
+from judge.spec.types.graph import Graph
 
 
-def repair(plan: Plan, draft: Values, room: int) -> Values | None:
+def repair(constraints: Constraints, draft: Values, room: int) -> Values | None:
     """None if a `require` fails, or a field would need more than about `room` values."""
     try:
-        return _Repairer(plan, draft, room).build()
-    except (DeadEnd, OutOfRoom, Undefined):
+        return _RepairBuilder(constraints, draft, room).build()
+    except (DeadEnd, TooLarge, Undefined):
         return None
 
 
-def _units(field: Field, values: list[Any]) -> list[int]:
-    """A name that several kinds of a `one_of` share may hold a value of another type."""
-    if field.symbols:
-        index = {symbol: at for at, symbol in enumerate(field.symbols)}
-        letters = values if field.kind == "word" else "".join(map(str, values))
-        return [index.get(letter, 0) for letter in letters]
-    if not field.places and set(map(type, values)) <= {int}:
-        return values
-    return [field.to_units(value) if isinstance(value, int | Decimal) else 0 for value in values]
-
-
-class _Repairer(Builder):
-    def __init__(self, plan: Plan, draft: Values, room: int) -> None:
-        super().__init__(plan, room)
+class _RepairBuilder(InputBuilder):
+    def __init__(self, constraints: Constraints, draft: Values, room: int) -> None:
+        super().__init__(constraints, room)
         self.draft = draft
-        self.weights: list[int] = []
+        self.kept_weights: list[int] = []
 
     def drafted(self, name: str) -> Any:
         value = self.draft.get(name)
@@ -49,18 +40,18 @@ class _Repairer(Builder):
 
     def scalar(self, field: Field, low: int, high: int) -> int:
         value = self.drafted(field.name)
-        if "string" in field.kind:
+        if field.bounds_length:
             value = len(value) if isinstance(value, str) else 0
         elif type(value) is not int or field.places or field.symbols:
-            value = [*_units(field, flatten(value)), 0][0]
+            value = [*field.drafted_units(flatten(value)), 0][0]
         return min(max(int(value), low), high)
 
     def kind(self, choice: OneOf) -> int:
         return min(max(self.drafted(choice.key) or 0, 0), len(choice.kinds) - 1)
 
     def sequence(self, field: Field, length: int, low: int, high: int, distinct: bool) -> list[int]:
-        given = self.weights if field.kind == "graph" else flatten(self.drafted(field.name))
-        items = _fitted(_units(field, given), length, low, high)
+        given = flatten(self.drafted(field.name))
+        items = _fitted(field.drafted_units(given), length, low, high)
         if not distinct or len(set(items)) == length:
             return items
         taken, placed = set(items), set()
@@ -76,15 +67,17 @@ class _Repairer(Builder):
         given = self.drafted(field.name)
         lines: list[Any] = [*(given if isinstance(given, list) else []), *[[]] * rows][:rows]
         return [
-            c for line in lines for c in _fitted(_units(field, flatten(line)), columns, low, high)
+            c
+            for line in lines
+            for c in _fitted(field.drafted_units(flatten(line)), columns, low, high)
         ]
 
     def parents(self, field: Field, vertices: int) -> list[int]:
-        given = _units(field, flatten(self.drafted(field.name)))
+        given = field.drafted_units(flatten(self.drafted(field.name)))
         items = _fitted(given, max(vertices - 1, 0), field.base, vertices)
         return [min(parent - field.base, at) for at, parent in enumerate(items)]
 
-    def edges(self, field: Field, vertices: int, size: int) -> list[Edge]:
+    def edges(self, field: Graph, vertices: int, size: int) -> list[Edge]:
         flags, given = field.flags, self.drafted(field.name)
         directed = "directed" in flags and "ordered" not in flags
         rows = [row for row in given if isinstance(row, tuple)] if isinstance(given, list) else []
@@ -120,8 +113,11 @@ class _Repairer(Builder):
             if len(kept) == size:
                 break
             add(u, v)
-        self.weights = [edge[2] for edge in kept]
+        self.kept_weights = [edge[2] for edge in kept]
         return [(edge[0], edge[1]) for edge in kept]
+
+    def weights(self, field: Graph, size: int, low: int, high: int) -> list[int]:
+        return _fitted(field.drafted_units(self.kept_weights), size, low, high)
 
     def repeat(self, repeat: Repeat, rounds: int) -> None:
         if rounds < 50 or not self.is_valid_as_drafted(repeat, rounds):
@@ -144,7 +140,7 @@ class _Repairer(Builder):
             for field in fields if any(mine) else ():
                 column = part[field.name] = Each(compress(columns[field.name], mine))
                 typed = set(map(type, column)) == {str if field.symbols else int}
-                if not typed or not fits(field, column, self.values | part):
+                if not typed or not field.column_fits(column, self.values | part):
                     return False
         self.values.update(interleaved(plain[0], taken, parts) if plain else parts[0])
         self.sort_rounds(repeat)

@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from judge.errors import InvalidInput
 from judge.spec import Condition, Instance, Spec
-from judge.spec.cells import Channel, channels
-from judge.spec.dice import Dice
 from judge.spec.extremes import SHAPES, extreme
 from judge.spec.generate import MAX_ROOM_VALUES, ROOM_VALUES, Style, generate
 from judge.spec.mutate import Mutator
 from judge.spec.operations import Values
 from judge.spec.repair import repair
+from judge.spec.rng import Rng
 from judge.spec.smallest import smallest
+from judge.spec.views import FlatView, views
 
 _SLIDE_RUNS = 25
 _MAX_REMEMBERED = 500_000
@@ -62,7 +62,7 @@ def trials(
     meet `where`. Starting the programs is taken to cost as much as `start_cost_bytes` of input.
     """
     search = _Search(spec, seed, wheres, where)
-    generate(search.plan, Dice(seed), Style(size=4))  # raises if the spec cannot be met
+    generate(search.constraints, Rng(seed), Style(size=4))  # raises if the spec cannot be met
     # A lane's source, its share, and how many runs pass before its first turn.
     lanes = [(search.smallest(), 20, -200)]
     for size, share, delay in ((4, 12, 0), (10, 16, 0), (40, 10, 20), (300, 6, 40), (5000, 4, 60)):
@@ -70,7 +70,7 @@ def trials(
     lanes += [(search.extremes(), 60, 50), (search.random(MAX_ROOM_VALUES), 16, 120)]
     lanes += [
         (search.mutations(examples), 30, 0),
-        (search.slides(), 16 if spec.plan().sizes else 60, 40),
+        (search.slides(), 16 if spec.constraints().sizes else 60, 40),
     ]
     turns = [(float(delay), index, 0) for index, (_, _, delay) in enumerate(lanes)]
     heapq.heapify(turns)
@@ -98,8 +98,8 @@ class _Search:
     def __init__(
         self, spec: Spec, seed: int, wheres: Sequence[Condition], where: Condition | None
     ) -> None:
-        self.spec, self.seed, self.plan = spec, seed, spec.plan(where)
-        self.plans = [spec.plan(where) for where in wheres]
+        self.spec, self.seed, self.constraints = spec, seed, spec.constraints(where)
+        self.group_constraints = [spec.constraints(where) for where in wheres]
 
     def trial(self, values: Values | None, origin: str) -> Trial | None:
         if values is None:
@@ -107,65 +107,72 @@ class _Search:
         return Trial(self.spec.write(Instance(values)), Instance(values), origin)
 
     def smallest(self) -> Iterator[Trial | None]:
-        for values in smallest(self.plan):
+        for values in smallest(self.constraints):
             trial = self.trial(values, "one of the smallest inputs")
             yield trial and trial._replace(smallest=True)
 
-    def drawn(self, dice: Dice, size: int) -> Values | None:
-        magnitude = dice.pick((None, None, None, size, 2 * size, 1 + dice.scale(10**9)))
+    def drawn(self, rng: Rng, size: int) -> Values | None:
+        magnitude = rng.pick((None, None, None, size, 2 * size, 1 + rng.scale(10**9)))
         room = min(max(size * 20, 400), ROOM_VALUES)
-        if size > 1000 and dice.chance(0.3):
-            size = dice.pick((1000, 1 + dice.scale(size)))
+        if size > 1000 and rng.chance(0.3):
+            size = rng.pick((1000, 1 + rng.scale(size)))
         style = Style(
-            size, dice.chance(0.5 if size > 100 else 0.2), dice.chance(0.25), magnitude, room
+            size, rng.chance(0.5 if size > 100 else 0.2), rng.chance(0.25), magnitude, room
         )
-        style = style._replace(palettes=not style.plain and dice.chance(0.3))
-        plan = dice.pick(self.plans) if self.plans and dice.chance(0.4) else self.plan
+        style = style._replace(palettes=not style.plain and rng.chance(0.3))
+        constraints = (
+            rng.pick(self.group_constraints)
+            if self.group_constraints and rng.chance(0.4)
+            else self.constraints
+        )
         try:
-            return generate(plan, dice, style, attempts=24)
+            return generate(constraints, rng, style, attempts=24)
         except InvalidInput:
             return None
 
     def random(self, size: int) -> Iterator[Trial | None]:
         for index in count():
-            yield self.trial(self.drawn(Dice(self.seed, size, index), size), "a random input")
+            yield self.trial(self.drawn(Rng(self.seed, size, index), size), "a random input")
 
     def extremes(self) -> Iterator[Trial | None]:
-        for plan in (self.plan, *self.plans):
+        for constraints in (self.constraints, *self.group_constraints):
             for shape in SHAPES:
-                values = extreme(plan, Dice(self.seed, shape), Style(), shape)
+                values = extreme(constraints, Rng(self.seed, shape), Style(), shape)
                 yield self.trial(values, f"a largest input, with {shape} values")
 
     def mutations(self, examples: Sequence[Instance]) -> Iterator[Trial | None]:
-        mutator, dice = Mutator(self.plan), Dice(self.seed, "mutations")
+        examples = [example.editable() for example in examples]
+        mutator, rng = Mutator(self.constraints), Rng(self.seed, "mutations")
         for example in examples:
-            yield self.trial(repair(self.plan, example.values, ROOM_VALUES), "one of the cases")
+            yield self.trial(
+                repair(self.constraints, example.values, ROOM_VALUES), "one of the cases"
+            )
         while examples:
-            yield self.trial(mutator.mutate(dice.pick(examples).values, dice), "a mutated case")
+            yield self.trial(mutator.mutate(rng.pick(examples).values, rng), "a mutated case")
 
-    def slid(self, channel: Channel, values: Values, number: int) -> Trial | None:
-        draft = channel.write(values, [*channel.read(values)[:-1], number])
-        return self.trial(repair(self.plan, draft, ROOM_VALUES), "a point where the answer changes")
+    def slid(self, view: FlatView, values: Values, number: int) -> Trial | None:
+        draft = view.write(values, [*view.read(values)[:-1], number])
+        return self.trial(
+            repair(self.constraints, draft, ROOM_VALUES), "a point where the answer changes"
+        )
 
     def slides(self) -> Iterator[Trial | None]:
-        dice = Dice(self.seed, "slides")
+        rng = Rng(self.seed, "slides")
         wide = [
-            (channel, ends)
-            for channel in channels(self.plan)
-            if channel.field
-            and channel.field.kind == "number"
-            and channel.name not in self.plan.sizes
-            if (ends := self.plan.widest(channel.field)) and ends[1] - ends[0] > 1000
+            (view, ends)
+            for view in views(self.constraints)
+            if view.field and view.field.is_number and view.name not in self.constraints.sizes
+            if (ends := self.constraints.widest(view.field)) and ends[1] - ends[0] > 1000
         ]
         while wide:
-            channel, (low, high) = dice.pick(wide)
-            values = self.drawn(dice, 4)
-            if not values or not (units := channel.read(values)):
+            view, (low, high) = rng.pick(wide)
+            values = self.drawn(rng, 4)
+            if not values or not (units := view.read(values)):
                 yield None
                 continue
 
-            at = partial(self.slid, channel, values)
-            start = dice.between(low, high) if dice.chance(0.7) else units[-1]
+            at = partial(self.slid, view, values)
+            start = rng.between(low, high) if rng.chance(0.7) else units[-1]
             first = at(start)
             end = high if high - start > start - low else low
             yield first and first._replace(slide=Slide(start, end, at))

@@ -1,4 +1,4 @@
-"""From an input that fails to the simplest that still does.
+"""The shrinker, which turns a failing input into the simplest one that still fails.
 
 Passes only propose drafts. Each is repaired into a valid input, and is tried only if that is
 simpler than the best so far, so no pass can break the spec or go round in circles.
@@ -11,17 +11,16 @@ from typing import NamedTuple
 
 from judge.spec import Condition, Instance, Spec
 from judge.spec.axes import Axes, Axis
-from judge.spec.build import DeadEnd, OutOfRoom
-from judge.spec.cells import Channel, channels
-from judge.spec.dice import Dice
+from judge.spec.errors import DeadEnd, TooLarge
 from judge.spec.generate import RandomBuilder, Style
-from judge.spec.items import TEXTUAL
 from judge.spec.mutate import Mutator
 from judge.spec.operations import Undefined, Values, flatten
 from judge.spec.repair import repair
+from judge.spec.rng import Rng
 from judge.spec.smallest import smallest
+from judge.spec.views import FlatView, views
 
-Cell = tuple[Channel, int]
+Cell = tuple[FlatView, int]
 _THOROUGH = 40
 """Up to this many items or values, every position is tried; beyond it, a sample."""
 _PAIRED = 14
@@ -53,12 +52,17 @@ class Shrinker:
         where: Condition | None = None,
         patience: int = 120,
     ) -> None:
-        self.spec, self.plan, self.fails, self.width = spec, spec.plan(where), fails, width
+        self.spec, self.constraints, self.fails, self.width = (
+            spec,
+            spec.constraints(where),
+            fails,
+            width,
+        )
         self.tick = tick
         """Called before each draft, and may raise too: many drafts never get as far as a run."""
-        self.axes, self.channels = Axes(self.plan), channels(self.plan)
-        self.free = [channel for channel in self.channels if channel.name not in self.plan.sizes]
-        self.best, self.data = start.values, spec.write(start)
+        self.axes, self.views = Axes(self.constraints), views(self.constraints)
+        self.free = [view for view in self.views if view.name not in self.constraints.sizes]
+        self.best, self.data = start.editable().values, spec.write(start)
         self.key = self.simplicity(self.best)
         self.passed: set[int] = set()
         self.patience = patience
@@ -83,13 +87,11 @@ class Shrinker:
 
     def simplicity(self, values: Values) -> Simplicity:
         items = 0
-        for name, (field, *_) in self.plan.fields.items():
+        for name, (field, *_) in self.constraints.fields.items():
             leaves = flatten(values[name])
-            items += (
-                sum(len(str(leaf)) for leaf in leaves) if field.kind in TEXTUAL else len(leaves)
-            )
-        units = [unit for channel in self.channels for unit in channel.read(values)]
-        digits = sum(c.digits(unit) for c in self.channels if c.places for unit in c.read(values))
+            items += sum(len(str(leaf)) for leaf in leaves) if field.is_text else len(leaves)
+        units = [unit for view in self.views for unit in view.read(values)]
+        digits = sum(c.digits(unit) for c in self.views if c.places for unit in c.read(values))
         order = [2 * abs(unit) + (unit < 0) for unit in units]
         return Simplicity(items, digits, sum(map(abs, units)), order)
 
@@ -111,11 +113,11 @@ class Shrinker:
         self, drafts: Iterable[Values | None]
     ) -> Iterator[tuple[bytes, Values, Simplicity]]:
         offered = set()
-        counts = (c.read(self.best) for c in self.channels if c.name in self.plan.sizes)
+        counts = (c.read(self.best) for c in self.views if c.name in self.constraints.sizes)
         room = self.key.items + sum(map(abs, chain.from_iterable(counts)))
         for draft in drafts:
             self.tick()
-            values = draft and repair(self.plan, draft, room)
+            values = draft and repair(self.constraints, draft, room)
             if values and (key := self.simplicity(values)) < self.key:
                 data = self.spec.write(Instance(values))
                 if hash(data) not in self.passed and hash(data) not in offered:
@@ -157,19 +159,19 @@ class Shrinker:
                 keep = [*range(start), *range(start + chunk, length)]
                 yield self.axes.select(best, axis, keep, follow=follow)
 
-    def mapped(self, chosen: Iterable[Channel], change: Callable[[int], int]) -> Values:
+    def mapped(self, chosen: Iterable[FlatView], change: Callable[[int], int]) -> Values:
         draft = self.best
-        for channel in chosen:
-            draft = channel.write(draft, list(map(change, channel.read(draft))))
+        for view in chosen:
+            draft = view.write(draft, list(map(change, view.read(draft))))
         return draft
 
     def lower_in_bulk(self) -> None:
         """Changes that keep how values relate: their order, their differences, which are equal."""
         amounts = [c for c in self.free if c.is_quantity and not c.places]
-        for group in [amounts] * (len(amounts) > 1) + [[channel] for channel in self.free]:
+        for group in [amounts] * (len(amounts) > 1) + [[view] for view in self.free]:
             if self.attempt([self.mapped(group, lambda _: 0)]):
                 continue
-            present = sorted({unit for channel in group for unit in channel.read(self.best)})
+            present = sorted({unit for view in group for unit in view.read(self.best)})
             one = 10 ** group[0].places
             if len(present) > 1:
                 self.attempt(self.mapped(group, r.__getitem__) for r in _rankings(present, one))
@@ -184,30 +186,30 @@ class Shrinker:
             )
             self.slide(group, lambda unit, _, new: max(min(unit, new), -new))
 
-    def slide(self, group: list[Channel], change: Callable[[int, int, int], int]) -> None:
+    def slide(self, group: list[FlatView], change: Callable[[int, int, int], int]) -> None:
         """Lowers the group's greatest magnitude, moving its other values by `change`."""
-        columns = [(channel, channel.read(self.best)) for channel in group]
+        columns = [(view, view.read(self.best)) for view in group]
         top = max((abs(unit) for _, units in columns for unit in units), default=0)
 
         def draft(new: int) -> Values:
             values = self.best
-            for channel, units in columns:
-                if len(channel.read(values)) == len(units):
-                    values = channel.write(values, [change(unit, top, new) for unit in units])
+            for view, units in columns:
+                if len(view.read(values)) == len(units):
+                    values = view.write(values, [change(unit, top, new) for unit in units])
             return values
 
         if sum(len(units) for _, units in columns) > 1:
             self.least(top, draft, quick=True)
 
-    def clear_chunks(self, channel: Channel) -> None:
-        units = channel.read(self.best)
+    def clear_chunks(self, view: FlatView) -> None:
+        units = view.read(self.best)
         chunk, budget = len(units) // 2, 60 if self.key.items < 20_000 else 6
         while chunk > 1:
             for start in range(0, len(units), chunk):
                 if budget > 0 and any(part := units[start : start + chunk]):
                     cleared = [*units[:start], *[0] * len(part), *units[start + chunk :]]
-                    budget -= not self.attempt([channel.write(self.best, cleared)])
-                    if len(units := channel.read(self.best)) != len(cleared):
+                    budget -= not self.attempt([view.write(self.best, cleared)])
+                    if len(units := view.read(self.best)) != len(cleared):
                         return
             chunk //= 2
 
@@ -234,24 +236,24 @@ class Shrinker:
             middle = middle if low < middle < high // 2 else (low + high) // 2
             low, high = (low, middle) if self.attempt([draft(middle)]) else (middle, high)
 
-    def cells(self, chosen: list[Channel]) -> dict[Cell, int]:
+    def cells(self, chosen: list[FlatView]) -> dict[Cell, int]:
         found: dict[Cell, int] = {}
-        for channel in chosen:
-            units = channel.read(self.best)
+        for view in chosen:
+            units = view.read(self.best)
             places: Sequence[int] = range(len(units))
             if len(units) > 5 * _THOROUGH:  # those that stand out, and the last
                 floor = min(map(abs, units))
                 places = [*islice((at for at in places if abs(units[at]) > floor), 8), places[-1]]
-            found.update({(channel, at): units[at] for at in places})
+            found.update({(view, at): units[at] for at in places})
         return found
 
     def changed(self, changes: dict[Cell, int], base: Values | None = None) -> Values:
         draft = base or self.best
-        for (channel, at), unit in changes.items():
-            units = channel.read(draft)
+        for (view, at), unit in changes.items():
+            units = view.read(draft)
             if at < len(units):
                 units[at] = unit
-                draft = channel.write(draft, units)
+                draft = view.write(draft, units)
         return draft
 
     def lower_together(self, cells: dict[Cell, int]) -> None:
@@ -272,20 +274,20 @@ class Shrinker:
         for size in sorted(equal)[:_THOROUGH]:
             if size and len(equal[size]) > 1:
                 self.lower_together(equal[size])
-        for channel, at in self.cells(self.channels):
-            for unit in channel.read(self.best)[at : at + 1]:
-                grains = [10**zeros for zeros in range(channel.places, 0, -1)]
+        for view, at in self.cells(self.views):
+            for unit in view.read(self.best)[at : at + 1]:
+                grains = [10**zeros for zeros in range(view.places, 0, -1)]
                 ends = (unit // grain * grain + up for grain in grains for up in (0, grain))
-                self.attempt(self.changed({(channel, at): end}) for end in ends)
-            for unit in channel.read(self.best)[at : at + 1]:
-                if unit < 0 and self.attempt([self.changed({(channel, at): -unit})]):
+                self.attempt(self.changed({(view, at): end}) for end in ends)
+            for unit in view.read(self.best)[at : at + 1]:
+                if unit < 0 and self.attempt([self.changed({(view, at): -unit})]):
                     unit = -unit
-                self.lower_together({(channel, at): unit})
+                self.lower_together({(view, at): unit})
 
     def move_pairs(self) -> None:
         if self.key.items > _THOROUGH or self.attempt(self.reordered()):
             return
-        cells = self.cells(self.channels)
+        cells = self.cells(self.views)
         pairs = [(a, b) for a, b in combinations(cells, 2) if len(cells) <= _PAIRED or a[0] is b[0]]
         before = self.key
         for one, other in pairs[: _PAIRED * _PAIRED // 2]:
@@ -319,37 +321,37 @@ class Shrinker:
                 yield self.axes.select(best, axis, swapped)
             for at in order:
                 shorter = self.axes.select(best, axis, order[:at] + order[at + 1 :])
-                for channel in self.free:
-                    old, new = channel.read(best), channel.read(shorter)
+                for view in self.free:
+                    old, new = view.read(best), view.read(shorter)
                     lost = sum(old) - sum(new)
                     for place in (
-                        range(len(new)) if channel.is_quantity and len(new) <= _PAIRED else ()
+                        range(len(new)) if view.is_quantity and len(new) <= _PAIRED else ()
                     ):
                         step = lost if len(new) < len(old) else -1
-                        yield self.changed({(channel, place): new[place] + step}, shorter)
+                        yield self.changed({(view, place): new[place] + step}, shorter)
 
     def afresh(self) -> None:
         """A way out of a local minimum: the smallest inputs, mutations, and new random ones."""
         if self.key.items > _THOROUGH:
             return
-        best, mutator, dice = self.best, Mutator(self.plan), Dice("shrink", self.data.decode())
+        best, mutator, rng = self.best, Mutator(self.constraints), Rng("shrink", self.data.decode())
         longest = max((axis.length for axis in self.axes.of(best)), default=1)
         greatest = max(self.key.order, default=0) // 2
 
         def relative() -> Values | None:
-            shorter = mutator.reshaped(best, dice) if dice.chance(0.7) else best
-            start = shorter and repair(self.plan, shorter, 1000)
-            return start and mutator.edited(start, dice, dice.between(1, 3))
+            shorter = mutator.reshaped(best, rng) if rng.chance(0.7) else best
+            start = shorter and repair(self.constraints, shorter, 1000)
+            return start and mutator.edited(start, rng, rng.between(1, 3))
 
         def stranger() -> Values | None:
-            magnitude = dice.pick((greatest, greatest >> dice.below(12), None))
-            style = Style(longest, dice.chance(0.5), dice.chance(0.3), magnitude, 10 * _THOROUGH)
+            magnitude = rng.pick((greatest, greatest >> rng.below(12), None))
+            style = Style(longest, rng.chance(0.5), rng.chance(0.3), magnitude, 10 * _THOROUGH)
             try:
-                return RandomBuilder(self.plan, dice, style).build()
-            except (DeadEnd, OutOfRoom, Undefined):
+                return RandomBuilder(self.constraints, rng, style).build()
+            except (DeadEnd, TooLarge, Undefined):
                 return None
 
-        least = chain(smallest(self.plan), repeat(None))
+        least = chain(smallest(self.constraints), repeat(None))
         rounds = ((next(least), relative(), stranger()) for _ in range(3 * self.patience))
         self.attempt(chain.from_iterable(rounds))
 

@@ -1,4 +1,4 @@
-"""Every input, simplest first.
+"""Enumeration of every input, simplest first.
 
 Each choice that the builder makes is a number of steps away from its simplest option. Inputs come
 in order of their total number of steps.
@@ -7,11 +7,14 @@ in order of their total number of steps.
 from collections import deque
 from collections.abc import Iterator
 
-from judge.spec.build import Builder, DeadEnd, Edge, OutOfRoom, origin
+from judge.spec.build import Edge, InputBuilder, origin
+from judge.spec.constraints import Constraints
+from judge.spec.errors import DeadEnd, TooLarge
 from judge.spec.graphs import Components
-from judge.spec.items import Field, OneOf
+from judge.spec.items import OneOf
 from judge.spec.operations import Undefined, Values
-from judge.spec.plan import Plan
+from judge.spec.types.field import Field
+from judge.spec.types.graph import Graph
 
 _ROOM = 2000
 _MAX_WAITING = 200_000
@@ -26,9 +29,9 @@ def _nth_simplest(low: int, high: int, rank: int) -> int:
     return start + (rank - both_ways) * (1 if high - start > both_ways else -1)
 
 
-class _Replayer(Builder):
-    def __init__(self, plan: Plan, steps: dict[int, int]) -> None:
-        super().__init__(plan, _ROOM)
+class _EnumeratingBuilder(InputBuilder):
+    def __init__(self, constraints: Constraints, steps: dict[int, int]) -> None:
+        super().__init__(constraints, _ROOM)
         self.steps = steps
         self.options: list[int] = []
         """How many options each choice had."""
@@ -59,9 +62,9 @@ class _Replayer(Builder):
     def parents(self, field: Field, vertices: int) -> list[int]:
         return [self.choose(vertex) for vertex in range(1, vertices)]
 
-    def edges(self, field: Field, vertices: int, size: int) -> list[Edge]:
+    def edges(self, field: Graph, vertices: int, size: int) -> list[Edge]:
         if vertices > 40:
-            raise OutOfRoom
+            raise TooLarge
         flags, directed = field.flags, "directed" in field.flags
         pairs = [(u, v) for v in range(vertices) for u in range(v + ("loops" in flags))]
         if directed and "ordered" not in flags:
@@ -90,15 +93,15 @@ def _reaches(edges: list[Edge], start: int, goal: int) -> bool:
     return goal in reached
 
 
-def smallest(plan: Plan) -> Iterator[Values | None]:
+def smallest(constraints: Constraints) -> Iterator[Values | None]:
     """None stands for a dead end, so that a caller can stop looking."""
     waiting: deque[dict[int, int]] = deque([{}])
     while waiting:
         steps = waiting.popleft()
-        builder = _Replayer(plan, steps)
+        builder = _EnumeratingBuilder(constraints, steps)
         try:
             yield builder.build()
-        except (DeadEnd, OutOfRoom, Undefined):
+        except (DeadEnd, TooLarge, Undefined):
             yield None
         # Raising only choices from the last raised one on reaches each input exactly once.
         for at in range(max(steps, default=0), len(builder.options)):

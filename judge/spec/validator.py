@@ -1,7 +1,8 @@
-"""A validator that needs nothing but Python: the reader's own source, joined into one file.
+"""The exported input validator: the reader's own source, joined into one file.
 
-The modules in `_READER` must therefore run on Python 3.9, which is what Debian's PyPy offers to
-problemtools, and no two of them may define the same name.
+It holds the parser, the reader, the types and whatever those import at their top. These
+must therefore run on Python 3.9, which is what Debian's PyPy offers to problemtools, and no two of
+them may define the same name.
 """
 
 import re
@@ -9,8 +10,9 @@ from importlib.resources import files
 from pprint import pformat
 
 from judge.spec import Spec
+from judge.spec.types import TYPES
 
-_READER = ("operations", "expression", "items", "columns", "graphs", "parse", "read")
+_SPEC_IMPORT = re.compile(r"^from (judge\.spec\.\S+) import", re.MULTILINE)
 _OWN_IMPORT = re.compile(r"^from (?:judge|__future__)\S* import (?:\([^)]*\)|.*)\n", re.MULTILINE)
 _LOOSE_SPACING = rb"[\t\r]|  | \n|\n |\A |[^\n]\Z"
 
@@ -46,6 +48,10 @@ def zip(*iterables, strict=False):
 '''
 
 _CLOSING = """
+TYPES = {types}
+field_class = TYPES.get
+
+
 def main():
     data = sys.stdin.buffer.read()
     try:
@@ -72,6 +78,22 @@ def validator_source(spec: Spec, *, exact_spacing: bool) -> bytes:
     """An ICPC input validator. With `exact_spacing` it also demands `is_exactly_spaced`."""
     source = pformat(spec.source, sort_dicts=False)
     opening = _OPENING.format(spec=source, exact_spacing=exact_spacing)
-    modules = [(files("judge.spec") / f"{name}.py").read_text("utf-8") for name in _READER]
-    bodies = [_OWN_IMPORT.sub("", module) for module in modules]
-    return "\n\n".join([opening, *bodies, _CLOSING.format(loose=_LOOSE_SPACING)]).encode()
+    # Sources come after those that they import. `_CLOSING` stands in for the table of types.
+    sources, classes = {"judge.spec.types": ""}, []
+    for module in ("parse", "read"):
+        _add_source(f"judge.spec.{module}", sources)
+    for type_name, path in TYPES.items():
+        module, name = path.split(".")
+        _add_source(f"judge.spec.types.{module}", sources)
+        classes.append(f"    {type_name!r}: {name},\n")
+    closing = _CLOSING.format(types="{\n" + "".join(classes) + "}", loose=_LOOSE_SPACING)
+    return "\n\n".join([opening, *filter(None, sources.values()), closing]).encode()
+
+
+def _add_source(module: str, sources: dict[str, str]) -> None:
+    if module not in sources:
+        path = module.removeprefix("judge.spec.").replace(".", "/")
+        source = (files("judge.spec") / f"{path}.py").read_text("utf-8")
+        for imported in _SPEC_IMPORT.findall(source):
+            _add_source(imported, sources)
+        sources[module] = _OWN_IMPORT.sub("", source)

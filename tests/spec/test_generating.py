@@ -86,7 +86,7 @@ def test_an_input_too_large_to_make_is_refused():
 )
 def test_a_small_space_is_covered_completely(text, total):
     spec = spec_of(text)
-    assert len({spec.write(Instance(v)) for v in smallest(spec.plan()) if v}) == total
+    assert len({spec.write(Instance(v)) for v in smallest(spec.constraints()) if v}) == total
     assert len(list(trials(spec, 1))) == total
 
 

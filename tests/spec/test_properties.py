@@ -26,7 +26,7 @@ def test_drawn_inputs_validate_and_round_trip(name):
 @every_spec
 def test_every_lane_of_the_search_gives_valid_new_inputs(name):
     spec = spec_of(SPECS[name])
-    examples = [Instance(v) for v in islice(filter(None, smallest(spec.plan())), 0, 90, 30)]
+    examples = [Instance(v) for v in islice(filter(None, smallest(spec.constraints())), 0, 90, 30)]
     found = list(islice(trials(spec, 3, examples, start_cost_bytes=50_000), 250))
     for trial in found:
         assert spec.read(trial.data) == trial.instance, trial.origin

@@ -6,7 +6,7 @@ import pytest
 
 from judge.errors import InvalidInput
 from judge.spec import Violation
-from judge.spec.reach import missed_bounds
+from judge.spec.bounds import missed_bounds
 from judge.spec.validator import is_exactly_spaced, validator_source
 from tests.spec.specs import SPECS, spec_of
 

@@ -10,7 +10,7 @@ from judge.model.audit import Finding
 from judge.model.problem import Case, Problem
 from judge.model.results import CaseResult
 from judge.model.verdict import Verdict
-from judge.spec.reach import Missed, missed_bounds
+from judge.spec.bounds import Missed, missed_bounds
 from judge.text import count, listed
 
 _LARGEST_RESPACED_BYTES = 1 << 16

@@ -30,8 +30,8 @@ def drawn_inputs(problem: Problem, names: Sequence[str], seed: int) -> Inputs | 
     """None if the spec has nothing that grows."""
     spec = problem.spec
     assert spec
-    fields = spec.plan().fields
-    able = [name for name, (field, *_) in fields.items() if field.kind in ("number", "string")]
+    fields = spec.constraints().fields
+    able = [name for name, (field, *_) in fields.items() if field.is_number or field.is_string]
     for name in names:
         if name not in able:
             raise InvalidInput(f"--grow: '{name}' is no number or string", suggest(name, able))
@@ -50,14 +50,16 @@ def drawn_inputs(problem: Problem, names: Sequence[str], seed: int) -> Inputs | 
                     known[n] = [] if drawn is None else [Case(f"n={n}", drawn)]
         return known[n]
 
-    labels = [f"len({name})" if fields[name][0].kind == "string" else name for name in names]
+    labels = [fields[name][0].bounded_label for name in names]
     meaning = " = ".join([*labels, "n"]) + (
         ", where their bounds allow" if _differ(spec, names) else ""
     )
     groups = {}
     for group in problem.groups:
-        plan = spec.plan(group.where)
-        tops = [top[1] for name in names if (top := plan.widest(plan.fields[name][0]))]
+        constraints = spec.constraints(group.where)
+        tops = [
+            top[1] for name in names if (top := constraints.widest(constraints.fields[name][0]))
+        ]
         if tops and len(problem.groups) > 1 and (group.where or group is problem.groups[-1]):
             groups[group.name] = max(tops)
     return Inputs(meaning, _ladder(*ends), cases, True, groups)

@@ -1,4 +1,4 @@
-"""Looking ahead: which values of a field leave the conditions on later values within reach.
+"""A spec's conditions, analysed so that generators can narrow each range before they draw.
 
 Drawing blindly and throwing away what fails would never meet `M <= 4` under a bound of 10**6.
 So each condition, stated or implied (a connected graph needs N - 1 edges), narrows the range of
@@ -6,6 +6,7 @@ every field that it depends on. Narrowing is only a guide: conditions are still 
 """
 
 import ast
+import copy
 import math
 from collections import defaultdict
 from collections.abc import Callable
@@ -16,13 +17,14 @@ from judge.errors import InvalidInput, Place
 from judge.spec.conditions import Scope, arguments, conjuncts, implied
 from judge.spec.expression import Expression, free_names
 from judge.spec.intervals import ANYTHING, Estimate, Range, first_possible, span
-from judge.spec.items import Block, Field, Line, OneOf, Repeat
+from judge.spec.items import Block, Line, OneOf, Repeat
 from judge.spec.operations import LISTS, Values
+from judge.spec.types.field import Field
 
 _GAPS = (ast.Or, ast.Not, ast.NotEq, ast.Mod, ast.In, ast.NotIn, ast.Call)
 
 
-class Budget(NamedTuple):
+class SumLimit(NamedTuple):
     """`sum(cost) <= limit` over the rounds of a repeat. `share` names one round's allowance."""
 
     cost: Expression
@@ -42,7 +44,9 @@ class _Rule(NamedTuple):
     settled: frozenset[str]
 
 
-class Guide(NamedTuple):
+class Lookahead(NamedTuple):
+    """The conditions that narrow one field."""
+
     rules: tuple[_Rule, ...]
     known: frozenset[str]
     inputs: tuple[str, ...]
@@ -56,7 +60,9 @@ def _inside(inner: Scope, outer: Scope) -> bool:
     )
 
 
-class Plan:
+class Constraints:
+    """What generators need to know about a spec and an extra condition, `where`."""
+
     def __init__(self, items: Block, where: Expression | None, place: Place | None) -> None:
         self.items, self.where, self.place = items, where, place
         self.sizes: set[str] = set()
@@ -67,9 +73,9 @@ class Plan:
         """For each name that counts a graph's edges, what counts its vertices."""
         self.fields: dict[str, list[Field]] = defaultdict(list)
         # These are by the id of a field or a repeat.
-        self.guides: dict[int, Guide] = {}
+        self.lookaheads: dict[int, Lookahead] = {}
         self.totals: dict[int, list[Total]] = defaultdict(list)
-        self.budgets: dict[int, list[Budget]] = defaultdict(list)
+        self.sum_limits: dict[int, list[SumLimit]] = defaultdict(list)
         self.unique: dict[int, list[list[str]]] = defaultdict(list)
         self.flags: dict[int, frozenset[str]] = {}
         self.sort_key: dict[int, str] = {}
@@ -82,9 +88,9 @@ class Plan:
             self._stated(where.tree, ())
         every = [field for fields in self.fields.values() for field in fields]
         for field in every:
-            self._guide(field)
+            self._look_ahead(field)
         for field in [*reversed(every), *every]:
-            alone = field.kind == "number" and len(self.fields[field.name]) == 1
+            alone = field.is_number and len(self.fields[field.name]) == 1
             if alone and not field.places and (ends := self.widest(field)):
                 self._widest[field.name] = ends
 
@@ -95,10 +101,9 @@ class Plan:
                     self.fields[field.name].append(field)
                     self._scopes[id(field)] = scope, known
                     known |= {field.name}
-                    lengths = field.expressions if "string" in field.kind else field.sizes
+                    lengths = field.expressions if field.bounds_length else field.sizes
                     self.sizes.update(*(length.names for length in lengths))
-                    if field.kind == "graph":
-                        self.edge_counts[field.sizes[1].text] = field.sizes[0].text
+                    self.edge_counts.update(field.edge_counts())
                     for text in implied(field, scope):
                         self._add(text, scope)
             elif isinstance(item, Repeat):
@@ -150,9 +155,10 @@ class Plan:
     def _flag(self, name: str, flag: str, scope: Scope) -> None:
         """Treats a condition on an array as the option that says the same."""
         field = self.fields[name][0]
-        if field.kind == "numbers" and _inside(scope, self._scopes[id(field)][0]):
-            flags = self.flags[id(field)] = self.flags.get(id(field), field.flags) | {flag}
-            for text in implied(field._replace(flags=flags), scope):
+        if field.is_number_array and _inside(scope, self._scopes[id(field)][0]):
+            flagged = copy.copy(field)
+            flagged.flags = self.flags[id(field)] = self.flags.get(id(field), field.flags) | {flag}
+            for text in implied(flagged, scope):
                 self._add(text, scope)
 
     def _rounds(self, tree: ast.expr, scope: Scope) -> Scope:
@@ -170,18 +176,18 @@ class Plan:
         if isinstance(repeat, Repeat) and 1 not in signs and not bound.names & set(repeat.names):
             bound = Expression(f"({limit}) - {int(0 not in signs)}")
             share = f"_share{len(self._conditions)}_"
-            self.budgets[id(repeat)].append(Budget(Expression(text), bound, share))
+            self.sum_limits[id(repeat)].append(SumLimit(Expression(text), bound, share))
             self._add(f"({repeat.times.text}) * ({text}) <= {bound.text}", scope, repeat)
             self._add(f"({text}) <= {share}", inner)
         elif isinstance(cost, ast.Name) and not repeat:
             field = self.fields[cost.id][0]
-            if field.kind == "numbers" and bound.names <= self._scopes[id(field)][1]:
+            if field.is_number_array and bound.names <= self._scopes[id(field)][1]:
                 self.totals[id(field)].append(Total(bound, signs))
                 low, high = (f"({field.sizes[0].text}) * ({e.text})" for e in field.expressions[1:])
                 self._add(f"{low} <= ({limit})" if 1 not in signs else "1", scope)
                 self._add(f"{high} >= ({limit})" if -1 not in signs else "1", scope)
 
-    def _guide(self, field: Field) -> None:
+    def _look_ahead(self, field: Field) -> None:
         scope, known = self._scopes[id(field)]
         rules, inputs = [], set()
         for tree, rule_scope, before in self._conditions:
@@ -201,7 +207,7 @@ class Plan:
                 inputs |= names & known | special
         if rules:
             gaps = any(isinstance(n, _GAPS) for rule in rules for n in ast.walk(rule.tree))
-            self.guides[id(field)] = Guide(tuple(rules), known, tuple(sorted(inputs)), gaps)
+            self.lookaheads[id(field)] = Lookahead(tuple(rules), known, tuple(sorted(inputs)), gaps)
 
     def _always_entered(self, item: Repeat | OneOf) -> bool:
         return isinstance(item, Repeat) and self.least(item.times, {}, frozenset()) >= 1
@@ -225,10 +231,10 @@ class Plan:
         if not all(isinstance(end, int | Decimal) for end in (low, high)):
             return None
         low, high = -field.to_units(-low), field.to_units(high)
-        if (guide := self.guides.get(id(field))) and low <= high:
-            rules = tuple(_Rule(rule.tree, frozenset()) for rule in guide.rules)
-            guide = guide._replace(rules=rules, known=frozenset())
-            low, high = _shave(low, high, self._tester(field, guide, {}))
+        if (lookahead := self.lookaheads.get(id(field))) and low <= high:
+            rules = tuple(_Rule(rule.tree, frozenset()) for rule in lookahead.rules)
+            lookahead = lookahead._replace(rules=rules, known=frozenset())
+            low, high = _shave(low, high, self._tester(field, lookahead, {}))
         return (low, high) if low <= high else None
 
     def _estimate(
@@ -246,11 +252,10 @@ class Plan:
                 return ANYTHING
             field = fields[0]
             if length and field.sizes:
-                size = field.sizes[field.kind == "graph"]
-                return ANYTHING if field.kind == "parents" else estimate.of(size.tree)
+                return estimate.of(field.length.tree) if field.length else ANYTHING
             if name in known:
                 return span(len(values[name]) if length else values[name])
-            if length != (field.kind == "string") or field.kind in ("graph", "parents", "chars"):
+            if length != field.is_string or not field.in_estimates:
                 return ANYTHING
             if name in trial:
                 return trial[name]
@@ -268,17 +273,17 @@ class Plan:
         estimate = Estimate(values, settled, fresh)
         return estimate
 
-    def _tester(self, field: Field, guide: Guide, values: Values) -> Callable[[int, int], bool]:
-        trials: list[dict[str, Range]] = [{} for _ in guide.rules]
+    def _tester(
+        self, field: Field, lookahead: Lookahead, values: Values
+    ) -> Callable[[int, int], bool]:
+        trials: list[dict[str, Range]] = [{} for _ in lookahead.rules]
         tests = [
-            (rule.tree, trial, self._estimate(values, guide.known, rule.settled, trial))
-            for rule, trial in zip(guide.rules, trials, strict=True)
+            (rule.tree, trial, self._estimate(values, lookahead.known, rule.settled, trial))
+            for rule, trial in zip(lookahead.rules, trials, strict=True)
         ]
 
         def possible(low: int, high: int) -> bool:
-            ends: Range = field.from_units(low), field.from_units(high)
-            if field.kind == "word":
-                ends = (field.symbols[low],) * 2 if low == high else ANYTHING
+            ends = field.value_range(low, high) or ANYTHING
             for tree, trial, estimate in tests:
                 trial[field.name] = trial["#changed"] = ends
                 if not estimate.may_hold(tree):
@@ -289,25 +294,25 @@ class Plan:
 
     def narrow(self, field: Field, values: Values, low: int, high: int) -> tuple[int, int]:
         """The part of `low` to `high` that is not ruled out; low > high if none."""
-        guide = self.guides.get(id(field))
-        if guide is None or low > high:
+        lookahead = self.lookaheads.get(id(field))
+        if lookahead is None or low > high:
             return low, high
-        inputs = [values[name] for name in guide.inputs]
+        inputs = [values[name] for name in lookahead.inputs]
         if any(isinstance(value, LISTS) for value in inputs):
-            return _shave(low, high, self._tester(field, guide, values))
+            return _shave(low, high, self._tester(field, lookahead, values))
         key = (id(field), low, high, *inputs)
         if (found := self._narrowed.get(key)) is None:
             if len(self._narrowed) > 50_000:
                 self._narrowed.clear()
-            found = self._narrowed[key] = _shave(low, high, self._tester(field, guide, values))
+            found = self._narrowed[key] = _shave(low, high, self._tester(field, lookahead, values))
         return found
 
     def next_possible(self, field: Field, values: Values, start: int, high: int) -> int:
         """Steps over the gaps that conditions such as `N % 2 == 0` leave in a narrowed range."""
-        guide = self.guides.get(id(field))
-        if guide is None or not guide.has_gaps:
+        lookahead = self.lookaheads.get(id(field))
+        if lookahead is None or not lookahead.has_gaps:
             return start
-        found = first_possible(start, high, self._tester(field, guide, values), 1)
+        found = first_possible(start, high, self._tester(field, lookahead, values), 1)
         return start if found is None else found
 
     def least(self, expression: Expression, values: Values, known: frozenset[str]) -> int | float:

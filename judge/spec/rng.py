@@ -14,7 +14,7 @@ _DIRECT = 1 << 40
 """Up to here, scaling one 53-bit draw is even to within one part in 8,000."""
 
 
-class Dice:
+class Rng:
     def __init__(self, *seed: int | str) -> None:
         digest = hashlib.sha256(ascii(seed).encode()).digest()
         self.fraction = random.Random(int.from_bytes(digest[:16], "big")).random

@@ -1,0 +1,35 @@
+"""The types of the input spec: a class for each, in a module of its own.
+
+`field.Field` says what a type must supply. `numeric`, `textual`, `array` and `table` hold what
+several types share. A type's module is imported only when a spec uses it.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+from judge.spec.types.field import Field
+
+TYPES = {
+    "int": "integer.Integer",
+    "ints": "integer_array.IntegerArray",
+    "decimal": "decimal_number.DecimalNumber",
+    "decimals": "decimal_array.DecimalArray",
+    "word": "word.Word",
+    "string": "string.String",
+    "strings": "string_array.StringArray",
+    "permutation": "permutation.Permutation",
+    "parents": "parents.Parents",
+    "grid": "grid.Grid",
+    "chars": "char_grid.CharGrid",
+    "tree": "tree.Tree",
+    "graph": "graph.Graph",
+    "dag": "dag.Dag",
+}
+"""For each name in a spec, its module and class."""
+
+
+def field_class(type_name: str) -> type[Field]:
+    module, name = TYPES[type_name].split(".")
+    found: type[Field] = getattr(import_module(f"{__name__}.{module}"), name)
+    return found

@@ -1,0 +1,227 @@
+"""`graph(vertices, edges)`: lines `u v`, or `u v w` with weights."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from judge.spec.arguments import Arguments
+from judge.spec.errors import DeadEnd
+from judge.spec.expression import Expression, shown
+from judge.spec.graphs import graph_fault
+from judge.spec.operations import LISTS, flatten, like
+from judge.spec.types.field import ROOM, size_of
+from judge.spec.types.numeric import Numeric, parse_integers, parse_table
+
+if TYPE_CHECKING:
+    from judge.spec.axes import Selection
+    from judge.spec.build import InputBuilder
+    from judge.spec.lines import LineReader
+    from judge.spec.views import FlatView
+
+
+class Graph(Numeric):
+    """A list of edges. `sizes` are the vertices and the edges; `low` and `high` bound a weight."""
+
+    multiline = True
+    in_estimates = False
+    layout = "graph"
+
+    def parse(self, arguments: Arguments) -> None:
+        arguments.bind(
+            "vertices edges", "connected directed acyclic loops multi weights base ordered"
+        )
+        self.sizes = arguments.take("vertices", "edges")
+        self.take_options(arguments)
+
+    def take_options(self, arguments: Arguments, *implied: str) -> None:
+        self.low, self.high = arguments.pair("weights") or (None, None)
+        self.base = arguments.base()
+        self.flags = arguments.flags(*implied)
+        self.view_count = 2 if self.low else 1
+
+    def check(self, arguments: Arguments) -> None:
+        super().check(arguments)
+        if {"acyclic", "loops"} <= self.flags or (self.is_forest and "multi" in self.flags):
+            cause = "loops and repeated undirected edges are cycles"
+            raise arguments.error(cause, "drop one option")
+
+    @property
+    def is_forest(self) -> bool:
+        return "acyclic" in self.flags and "directed" not in self.flags
+
+    @property
+    def width(self) -> int:
+        """How many numbers an edge has."""
+        return 3 if self.low else 2
+
+    def edge_capacity(self, vertices: int) -> int | float:
+        if self.is_forest:
+            return max(vertices - 1, 0)
+        one_way = "directed" not in self.flags or self.flags & {"acyclic", "ordered"}
+        pairs = vertices * (vertices - 1) // (2 if one_way else 1)
+        pairs += vertices if "loops" in self.flags else 0
+        return math.inf if pairs and "multi" in self.flags else pairs
+
+    def read(self, reader: LineReader) -> Any:
+        values = reader.values
+        vertices, size = size_of(self.sizes[0], values), size_of(self.sizes[1], values)
+        first, last = reader.line + 1, self.base + vertices - 1
+        limits = [(self.base, last), self.bounds(values)] if self.low else [(self.base, last)]
+        many, one = partial(_parse_edges, limits), partial(self._read_edge, reader, last)
+        edges = reader.collect(reader.rows(size, many, one))
+        if fault := graph_fault(self, vertices, edges):
+            reader.fail(fault[1], self.place, first + fault[0])
+        return edges
+
+    def _read_edge(self, reader: LineReader, last: int, number: int) -> tuple[int, ...]:
+        label = f"edge {number} of {self.name}"
+        tokens = reader.row(self, label, self.width)
+        ends = [self.parse_number(reader, f"an end of {label}", token) for token in tokens[:2]]
+        for end in ends:
+            if not self.base <= end <= last:
+                message = f"{label} names vertex {shown(end)}, not one from {self.base} to {last}"
+                reader.fail(message, self.place)
+        return (*ends, *(self.parse_item(reader, f"the weight of {label}", t) for t in tokens[2:]))
+
+    def render_lines(self, value: Any) -> Iterable[str]:
+        return map(" ".join(["%d"] * self.width).__mod__, value)
+
+    def describe(self) -> str:
+        vertices, edges = self.describe_size(0), self.describe_size(1)
+        parts = [
+            f'{edges} lines "u v{" w" if self.low else ""}"',
+            f"a {self.describe_shape()} on {vertices} vertices numbered from {self.base}",
+        ]
+        notes = {"loops": "loops allowed", "multi": "repeated edges allowed", "ordered": "u ≤ v"}
+        parts += [note for flag, note in notes.items() if flag in self.flags]
+        return ", ".join(parts + ([self.describe_bounds("w")] if self.low else []))
+
+    def describe_shape(self) -> str:
+        simple = [] if self.flags & {"loops", "multi"} else ["simple"]
+        traits = [flag for flag in ("connected", "directed", "acyclic") if flag in self.flags]
+        return " ".join([*simple, *traits, "graph"])
+
+    @property
+    def bounded_label(self) -> str:
+        return f"a weight of {self.name}"
+
+    def bounded_values(self, value: Any) -> Any:
+        if isinstance(value, tuple):
+            return value[2]
+        return like(value, map(self.bounded_values, value)) if isinstance(value, LISTS) else value
+
+    def build(self, builder: InputBuilder) -> list[Any]:
+        vertices, size = (size_of(one, builder.values) for one in self.sizes)
+        builder.spend(vertices + size)
+        fewest = vertices - 1 if "connected" in self.flags else 0
+        if not fewest <= size <= self.edge_capacity(vertices):
+            raise DeadEnd(self)
+        edges, base = builder.edges(self, vertices, size), self.base
+        if "ordered" in self.flags:
+            edges = [(u, v) if u < v else (v, u) for u, v in edges]
+        if not (self.low and size):
+            return [(u + base, v + base) for u, v in edges]
+        low, high = self.bounds(builder.values)
+        if low > high:
+            raise DeadEnd(self)
+        weights = builder.weights(self, size, low, high)
+        return [(u + base, v + base, w) for (u, v), w in zip(edges, weights, strict=True)]
+
+    def implied_conditions(self) -> Iterator[str]:
+        vertices, edges = (f"({size.text})" for size in self.sizes)
+        yield f"{vertices} <= {ROOM}"
+        yield from self.edge_count_conditions(vertices, edges)
+
+    def edge_count_conditions(self, vertices: str, edges: str) -> Iterator[str]:
+        loops = int("loops" in self.flags)
+        if "connected" in self.flags:
+            yield f"{edges} >= {vertices} - 1"
+        if "multi" in self.flags:
+            yield f"{edges} == 0 or {vertices} >= {2 - loops}"
+        elif self.is_forest:
+            yield f"{edges} <= {vertices} - 1"
+        else:
+            pairs = f"{vertices} * ({vertices} - 1) // 2 * {self.edge_capacity(2) - 2 * loops}"
+            yield f"{edges} <= {pairs} + {vertices} * {loops}"
+
+    def size_factors(self) -> list[str]:
+        return super().size_factors()[1:]
+
+    @property
+    def length(self) -> Expression:
+        return self.sizes[1]
+
+    def edge_counts(self) -> dict[str, str]:
+        return {self.sizes[1].text: self.sizes[0].text}
+
+    def view_units(self, items: list[Any], view: FlatView) -> list[int]:
+        """The first view holds the ends of the edges, and the second their weights."""
+        width = self.width
+        if view.part:
+            return items[1 + view.part :: width]
+        return items if width == 2 else [v for at, v in enumerate(items) if at % width < 2]
+
+    def view_items(self, units: list[int], old: Any, view: FlatView) -> list[Any]:
+        if self.width == 2:
+            return units
+        items = flatten(old)
+        if view.part:
+            items[1 + view.part :: self.width] = units
+        else:
+            items[:: self.width], items[1 :: self.width] = units[::2], units[1::2]
+        return items
+
+    @property
+    def indexed_names(self) -> frozenset[str]:
+        return frozenset()
+
+    def select(self, selection: Selection, depth: int) -> None:
+        if selection.is_of(self.sizes[0]):
+            selection.change(self.name, depth, partial(self._keep_vertices, selection))
+            selection.recount(self.sizes[1].text, self.name, depth)
+        elif selection.is_of(self.sizes[1]):
+            selection.pick(self.name, depth)
+
+    def _keep_vertices(self, selection: Selection, edges: list[Any]) -> list[Any]:
+        """A dropped vertex is merged into a neighbour, or else takes its edges with it."""
+        base, new = self.base, selection.new_index
+        place = dict(new)
+        if selection.follow:
+            neighbours: dict[int, list[int]] = {}
+            for u, v, *_ in edges:
+                neighbours.setdefault(u - base, []).append(v - base)
+                neighbours.setdefault(v - base, []).append(u - base)
+            reached = list(place)
+            for vertex in reached:
+                for other in neighbours.get(vertex, ()):
+                    if other not in place:
+                        place[other] = selection.merged[other] = place[vertex]
+                        reached.append(other)
+        moved, seen = [], set()
+        for u, v, *weight in edges:
+            ends = place.get(u - base, -1), place.get(v - base, -1)
+            touched = u - base not in new or v - base not in new
+            redundant = ends[0] == ends[1] or ends in seen or ends[::-1] in seen
+            if -1 not in ends and not (touched and redundant):
+                seen.add(ends)
+                moved.append((ends[0] + base, ends[1] + base, *weight))
+        return moved
+
+
+def _parse_edges(limits: list[tuple[int, int]], lines: list[str]) -> list[Any] | None:
+    """Many edges; None if anything is amiss. `limits` are those of an end, then of each weight."""
+    width = len(limits) + 1
+    numbers = parse_integers(parse_table(lines, width) or [])
+    if not numbers:
+        return None
+    groups = [numbers]
+    if width > 2:
+        ends = numbers[::width] + numbers[1::width]
+        groups = [ends, *(numbers[at::width] for at in range(2, width))]
+    for at, group in enumerate(groups):
+        if min(group) < limits[at][0] or max(group) > limits[at][1]:
+            return None
+    return list(zip(*[iter(numbers)] * width, strict=False))

@@ -1,0 +1,60 @@
+"""`grid(rows, columns, low, high)`: lines of numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from judge.spec.arguments import Arguments
+from judge.spec.types.numeric import Numeric, parse_table
+from judge.spec.types.table import Table
+
+if TYPE_CHECKING:
+    from judge.spec.build import InputBuilder
+    from judge.spec.lines import LineReader
+
+
+class Grid(Numeric, Table):
+    is_quantity = True
+
+    @classmethod
+    def type_meant(cls, arguments: Arguments) -> str:
+        given = arguments.positional_texts()
+        return "chars" if len(given) == 3 and given[2][0] in "'\"" else arguments.type_name
+
+    def parse(self, arguments: Arguments) -> None:
+        arguments.bind("rows columns low high", "places")
+        self.sizes = arguments.take("rows", "columns")
+        self.low, self.high = arguments.take("low", "high")
+        self.places = arguments.places(default=0)
+
+    def parse_rows(self, reader: LineReader, width: int, lines: list[str]) -> list[Any] | None:
+        tokens = None if self.places else parse_table(lines, width)
+        cells = tokens and self.parse_items(tokens, reader.values)
+        if not cells:
+            return None
+        rows = [cells[at : at + width] for at in range(0, len(cells), width)]
+        return [reader.collect([row]) for row in rows] if width > 100 else rows
+
+    def read_row(self, reader: LineReader, width: int, number: int) -> Any:
+        reader.next_line()
+        return reader.collect(self._read_cells(reader, width, number))
+
+    def _read_cells(self, reader: LineReader, width: int, row: int) -> Iterator[list[Any]]:
+        done = 0
+        for tokens in reader.tokens(self, f"row {row} of {self.name}", width):
+            yield self.parse_items(tokens, reader.values) or [
+                self.parse_item(reader, f"row {row}, column {column} of {self.name}", token)
+                for column, token in enumerate(tokens, done + 1)
+            ]
+            done += len(tokens)
+
+    def render_lines(self, value: Any) -> Iterable[str]:
+        return (" ".join(self.render_items(row)) for row in value)
+
+    def describe(self) -> str:
+        shape = f"{self.describe_size(0)} lines of {self.describe_size(1)} {self.plural_noun}"
+        return f"{shape}, {self.describe_bounds(f'{self.name}[i][j]')}"
+
+    def cell_range(self, builder: InputBuilder) -> tuple[int, int]:
+        return builder.range_of(self)

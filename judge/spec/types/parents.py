@@ -1,0 +1,72 @@
+"""`parents(vertices)`: a rooted tree, as the parent of each vertex after the first."""
+
+from __future__ import annotations
+
+import operator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from judge.spec.arguments import Arguments
+from judge.spec.operations import Values
+from judge.spec.types.array import Array
+from judge.spec.types.field import size_of
+from judge.spec.types.numeric import Numeric, parse_integers
+
+if TYPE_CHECKING:
+    from judge.spec.axes import Selection
+    from judge.spec.build import InputBuilder
+    from judge.spec.lines import LineReader
+
+
+class Parents(Numeric, Array):
+    in_estimates = False
+
+    def parse(self, arguments: Arguments) -> None:
+        arguments.bind("vertices", "base lines")
+        self.sizes = arguments.take("vertices")
+        self.base = arguments.base()
+        self.take_flags(arguments)
+
+    def item_count(self, values: Values) -> int:
+        return max(super().item_count(values) - 1, 0)
+
+    def parse_batch(self, tokens: list[str], start: int, values: Values) -> list[Any] | None:
+        items, first = parse_integers(tokens), self.base + start + 1
+        if not items or min(items) < self.base:
+            return None
+        return items if all(map(operator.lt, items, range(first, first + len(items)))) else None
+
+    def parse_at(self, reader: LineReader, index: int, token: str) -> Any:
+        vertex = self.base + index + 1
+        label = f"the parent of vertex {vertex} in {self.name}"
+        parent = self.parse_number(reader, label, token)
+        if not self.base <= parent < vertex:
+            reader.fail(f"{label} is {parent}, not from {self.base} to {vertex - 1}", self.place)
+        return parent
+
+    def describe(self) -> str:
+        which = f"each vertex after {self.base} in a tree of {self.describe_size(0)}"
+        return f"the parent of {which}{self.describe_layout()}, lower than the vertex itself"
+
+    def build(self, builder: InputBuilder) -> list[int]:
+        vertices = size_of(self.sizes[0], builder.values)
+        builder.spend(vertices)
+        return [parent + self.base for parent in builder.parents(self, vertices)]
+
+    @property
+    def length(self) -> None:
+        return None
+
+    def select(self, selection: Selection, depth: int) -> None:
+        if selection.is_of(self.sizes[0]):
+            selection.change(self.name, depth, partial(self._keep_vertices, selection))
+
+    def _keep_vertices(self, selection: Selection, parents: list[int]) -> list[int]:
+        """A dropped vertex is merged into its parent."""
+        above, new = [0, *(parent - self.base for parent in parents)], selection.new_index
+        place: list[int] = []
+        for vertex, parent in enumerate(above):
+            place.append(new.get(vertex, place[parent] if vertex else 0))
+            if vertex not in new:
+                selection.merged[vertex] = place[vertex]
+        return [place[above[old]] + self.base for old in selection.keep[1:] if old < len(above)]
