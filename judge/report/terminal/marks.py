@@ -69,10 +69,10 @@ def _table(problems: list[ProblemTotals], screen: Screen) -> list[str]:
     name_width = max(min(max(map(cells, names)), screen.width - sum(widths)), len("problem"))
     header = pad("problem", name_width) + "".join(aligned(titles, widths, ">"))
     lines = [screen.paint(header, "dim")]
-    for name, row in zip(names, rows, strict=True):
+    for name, row, totals in zip(names, rows, problems, strict=True):
         texts = aligned(row, widths, ">")
         counts = (
-            screen.paint(text, "dim" if text.endswith("-") else VERDICT_COLOURS[verdict])
+            screen.paint(text, VERDICT_COLOURS[verdict] if totals.verdicts[verdict] else "dim")
             for text, verdict in zip(texts[2:], seen, strict=True)
         )
         lines.append(screen.paint(pad(name, name_width), "bold") + "".join((*texts[:2], *counts)))
