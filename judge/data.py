@@ -102,12 +102,19 @@ def digest(data: Data) -> str:
     """The SHA-256 of the content. A file is hashed again only when it has changed."""
     if isinstance(data, bytes):
         return hashlib.sha256(data).hexdigest()
+    return _file_digest(str(data), version(data))
+
+
+def version(data: Data) -> tuple[int, ...]:
+    """Changes whenever a file is written to."""
+    if isinstance(data, bytes):
+        return ()
     facts = data.stat()
-    return _file_digest(str(data), (facts.st_ino, facts.st_size, facts.st_ctime_ns))
+    return facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
 
 
 @lru_cache(maxsize=1 << 14)
-def _file_digest(path: str, _version: tuple[int, int, int]) -> str:
+def _file_digest(path: str, _version: tuple[int, ...]) -> str:
     with open(path, "rb", buffering=0) as source:
         return hashlib.file_digest(source, "sha256").hexdigest()
 

@@ -1,9 +1,13 @@
 """Building problems in memory, for tests that need no files."""
 
+import os
 import textwrap
 import time
 from pathlib import Path
 
+import pytest
+
+from judge.execute.toolchain import MissingToolchain
 from judge.grading.grade import grade_problem
 from judge.languages import LANGUAGES, language_of
 from judge.model.problem import Case, Problem, Solution
@@ -35,3 +39,12 @@ def eventually(condition, patience_s=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return value
+
+
+def require_toolchain(session, name):
+    try:
+        session.toolchain(language_of(name, LANGUAGES))
+    except MissingToolchain as missing:
+        if os.environ.get("JUDGE_TEST_EVERY_LANGUAGE"):
+            raise
+        pytest.skip(missing.cause)

@@ -2,7 +2,7 @@ import pytest
 
 from judge import data
 from judge.errors import InvalidInput
-from judge.formats.sources import read_source
+from judge.formats.local_files import read_source
 from judge.formats.textfile import read_text
 
 TEXT = "題 😀\n1 2\n"

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -44,6 +45,14 @@ def unjudged(task: Task, why: str, worker: str) -> Mark:
     )
 
 
+def languages_used(problem: Problem, language: str) -> set[str]:
+    """Those that bear on a submission's result: its own, and the jury programs'."""
+    names = {language}
+    if language in ("python", "pypy") and problem.python != "python":
+        names = {"python", "pypy"}  # the problem chooses between them
+    return names | {program.language for program in problem.judging_programs()}
+
+
 class Bench:
     """Each calling thread grades one submission at a time, and nothing of it is kept."""
 
@@ -72,7 +81,19 @@ class Bench:
                 self._require_runtime(solution.program.language)
         except (JudgeError, OSError) as error:
             return replace(blank, message=_message(str(error)))
-        return _filled(blank, result.grades[0], result.max_score)
+        mark = _filled(blank, result.grades[0], result.max_score)
+        # With no digest it matches no set-up, so the next command grades it again.
+        return replace(mark, setup_digest="") if self._in_doubt(problem, result.grades[0]) else mark
+
+    def _in_doubt(self, problem: Problem, grade: Grade) -> bool:
+        """Whether a capped stack, or a library that was edited meanwhile, may have decided it."""
+        if self._session.stack_shortfall() and any(c.verdict is Verdict.RE for c in grade.cases):
+            return True
+        for name in languages_used(problem, grade.solution.program.language):
+            with suppress(MachineError):
+                if any(each.changed() for each in self._session.toolchain(name).snapshots):
+                    return True
+        return False
 
     def _require_runtime(self, name: str) -> None:
         """A runtime that cannot start would otherwise give every submission RE."""

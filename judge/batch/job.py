@@ -7,8 +7,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from msgspec.structs import replace
+
 from judge import data
-from judge.batch.bench import Bench, Task, unjudged
+from judge.batch.bench import Bench, Task, languages_used, unjudged
 from judge.batch.journal import Fate, Journal, aside_path
 from judge.batch.ledger import Ledger
 from judge.batch.portable import Packed, language_digests, pack_problem, pack_setup
@@ -39,6 +41,8 @@ class Job:
         self.problems: dict[str, Problem] = {}
         self._packed: dict[str, Packed] = {}
         self._digests: dict[str, str] = {}
+        self._granted: dict[str, list[str]] = {}
+        """By language, the digests of the files that judge.yaml names for it."""
         self._recording = threading.Lock()
         self.broken: dict[str, JudgeError] = {}
         """The problems on which nothing can be graded, by id."""
@@ -139,10 +143,12 @@ class Job:
         self._digests[name] = self._packed[name].digest
 
     def _setup_digest(self, problem: str, language: str) -> str:
-        names = [language]
-        if language in ("python", "pypy"):  # the problem may choose between them
-            names = ["python", "pypy"] if self.problems[problem].python != "python" else names
-        rows = [self._languages.get(name) for name in names]
+        names = sorted(languages_used(self.problems[problem], language))
+        for name in names:
+            if name not in self._granted and (row := self._session.settings.languages.get(name)):
+                snapshots = self._session.user_snapshots(replace(row, libraries=()))
+                self._granted[name] = [snapshot.digest for snapshot in snapshots]
+        rows = [(self._languages.get(name), self._granted.get(name)) for name in names]
         return data.fingerprint(self._digests[problem], rows)[:20]
 
     def _fate(self, mark: Mark, fresh: bool) -> Fate:

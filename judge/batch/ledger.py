@@ -38,7 +38,7 @@ BEGIN;
 
 def source_digest(program: Program) -> str:
     files = [(name, data.digest(content)) for name, content in sorted(program.files.items())]
-    return data.fingerprint(program.language, program.sources, files)[:20]
+    return data.fingerprint(program.language + program.standard, program.sources, files)[:20]
 
 
 class Ledger:

@@ -90,7 +90,7 @@ def language_digests(setup: Setup) -> dict[str, str]:
     """For each language, what stands for the way in which its programs are built and run."""
     return {
         name: data.fingerprint(
-            (row.compile, row.run, row.syntax_check, row.env, row.time_multiplier),
+            (row.compile, row.run, row.syntax_check, row.env, row.time_multiplier, row.readable),
             [setup.libraries[folder] for folder in row.libraries],
             setup.settings["compile_limits"],
         )

@@ -18,13 +18,12 @@ from distributed import get_worker
 from msgspec.structs import replace
 
 from judge import __version__, data
-from judge.batch.bench import Bench, Task, unjudged
+from judge.batch.bench import Bench, Task, languages_used, unjudged
 from judge.batch.portable import Setup, blobs_in, unpack
 from judge.errors import MachineError
 from judge.execute.cache import Cache
 from judge.execute.parallel import usable_cores
 from judge.execute.session import Session
-from judge.formats.included import solution_for
 from judge.formats.settings import read_settings
 from judge.model.marks import Mark
 from judge.model.problem import Problem
@@ -116,9 +115,7 @@ class _Guest:
         if self._bench is None:
             return unjudged(task, self._refusal, self._worker)
         problem = self._problems[task.submission.problem]
-        languages = {solution_for(problem, task.submission.program).program.language}
-        for judging in (problem.judging, *(case.judging for case in problem.cases if case.judging)):
-            languages |= {each.program.language for each in judging.output_programs}
+        languages = languages_used(problem, task.submission.program.language)
         # A command that names an absent file fails, and would look like the submission's fault.
         for path in (path for name in languages for path in self._packed.named_paths.get(name, ())):
             if not _is_readable(path):

@@ -9,8 +9,9 @@ from judge import data, writing
 from judge.cli.judging import save_folder
 from judge.errors import InvalidInput, Place
 from judge.formats import expected_file
+from judge.formats.local_files import read_source
 from judge.formats.native.solutions import EXPECTED
-from judge.formats.sources import is_module, read_source
+from judge.formats.sources import is_module
 from judge.formats.workspace import Workspace
 from judge.languages import Language, language_of
 from judge.model.earned import Earned, earned, spelling
@@ -93,7 +94,9 @@ def _copy_of(
 ) -> Copy:
     assert program.origin
     language = languages[program.language]
-    entry, *used = program.files
+    if program.standard:
+        fix = f"set the version in languages.{language.name}.compile in judge.yaml instead"
+        raise InvalidInput("a saved file cannot keep the version that --language names", fix)
     # A saved file has only its extension to say what language it is in.
     name = name or program.name
     if language_of(name, languages) != program.language:
@@ -107,9 +110,12 @@ def _copy_of(
     if "/" in name or name.startswith((".", "__", "#")) or not name.isprintable():
         fix = "choose a plain file name with --name"
         raise InvalidInput(f"a solution cannot be called '{name}'", fix)
-    files = {home / name: _as_typed(program.origin, data.read(program.files[entry]))}
-    for other in used:
-        content = data.read(program.files[other])
+    files = {home / name: _as_typed(program.origin, data.read(program.files[program.sources[0]]))}
+    for other, stored in program.local_files().items():
+        content = data.read(stored)
+        if other.startswith("../"):
+            _require_reachable(program, home, other, content)
+            continue
         row = languages.get(language_of(other, languages) or "")
         alone = Program(other, program.language, {other: content}, (other,))
         if other == name or (row and "/" not in other and not is_module(alone, row)):
@@ -117,6 +123,15 @@ def _copy_of(
             raise InvalidInput(cause, "make it a module that only defines things, or merge the two")
         files[home / other] = _as_typed(program.origin.resolve().parent / other, content)
     return Copy(home / name, files)
+
+
+def _require_reachable(program: Program, home: Path, other: str, content: bytes) -> None:
+    """A file above the program's folder is not copied, so the same path must lead to it."""
+    there = Path(os.path.normpath(home.resolve() / other))
+    if not (there.is_file() and content in (read_source(there), there.read_bytes())):
+        cause = f"{program.name} uses {other}, which it would not find from {Place(home)}"
+        fix = "name that folder under `libraries` in judge.yaml, and drop the ../ from the source"
+        raise InvalidInput(cause, fix)
 
 
 def _as_typed(path: Path, judged: bytes) -> bytes:

@@ -18,7 +18,7 @@ from judge.execute.session import Session
 from judge.formats.included import solution_for
 from judge.formats.load import load_problem
 from judge.formats.saved_case import save_case
-from judge.formats.sources import read_program
+from judge.formats.sources import hidden_from_submissions, read_program
 from judge.formats.workspace import Workspace, workspace_for
 from judge.grading.settle import settle
 from judge.model.problem import Generated, Problem, Solution
@@ -136,7 +136,8 @@ def _subject(file: Path, language: str | None, problem: Problem, workspace: Work
     for solution in () if language else problem.solutions:
         if solution.program.origin and solution.program.origin.resolve() == file.resolve():
             return solution.program
-    program = read_program(file.absolute(), workspace.settings.languages, language=language)
+    languages, hidden = workspace.settings.languages, hidden_from_submissions(problem)
+    program = read_program(file.absolute(), languages, language=language, hidden=hidden)
     return solution_for(problem, program).program
 
 
@@ -150,7 +151,8 @@ def _generator(text: str, problem: Problem, workspace: Workspace) -> Generated:
     if not os.path.lexists(path):
         fix = "name a source file, here or in the problem's folder, with no interpreter before it"
         raise InvalidInput(f"there is no generator '{name}'", fix)
-    return Generated(read_program(path, workspace.settings.languages), tuple(args))
+    program = read_program(path, workspace.settings.languages, jury=True, arguments=args)
+    return Generated(program, tuple(args))
 
 
 def _described(problem: Problem, spec_file: Path | None, maker: Generated | None) -> Problem:

@@ -4,7 +4,7 @@ import os
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,19 +12,22 @@ from msgspec.structs import replace
 
 from judge import data
 from judge.errors import MachineError
-from judge.execute import jvm, precompiled, template
+from judge.execute import adapting, jvm, precompiled, template
 from judge.execute.cache import Cache
 from judge.execute.describe import ending
 from judge.execute.run import Command, Run, Stop
+from judge.execute.snapshot import Snapshot
 from judge.execute.toolchain import MissingToolchain, Toolchain, find_toolchain
 from judge.execute.workfolder import remove, transient
 from judge.languages import LANGUAGES, Language
-from judge.model.program import Data, Program
+from judge.languages.outline import ANY, outline_of
+from judge.model.program import Program
 from judge.model.settings import Settings
 
 _WHAT_CAN_BE_INCLUDED = (
-    "note: a program may use the headers beside and below it, but no other solution. For a "
-    "folder elsewhere, write `libraries: [FOLDER]` in a judge.yaml above the problem"
+    "note: a program may include any source that it names by a path, but no test data, dot file "
+    "or other solution. To search a folder, write `libraries: [FOLDER]` in a judge.yaml above "
+    "the problem"
 )
 
 
@@ -35,9 +38,17 @@ class Build(Struct, frozen=True):
     language: Language
     toolchain: Toolchain
     key: str
+    snapshots: tuple[Snapshot, ...]
+    """Of all that it reads outside its own files and the toolchain's."""
+    entry_name: str
+    """What the user calls its entry file."""
     folder: Path | None = None
     error: str = ""
     main_class: str = ""
+
+    @property
+    def outdated(self) -> bool:
+        return any(snapshot.changed() for snapshot in self.snapshots)
 
 
 class Builder:
@@ -46,15 +57,16 @@ class Builder:
         settings: Settings,
         cache: Cache,
         private: Callable[[], frozenset[str]],
-        execute: Callable[[Command, Sequence[str]], Run],
+        compile: Callable[[Toolchain, Callable[[], Command]], Run],
         before_compiling: Callable[[], None],
     ) -> None:
-        """`execute` runs a command that may read the given paths."""
+        """`compile` runs the command that a function gives, which it calls for each attempt."""
         self._before_compiling = before_compiling
         self._settings, self._cache = settings, cache
-        self._private, self._execute = private, execute
+        self._private, self._execute = private, compile
         self._toolchains: dict[str, Toolchain | MissingToolchain] = {}
         self._builds: dict[str, Build] = {}
+        self._installed: dict[str, Snapshot] = {}
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
         self._locks_lock = threading.Lock()
         self._headers = precompiled.Headers(cache)
@@ -83,19 +95,28 @@ class Builder:
                 return
             self._headers.expected = sum(self._cache.sealed(plan.key) is None for plan in plans)
 
+    def refresh(self) -> None:
+        """Forget what was read from files that have changed since."""
+        for name, found in list(self._toolchains.items()):
+            if isinstance(found, MissingToolchain) or any(s.changed() for s in found.snapshots):
+                self._toolchains.pop(name, None)
+        self._installed = {name: s for name, s in list(self._installed.items()) if not s.changed()}
+        self._builds = {}
+
     def build(self, program: Program, keep: bool) -> Build:
         plan = self._plan(program)
         if not keep:
             return self._compile(plan, transient)
+
+        def shelve(made: Path) -> Path:
+            return transient(made) if plan.outdated else self._cache.seal(plan.key, made)
+
         with self._lock(plan.key):
-            if plan.key not in self._builds:
+            if (build := self._builds.get(plan.key)) is None:
                 folder = self._cache.sealed(plan.key)
-                self._builds[plan.key] = (
-                    _ready(plan, folder)
-                    if folder
-                    else self._compile(plan, lambda made: self._cache.seal(plan.key, made))
-                )
-            return self._builds[plan.key]
+                build = _ready(plan, folder) if folder else self._compile(plan, shelve)
+                self._builds[plan.key] = build
+            return build
 
     def _lock(self, key: str) -> threading.RLock:
         with self._locks_lock:
@@ -106,39 +127,59 @@ class Builder:
         language = self._settings.languages[program.language]
         if self._settings.debug and language.compile:
             language = replace(language, compile=(*language.compile, *language.debug_flags))
-        program = _renamed(program, language)
+        language = adapting.with_standard(language, program.standard)
+        entry_name = program.from_home(program.sources[0])
+        program = adapting.adapted(program, language)
+        own = [Snapshot(path, "granted", self._cache) for path in program.absolute_files]
+        own += self._packages_used(program, language, toolchain)
         key = data.fingerprint(
             toolchain.identity,
-            (
-                language.compile[1:],
-                language.syntax_check,
-                language.env,
-                self._settings.sandbox == "off",
-            ),
+            [snapshot.digest for snapshot in own],
+            (language.compile[1:], language.syntax_check, language.env, language.support_files),
+            (language.library_flag, language.library_variable, self._settings.sandbox == "off"),
             [(name, data.digest(content)) for name, content in sorted(program.files.items())],
-            program.sources,
-            language.support_files,
+            (program.sources, program.optional_sources, program.home),
         )
-        return Build(program, language, toolchain, key)
+        return Build(program, language, toolchain, key, (*toolchain.snapshots, *own), entry_name)
+
+    def _packages_used(
+        self, program: Program, language: Language, toolchain: Toolchain
+    ) -> list[Snapshot]:
+        """The folders of installed packages are large, so they count only if it may import one."""
+        offered = {ANY}.union(*toolchain.installed.values())
+        sources = (
+            data.read(content)
+            for name, content in program.files.items()
+            if language.is_source(name) and toolchain.installed
+        )
+        names = (name for each in sources for name in outline_of(language.parser, each).packages())
+        indirect = len(toolchain.snapshots) > len(toolchain.installed) or program.absolute_files
+        if not indirect and offered.isdisjoint(names):
+            return []
+        with self._lock("installed"):
+            known = self._installed
+            for folder in toolchain.installed.keys() - known.keys():
+                known[folder] = Snapshot(folder, "installed", self._cache)
+            return [known[folder] for folder in toolchain.installed]
 
     def _compile(self, plan: Build, shelve: Callable[[Path], Path]) -> Build:
         self._before_compiling()
         # A failure is never stored: the missing header may be installed by the next run.
-        language = plan.language
-        header = None
-        if precompiled.is_wanted(plan.program) and plan.toolchain.version.startswith("g++"):
-            flags = data.fingerprint("precompiled", plan.toolchain.identity, language.compile[1:])
-            header = self._headers.folder(flags, lambda: self._make_header(plan))
-        folder, run = self._run_compiler(plan, (f"-I{header}",) if header else (), header)
-        if header and run and run.stop is Stop.FINISHED and run.status:
-            remove(folder)  # a shortcut must never be the cause of a CE
-            folder, run = self._run_compiler(plan, (), None)
-        made = language.run[0] != "{binary}" or _is_program(folder / template.BINARY)
+        language, program = plan.language, plan.program
+        needed = tuple(name for name in program.sources if name not in program.optional_sources)
+        folder, run = self._run_with_header(replace(plan, program=replace(program, sources=needed)))
+        if program.optional_sources and _refused(run):
+            remove(folder)
+            folder, run = self._run_with_header(plan)
+        home = folder / program.home
+        made = language.run[0] != "{binary}" or _is_program(home / template.BINARY)
         if run is None or (run.succeeded and made):
             return _ready(plan, shelve(folder))
         remove(folder)
+        if run.spoilt:
+            raise MachineError(f"the compiler {ending(run)}")
         words = (run.stderr + data.head(run.stdout, 1 << 15)).decode(errors="surrogateescape")
-        words = words.replace(f"{folder}/", "").strip()
+        words = words.replace(f"{home}/", "").replace(f"{folder}/", "").strip()
         if run.succeeded:
             words = f"the compiler left no program at {{binary}}\n{words}".strip()
         elif "No such file" in words:
@@ -149,6 +190,17 @@ class Builder:
             self._blame_machine(plan, words)
         return replace(plan, error=words)
 
+    def _run_with_header(self, plan: Build) -> tuple[Path, Run | None]:
+        """Compiles with the precompiled header, if there is one that suits."""
+        if precompiled.is_wanted(plan.program) and plan.toolchain.version.startswith("g++"):
+            key = data.fingerprint("header", plan.toolchain.identity, plan.language.compile[1:])
+            if header := self._headers.folder(key, lambda: self._make_header(plan)):
+                folder, run = self._run_compiler(plan, (f"-I{header}",), header)
+                if not _refused(run):
+                    return folder, run
+                remove(folder)  # a shortcut must never be the cause of a CE
+        return self._run_compiler(plan, (), None)
+
     def _blame_machine(self, plan: Build, words: str) -> None:
         """Raises if the toolchain cannot build even a program that is known to be right."""
         language, built_in = plan.language, LANGUAGES.get(plan.language.name)
@@ -156,7 +208,7 @@ class Builder:
             return
         if not language.hello or plan.program.name == hello(language).name:
             return
-        if self.build(hello(language), keep="No space left" not in words).error:
+        if self.build(hello(language), keep=True).error:
             cause = f"the {language.name} toolchain cannot build even a one-line program:\n{words}"
             raise MachineError(cause, "`judge doctor` tests it; docs/languages.md has the settings")
 
@@ -164,7 +216,7 @@ class Builder:
         folder, run = self._run_compiler(
             replace(plan, program=precompiled.PROGRAM), precompiled.FLAGS, None
         )
-        if run and run.succeeded and (folder / template.BINARY).exists():
+        if run and run.succeeded and (folder / template.BINARY).exists() and not plan.outdated:
             return precompiled.arrange(folder, folder / template.BINARY)
         remove(folder)
         return None
@@ -173,17 +225,25 @@ class Builder:
         self, plan: Build, flags: tuple[str, ...], header: Path | None
     ) -> tuple[Path, Run | None]:
         language, toolchain, limits = plan.language, plan.toolchain, self._settings.compile_limits
-        folder = self._cache.work.new_folder()
-        for name, content in (_support(plan.program, language) | plan.program.files).items():
-            data.write(content, folder / name)
-        _make_executable(folder)
+        program, folder = plan.program, self._cache.work.new_path()
+        home = folder / program.home / ".home"
+
+        def lay_out() -> None:
+            remove(folder)
+            for name, content in (
+                adapting.support_files(program, language) | program.files
+            ).items():
+                data.write(content, folder / name)
+            _make_executable(folder)
+
         if not language.compile and not language.syntax_check:
+            lay_out()
             return folder, None
-        (home := folder / ".home").mkdir(exist_ok=True)
         # A name that starts like a flag must not be taken for one.
-        sources = [re.sub(r"^(?=[-@+])", "./", name) for name in plan.program.sources]
+        sources = [re.sub(r"^(?=[-@+])", "./", program.from_home(name)) for name in program.sources]
         paths = {"source": sources[0], "binary": template.BINARY, "build": "."}
-        own_rules: tuple[str, ...] = ("r" + str(header),) if header else ()
+        granted = (folder, *program.absolute_files, *([header] if header else []))
+        own_rules = tuple(f"r{path}" for path in granted)
         if "{compiler_cache}" in "".join((*language.compile, *language.env.values())):
             paths["compiler_cache"] = str(self._cache.compiler_folder(toolchain.identity))
             own_rules += ("w" + paths["compiler_cache"],)
@@ -199,10 +259,21 @@ class Builder:
             limits,
             clock_s=limits.time_s,
             own_rules=own_rules,
-            folder=str(folder),
+            folder=str(home.parent),
             building=True,
         )
-        run = self._execute(command, toolchain.readable)
+
+        def afresh() -> Command:
+            lay_out()
+            home.mkdir(exist_ok=True)
+            return command
+
+        try:
+            run = self._execute(toolchain, afresh)
+        except OSError as error:
+            remove(folder)
+            fix = "free some space, run `judge clean`, or set JUDGE_CACHE_DIR to another disk"
+            raise MachineError(f"cannot build in the cache: {error.strerror}", fix) from error
         remove(home)
         _make_executable(folder)
         return folder, run
@@ -217,28 +288,13 @@ def hello(language: Language) -> Program:
 def _ready(plan: Build, folder: Path) -> Build:
     main_class = plan.program.main_class or ""
     if not main_class and "{main_class}" in plan.language.run:
-        main_class = jvm.main_class(folder, plan.program.sources[0])
+        main_class = jvm.main_class(folder / plan.program.home, plan.program.sources[0])
     return replace(plan, folder=folder, main_class=main_class)
 
 
-def _renamed(program: Program, language: Language) -> Program:
-    """With a lone source under the name that its compiler insists on."""
-    entry = program.sources[0]
-    name = language.source_name
-    if entry.endswith(".java") and (public := jvm.public_class(data.read(program.files[entry]))):
-        name = f"{public}.java"
-    if not name or len(program.sources) > 1 or name in program.files:
-        return program
-    files = {name if known == entry else known: content for known, content in program.files.items()}
-    return replace(program, files=files, sources=(name,))
-
-
-def _support(program: Program, language: Language) -> dict[str, Data]:
-    needed = re.compile(language.support_needed.encode()).search
-    sources = (each for each in program.files.values() if isinstance(each, bytes))
-    if language.support_needed and not any(map(needed, sources)):
-        return {}
-    return {name: text.encode() for name, text in language.support_files.items()}
+def _refused(run: Run | None) -> bool:
+    """Whether the compiler found fault with the program."""
+    return bool(run and run.stop is Stop.FINISHED and run.status)
 
 
 def _is_program(path: Path) -> bool:

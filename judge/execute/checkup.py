@@ -10,7 +10,7 @@ from judge.execute.builds import hello
 from judge.execute.cache import MAX_BYTES, cache_bytes
 from judge.execute.describe import ending
 from judge.execute.run import Invocation
-from judge.execute.session import Session
+from judge.execute.session import STACK_FIX, Session
 from judge.execute.toolchain import MissingToolchain
 from judge.languages import Language
 from judge.model.checkup import Check, Checkup
@@ -73,6 +73,8 @@ def _machine(session: Session) -> tuple[Check, ...]:
     else:
         fix = "use Linux 5.13 or later, with Landlock among its security modules, and gcc"
         checks.append(Check("sandbox", "missing", f"none, because {runner.shortfall}", fix))
+    if cap := session.stack_shortfall():
+        checks.append(Check("stack", "missing", f"{cap}, so deep recursion may be RE", STACK_FIX))
     folder = settings.cache_folder
     if session.cache.root.is_relative_to(folder.resolve()):
         used = f"{byte_size(cache_bytes(folder))} used of {byte_size(MAX_BYTES)}"

@@ -40,6 +40,14 @@ def ending(run: Run) -> str:
             return "wrote too much, or too many files, in its working folder"
         case Stop.TASKS:
             return "started too many processes or threads"
+        case Stop.DISK_FULL:
+            return (
+                "had no space left to write in; free some, or set JUDGE_CACHE_DIR to another disk"
+            )
+        case Stop.KILLED:
+            return "was killed because the machine ran out of memory; try fewer jobs, with -j"
+        case Stop.STARVED:
+            return "got too little of a core to be timed; try a quieter machine"
         case Stop.CANCELLED:
             return "was stopped by the judge"
     return f"exited with code {run.status}" if run.status >= 0 else _killed(-run.status)

@@ -62,7 +62,7 @@ def interact(
     memory_bytes = sum(party.invocation.limits.memory_bytes for party in (solution, interactor))
 
     # A second attempt follows one in which the interactor used up the solution's clock.
-    allowances_s = iter((0, interactor.invocation.limits.time_s))
+    allowances_s = iter([0.0])
 
     def once() -> list[Run]:
         with (
@@ -70,7 +70,7 @@ def interact(
             session.staged(*solution) as (solving, finish_solution),
             session.staged(*interactor) as (judging, finish_interactor),
         ):
-            clock_s = solving.clock_s + next(allowances_s)
+            clock_s = solving.clock_s + next(allowances_s, interactor.invocation.limits.time_s)
             solving = replace(solving, clock_s=clock_s, metered=metered)
             judging = replace(judging, metered=metered)
             solved, judged, first = _converse(launchers, solving, judging, goes_on)
@@ -79,8 +79,7 @@ def interact(
             solved = finish_solution(replace(solved, stdout=b""))
             return [solved, replace(judged, files=judged.files | notes)]
 
-    keys = (session.key(*solution), session.key(*interactor), metered) if cached else None
-    solved, judged = session.attempt(keys and data.fingerprint(*keys), once)
+    solved, judged = session.attempt([solution, interactor], once, cached=cached, variant=metered)
     files = dict(judged.files)
     turns = msgpack.decode(data.read(files.pop(_TRANSCRIPT)), type=list[tuple[bool, bytes]])
     return Interaction(solved, replace(judged, files=files), bool(files.pop(_FIRST)), turns)

@@ -1,34 +1,80 @@
-"""Java's rules about names: what a source must be called, and which class to start."""
+"""Finding the compiled class that the JVM should start."""
 
-import re
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from judge.languages import LANGUAGES
-
-_TOP_LEVEL = re.compile(
-    r"[{}]|\bpublic\s+(?:(?:final|abstract|strictfp|sealed)\s+)*"
-    r"(?:class|interface|enum|record)\s+([\w$]{1,200})"
-)
-
-
-def public_class(source: bytes) -> str | None:
-    depth = 0
-    for match in _TOP_LEVEL.finditer(LANGUAGES["java"].code_in(source)):
-        if match[1] and depth == 0:
-            return match[1]
-        depth += (match[0] == "{") - (match[0] == "}")
-    return None
+# The size of each kind of constant but text, from section 4.4 of the JVM specification.
+_CONSTANT_BYTES = {3: 4, 4: 4, 5: 8, 6: 8, 7: 2, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2}
+_CONSTANT_BYTES |= {17: 4, 18: 4, 19: 2, 20: 2}
+_TEXT, _PRIVATE, _STATIC = 1, 2, 8
+_WITH_ARGUMENTS = b"([Ljava/lang/String;)V"
 
 
 def main_class(folder: Path, entry: str) -> str:
-    """The compiled class with a main method, the one named as the source or `Main` first."""
+    """The class with a main method, the one named as the source or `Main` first."""
     expected = Path(entry).stem
-    found = [
-        ".".join(path.relative_to(folder).with_suffix("").parts)
-        for path in sorted(folder.rglob("*.class"))
-        if b"\x00\x04main" in (code := path.read_bytes()) and b"([Ljava/lang/String;)V" in code
-    ]
+    found = {}
+    for path, code in _classes(folder):
+        with suppress(struct.error, KeyError, IndexError):
+            mains = [
+                # From Java 25, main needs neither `static` nor arguments.
+                not (flags & _STATIC and descriptor == _WITH_ARGUMENTS)
+                for flags, name, descriptor in (_methods(code) if b"main" in code else ())
+                if name == b"main" and descriptor in (_WITH_ARGUMENTS, b"()V")
+                if not flags & _PRIVATE
+            ]
+            if mains:
+                found[path.removesuffix(".class").replace("/", ".")] = min(mains)
     # A helper in a file of its own may have a main method too, to test itself.
     helpers = {path.stem: 3 for path in folder.rglob("*.java")}
     ranks = {"Main": 1} | helpers | {expected: 0}
-    return min(found, key=lambda name: ranks.get(name.rpartition(".")[2], 2), default=expected)
+
+    def rank(name: str) -> tuple[bool, bool, int]:
+        own_rank = ranks.get(name.rpartition(".")[2], 2)
+        return own_rank == 3, found[name], own_rank
+
+    return min(found, key=rank, default=expected)
+
+
+def _classes(folder: Path) -> Iterator[tuple[str, bytes]]:
+    for path in sorted(folder.rglob("*.class")):
+        yield path.relative_to(folder).as_posix(), path.read_bytes()
+    if (jar := folder / "main.jar").is_file():
+        import zipfile
+
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(jar) as archive:
+            for name in sorted(archive.namelist()):
+                if name.endswith(".class") and not name.startswith(("kotlin/", "org/", "META-INF")):
+                    yield name, archive.read(name)
+
+
+def _methods(code: bytes) -> list[tuple[int, bytes, bytes]]:
+    """The flags, name and descriptor of each method of a class file."""
+    at = 8
+
+    def take(layout: str) -> tuple[int, ...]:
+        nonlocal at
+        values = struct.unpack_from(">" + layout, code, at)
+        at += struct.calcsize(">" + layout)
+        return values
+
+    texts, index, (constants,) = {}, 1, take("H")
+    while index < constants:
+        (kind,) = take("B")
+        length = take("H")[0] if kind == _TEXT else _CONSTANT_BYTES[kind]
+        texts[index] = code[at : at + length]
+        at, index = at + length, index + 1 + (kind != _TEXT and length == 8)
+    interfaces = take("4H")[3]
+    at += 2 * interfaces
+    members: list[tuple[int, bytes, bytes]] = []
+    for _ in ("fields", "methods"):
+        members.clear()
+        for _ in range(take("H")[0]):
+            flags, name, descriptor, attributes = take("4H")
+            members.append((flags, texts[name], texts[descriptor]))
+            for _ in range(attributes):
+                length = take("HI")[1]
+                at += length
+    return members

@@ -22,6 +22,10 @@ _UNMETERED_BYTES = 1 << 62
 _SPILL_NAME = ".output"
 
 
+class LauncherDied(MachineError):
+    pass
+
+
 class Wiring(Struct, frozen=True):
     """The descriptors of one side of an interaction. They are closed once they are handed over."""
 
@@ -70,7 +74,7 @@ class Launcher:
             return self._receive(command)
         except (EOFError, ConnectionError) as error:
             self.cancelled = True
-            raise MachineError("the launcher died during a run", "run it again") from error
+            raise LauncherDied("the launcher died during a run", "run it again") from error
 
     def cancel(self) -> None:
         """From any thread: end the run, if there is one, and then the launcher."""
@@ -99,7 +103,8 @@ class Launcher:
             limits.output_bytes if command.metered else _UNMETERED_BYTES,
             8 * MIB if command.building else limits.memory_bytes + _STACK_MARGIN_BYTES,
             _BUILD_DISK_BYTES if command.building else max(limits.output_bytes, _MIN_DISK_BYTES),
-            protocol.BUILDING * command.building,
+            protocol.BUILDING * command.building
+            | protocol.DROPS_BYTE_ORDER_MARK * command.drops_byte_order_mark,
             len(command.argv),
             len(command.env),
             len(command.shared_rules),
@@ -143,4 +148,7 @@ class Launcher:
             reply.memory_bytes,
             stdout,
             stderr,
+            clock_s=min(command.clock_s, command.limits.clock_s),
+            paused=bool(reply.flags & protocol.PAUSED),
+            disk_filled=bool(reply.flags & protocol.DISK_FILLED),
         )

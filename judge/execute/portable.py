@@ -8,6 +8,7 @@ import math
 import os
 import resource
 import select
+import shutil
 import signal
 import socket
 import subprocess
@@ -46,6 +47,7 @@ class _Tree:
         self.status: int | None = None
         self.wall_s = 0.0
         self.memory_bytes = 0
+        self.paused = False
 
     @property
     def cpu_s(self) -> float:
@@ -60,6 +62,7 @@ class _Tree:
         for process in processes:
             with suppress(psutil.Error):
                 times = process.cpu_times()
+                self.paused |= process.status() == psutil.STATUS_STOPPED
                 self._cpu_by_process[process] = times.user + times.system
                 live_s += sum(times[:4])
                 sizes.append(_resident_bytes(process, shared=len(processes) > 1))
@@ -72,7 +75,8 @@ class _Tree:
         )
         now_s, before_s = time.monotonic(), self._sampled_s
         self._sampled_s = now_s
-        self._runnable_s += (now_s - before_s) * (talking or any_runnable(processes))
+        self.paused |= (late := now_s - before_s > protocol.PAUSE_S)
+        self._runnable_s += (now_s - before_s) * (late or talking or any_runnable(processes))
         wall_s, clock_s = now_s - self._started_s, self._request.clock_us / 1e6
         if self.memory_bytes > self._request.memory_bytes:
             return Stop.MEMORY
@@ -205,14 +209,16 @@ def _serve(judge: socket.socket, deaths: int, scratch: str, opened: ExitStack) -
         streams.drain(judge, request.clock_us / 1e6)
     except OSError as error:
         message = str(error).encode(errors="replace")
-        return protocol.REPLY.pack(Stop.FAILED, 0, 0, 0, 0, 0, 0, 0, len(message)) + message
+        return protocol.REPLY.pack(Stop.FAILED, 0, 0, 0, 0, 0, 0, 0, len(message), 0) + message
     if not stop and streams.overflowed:
         stop = Stop.OUTPUT
     if not stop and _folder_bytes(folder) > request.disk_bytes:
         stop = Stop.DISK
+    filled = bool(os.listdir(folder)) and shutil.disk_usage(folder).free < protocol.FULL_DISK_BYTES
+    flags = protocol.PAUSED * tree.paused | protocol.DISK_FILLED * filled
     times_us = (int(seconds * 1e6) for seconds in (tree.cpu_s, tree.wall_s, tree.waited_s))
     sizes = (streams.output_bytes, len(streams.output), len(streams.stderr))
-    reply = protocol.REPLY.pack(stop, tree.status, *times_us, tree.memory_bytes, *sizes)
+    reply = protocol.REPLY.pack(stop, tree.status, *times_us, tree.memory_bytes, *sizes, flags)
     return reply + streams.output + streams.stderr
 
 

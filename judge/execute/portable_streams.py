@@ -1,5 +1,6 @@
 """Standard output and error under the portable launcher, as streams.c has them."""
 
+import codecs
 import os
 import select
 import socket
@@ -23,6 +24,7 @@ class Streams(ExitStack):
         self._out: int | None = None
         self._err: int | None = None
         self._unsent = b""
+        self._mark = codecs.BOM_UTF8 if request.flags & protocol.DROPS_BYTE_ORDER_MARK else b""
         self.output = self.stderr = b""
         self.output_bytes = 0
 
@@ -55,7 +57,8 @@ class Streams(ExitStack):
         self.stderr = text[:end] + text[end:][-end:]
         chunk = None if self._unsent else _read(self._out)
         if chunk:
-            self._keep(chunk)
+            self._keep(chunk.removeprefix(self._mark))
+            self._mark = b""
         elif chunk == b"":
             self._out = None
             if self._peer:

@@ -15,12 +15,18 @@ from typing import NamedTuple
 HELLO = struct.Struct("=2q")
 """The Landlock ABI in force, 0 for no sandbox; whether the filter can consult the launcher."""
 REQUEST = struct.Struct("=13q")
-REPLY = struct.Struct("=9q")
+REPLY = struct.Struct("=10q")
 TURN = struct.Struct("=2q")
 """Heads a slot: when it was said, in nanoseconds, and how many bytes. As many as fit follow."""
 TURN_BYTES = 1 << 10
 
-BUILDING = 1
+BUILDING, DROPS_BYTE_ORDER_MARK = 1, 2
+"""The flags of a request."""
+PAUSED, DISK_FILLED = 1, 2
+"""The flags of a reply."""
+PAUSE_S = 0.5
+"""A launcher that looks at its run this much later than it meant to was suspended."""
+FULL_DISK_BYTES = 1 << 17
 INLINE_BYTES = 1 << 16
 STDERR_END_BYTES = 1 << 14
 MAX_TASKS = 256
@@ -52,6 +58,7 @@ class Reply(NamedTuple):
     output_bytes: int
     inline_bytes: int
     stderr_bytes: int
+    flags: int
 
 
 def receive(connection: socket.socket, length: int, start: bytes = b"") -> bytes:

@@ -19,6 +19,10 @@ class Stop(IntEnum):
     TASKS = 6
     CANCELLED = 7
     FAILED = 8
+    # The rest are no launcher's. The machine spoilt every attempt, so the run says nothing.
+    DISK_FULL = 9
+    KILLED = 10
+    STARVED = 11
 
 
 class Invocation(Struct, frozen=True):
@@ -44,6 +48,7 @@ class Command(Struct, frozen=True):
     folder: str | None = None
     """The working folder, which is kept. By default an empty one, which is not."""
     building: bool = False
+    drops_byte_order_mark: bool = False
     metered: bool = True
     """The output limit applies. It need not where the output is only passed on to a peer."""
 
@@ -66,6 +71,12 @@ class Run(Struct, frozen=True):
     """Its runtime gave up for lack of memory."""
     files: dict[str, Data] = {}
     cached: bool = False
+    clock_s: float = 0.0
+    """The limit on the clock that it had."""
+    paused: bool = False
+    """It or its launcher was suspended for a while."""
+    disk_filled: bool = False
+    """The disk was full while it had files in its folder."""
 
     @property
     def exceeded(self) -> Stop | None:
@@ -81,6 +92,11 @@ class Run(Struct, frozen=True):
         return self.status == 0 and self.exceeded is None
 
     @property
+    def spoilt(self) -> bool:
+        """The machine kept it from having a fair run."""
+        return self.stop in (Stop.DISK_FULL, Stop.KILLED, Stop.STARVED)
+
+    @property
     def starved(self) -> bool:
         """Stopped by the clock, which it might have beaten on a quiet machine."""
-        return self.stop is Stop.CLOCK and self.wall_s - self.waited_s < self.limits.clock_s
+        return self.stop is Stop.CLOCK and self.wall_s - self.waited_s < self.clock_s

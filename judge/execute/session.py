@@ -1,6 +1,8 @@
 """The one way to build and run a program. A session may be used from many threads."""
 
+import itertools
 import os
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -13,22 +15,28 @@ from msgspec.structs import replace
 
 from judge import __version__, data
 from judge.errors import MachineError
-from judge.execute import policy, runcache, template
+from judge.execute import adapting, policy, runcache, template
 from judge.execute.builds import Build, Builder
 from judge.execute.cache import Cache
-from judge.execute.launcher import Launcher
+from judge.execute.disturbance import Disturbances, stack_cap_bytes
+from judge.execute.launcher import Launcher, LauncherDied
 from judge.execute.parallel import Gate, map_parallel, usable_cores
 from judge.execute.run import Command, Invocation, Run, Stop
 from judge.execute.runner import Runner
-from judge.execute.toolchain import Toolchain
-from judge.model.program import Limits, Program
+from judge.execute.snapshot import Snapshot
+from judge.execute.toolchain import Toolchain, user_snapshots
+from judge.languages import Language
+from judge.model.program import MIB, Data, Limits, Program
 from judge.model.settings import Settings
+from judge.text import byte_size
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 DEBUG_ALLOWANCE = 3
 """How many times more time and memory a sanitizer build gets."""
+_MOST_ATTEMPTS = 3
+STACK_FIX = "start the judge from a shell in which `ulimit -Hs` is unlimited"
 
 
 class NotCached(Exception):
@@ -41,6 +49,7 @@ class Session:
         self.jobs = settings.jobs or usable_cores()
         self.notices: list[str] = []
         """What the user should know about how things ran."""
+        self.stack_cap_bytes = stack_cap_bytes()
         self._gate = Gate(self.jobs)
         self._cached_only: set[int] = set()
         self._inline: set[int] = set()
@@ -50,6 +59,9 @@ class Session:
         with ExitStack() as opened:
             self.cache = self._open_cache(opened)
             opened.callback(self.cache.close)
+            self._runs = runcache.RunCache(self.cache)
+            opened.callback(self._runs.flush)
+            self._disturbances = Disturbances(self.cache.work)
             self.runner = Runner(settings, self.cache)
             opened.callback(self.runner.close)
             self._check_protection()
@@ -71,6 +83,12 @@ class Session:
     @property
     def sandbox(self) -> str:
         return "landlock+seccomp" if self.runner.landlock_abi else "none"
+
+    def stack_shortfall(self) -> str:
+        """Says so if a program's stack cannot grow to the memory limit."""
+        cap = self.stack_cap_bytes
+        short = cap is not None and cap < max(self.settings.limits.memory_bytes, 1024 * MIB)
+        return f"the stack is capped at {byte_size(cap or 0)}" if short else ""
 
     def hide(self, paths: Iterable[Path]) -> None:
         """Keep these from every program from now on, wherever they lie."""
@@ -99,6 +117,10 @@ class Session:
         """Raises MissingToolchain."""
         return self._builder.toolchain(language)
 
+    def user_snapshots(self, language: Language) -> list[Snapshot]:
+        """Of what judge.yaml lets it read. The toolchain need not be here."""
+        return user_snapshots(language, self.cache, self._private)
+
     def expect_builds(self, programs: Iterable[Program]) -> None:
         self._builder.expect(programs)
 
@@ -109,34 +131,76 @@ class Session:
         """
         return self._builder.build(program, keep)
 
+    def refresh(self) -> None:
+        """Take note of libraries and toolchains that have changed since they were first used."""
+        self._runs.flush()
+        self._builder.refresh()
+
     def run(self, build: Build, invocation: Invocation, *, cached: bool = True) -> Run:
         """Unless `cached`, the cache is neither read nor written."""
 
         def once() -> list[Run]:
             with self.launchers(1, invocation.limits.memory_bytes) as (launcher,):
-                if not invocation.files and not invocation.collect:
+                if not (invocation.files or invocation.collect or _working_files(build)):
                     command = self.command(build, invocation)
                     return [self._explained(build, launcher.run(command, invocation.stdin))]
                 with self.staged(build, invocation) as (command, finish):
                     return [finish(launcher.run(command, invocation.stdin))]
 
-        return self.attempt(self.key(build, invocation) if cached else None, once)[0]
+        return self.attempt([(build, invocation)], once, cached=cached)[0]
 
-    def attempt(self, key: str | None, once: Callable[[], list[Run]]) -> list[Run]:
-        """Runs from the cache, or made by `once`: a second time, alone, if they were starved."""
-        if key and not self.settings.fresh and (runs := runcache.recall(self.cache, key)):
+    def attempt(
+        self,
+        calls: Sequence[tuple[Build, Invocation]],
+        once: Callable[[], list[Run]],
+        *,
+        cached: bool,
+        variant: object = None,
+    ) -> list[Run]:
+        """The runs of `calls`, from the cache or made by `once`. `variant` joins the key."""
+        if not cached:
+            self._refuse_if_cached_only()
+            return self._undisturbed(once)[0]
+        inputs = [each for _, call in calls for each in (call.stdin, *call.files.values())]
+        versions = list(map(data.version, inputs))
+        key = self._key(calls, variant)
+        if not self.settings.fresh and (runs := self._runs.recall(key)):
             return runs
         self._refuse_if_cached_only()
-        runs = once()
-        if any(run.starved for run in runs):
-            with self.alone():
-                runs = once()
-        if key:
-            runcache.remember(self.cache, key, runs)
+        runs, undisturbed = self._undisturbed(once)
+        if undisturbed and versions == list(map(data.version, inputs)):
+            self._runs.remember(key, runs, [s for build, _ in calls for s in build.snapshots])
         return runs
 
-    def key(self, build: Build, invocation: Invocation) -> str:
-        return runcache.run_key(self._base_command(build, invocation.limits)[1], invocation)
+    def _undisturbed(self, once: Callable[[], list[Run]]) -> tuple[list[Run], bool]:
+        """Runs that the machine may have spoilt are made again, alone. Says if that helped."""
+        try:
+            runs = once()
+        except LauncherDied:
+            runs = once()
+        for attempt in itertools.count(1):
+            causes = [self._disturbances.of(run) for run in runs]
+            # Another attempt at a time-out is a long wait, and one at a kill is not.
+            if not any(causes) or attempt == (2 if Stop.STARVED in causes else _MOST_ATTEMPTS):
+                break
+            with self.alone():
+                self._disturbances.start_over()
+                runs = once()
+        for at, cause in enumerate(causes):
+            # In an interaction, waiting for the peer counts as starving, whoever is to blame.
+            waiting = cause is Stop.STARVED and len(runs) > 1
+            if cause and not waiting and self._disturbances.is_the_machines(cause, runs[at]):
+                runs[at] = replace(runs[at], stop=cause)
+        return runs, not any(causes)
+
+    def last_run(self, build: Build, invocation: Invocation) -> Run | None:
+        """The one in the cache, even under `--fresh`."""
+        runs = self._runs.recall(self._key([(build, invocation)], None))
+        return runs[0] if runs else None
+
+    def _key(self, calls: Sequence[tuple[Build, Invocation]], variant: object) -> str:
+        keys = [runcache.run_key(self._base_command(b, call.limits)[1], call) for b, call in calls]
+        return data.fingerprint(keys, variant)
 
     def command(self, build: Build, invocation: Invocation) -> Command:
         command = self._base_command(build, invocation.limits)[0]
@@ -148,7 +212,12 @@ class Session:
     ) -> Iterator[tuple[Command, Callable[[Run], Run]]]:
         """The command in a folder with its files, and a function that completes its run."""
         work, command = self.cache.work, self.command(build, invocation)
-        with work.staged(invocation.files, link=bool(self.runner.landlock_abi)) as (folder, linked):
+        home = build.program.home
+        files = _working_files(build) | {
+            posixpath.join(home, name): content for name, content in invocation.files.items()
+        }
+        with work.staged(files, link=bool(self.runner.landlock_abi)) as (root, linked):
+            (folder := root / home).mkdir(parents=True, exist_ok=True)
             own_rules = (*command.own_rules, *(f"r{path}" for path in linked))
             yield (
                 replace(command, folder=str(folder), own_rules=own_rules),
@@ -181,9 +250,12 @@ class Session:
         if not run.stderr:
             return run
         folders = re.escape(os.fsencode(self.cache.root)) + rb"/(?:builds/\w+/files|work/\w+/\d+)/"
-        pattern = build.language.out_of_memory.encode()
+        pattern, program = build.language.out_of_memory.encode(), build.program
         out_of_heap = bool(run.status and pattern and re.search(pattern, run.stderr))
-        return replace(run, stderr=re.sub(folders, b"", run.stderr), out_of_heap=out_of_heap)
+        home = re.escape(os.fsencode(program.home + "/"))
+        stderr = re.sub(folders + b"(?:" + home + b")?", b"", run.stderr)
+        built, typed = map(os.fsencode, (program.from_home(program.sources[0]), build.entry_name))
+        return replace(run, stderr=stderr.replace(built, typed), out_of_heap=out_of_heap)
 
     def _refuse_if_cached_only(self) -> None:
         if get_ident() in self._cached_only:
@@ -204,35 +276,40 @@ class Session:
             memory_bytes=limits.memory_bytes * allowance,
         )
         sources = [f"{folder}/{name}" for name in build.program.sources]
-        paths = {"source": sources[0], "binary": f"{folder}/{template.BINARY}", "build": folder}
+        home = str(build.folder / build.program.home)
+        paths = {"source": sources[0], "binary": f"{home}/{template.BINARY}", "build": home}
         paths["main_class"] = build.main_class
         command = Command(
             template.fill_argv(language.run, language, toolchain, limits, paths, sources),
             template.fill_env(language, toolchain, limits, paths, home="."),
             limits,
             limits.clock_s,
-            self._rules(toolchain.readable),
-            own_rules=("r" + folder,),
+            self._rules(toolchain),
+            own_rules=tuple(f"r{path}" for path in (folder, *build.program.absolute_files)),
+            drops_byte_order_mark=language.drops_byte_order_mark,
         )
         how = (language.run[1:], language.out_of_memory, build.main_class, limits.time_s)
-        context = data.fingerprint(__version__, build.key, how, self.runner.kind, self.sandbox)
+        machine = (self.runner.kind, self.sandbox, self.stack_cap_bytes)
+        context = data.fingerprint(__version__, build.key, how, machine)
         if len(commands) > 256:
             commands.clear()
         commands[slot] = command, context
         return command, context
 
-    def _rules(self, readable: Sequence[str]) -> tuple[str, ...]:
+    def _rules(self, toolchain: Toolchain) -> tuple[str, ...]:
         if not self.runner.landlock_abi:
             return ()
-        paths = (*policy.SYSTEM_READABLE, *readable)
-        return policy.SYSTEM_RULES + self._readable_rules(paths, self._private)
+        paths = (*policy.SYSTEM_READABLE, *toolchain.readable)
+        private = self._private.union(*(snapshot.hidden for snapshot in toolchain.snapshots))
+        return policy.SYSTEM_RULES + self._readable_rules(paths, private)
 
-    def _compile(self, command: Command, readable: Sequence[str]) -> Run:
-        with self.launchers(1, command.limits.memory_bytes // 4) as (launcher,):
-            run = launcher.run(replace(command, shared_rules=self._rules(readable)), b"")
-        if run.stop is Stop.CLOCK and run.wall_s - run.waited_s < command.clock_s:
-            raise MachineError("the compiler got too little of a core", "try a quieter machine")
-        return run
+    def _compile(self, toolchain: Toolchain, lay_out: Callable[[], Command]) -> Run:
+        def once() -> list[Run]:
+            command = replace(lay_out(), shared_rules=self._rules(toolchain))
+            with self.launchers(1, command.limits.memory_bytes // 4) as (launcher,):
+                return [launcher.run(command, b"")]
+
+        return self._undisturbed(once)[0][0]
 
     def _open_cache(self, opened: ExitStack) -> Cache:
         try:
@@ -253,8 +330,15 @@ class Session:
             raise MachineError(f"a sandbox is required, but {runner.shortfall}", fix)
         if not runner.landlock_abi and self.settings.sandbox == "auto":
             self.notices.append(f"programs run without a sandbox, because {runner.shortfall}")
+        if cap := self.stack_shortfall():
+            self.notices.append(f"{cap}, so deep recursion may be RE; {STACK_FIX}")
         if self.settings.debug:
             self.notices.append(f"sanitizer builds get {DEBUG_ALLOWANCE}× the time and memory")
+
+
+def _working_files(build: Build) -> dict[str, Data]:
+    names = adapting.working_files(build.program, build.language)
+    return {name: build.folder / name for name in names if build.folder}
 
 
 @contextmanager

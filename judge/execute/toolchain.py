@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from judge import data
 from judge.errors import MachineError
 from judge.execute.cache import Cache
 from judge.execute.policy import SYSTEM_PREFIXES
+from judge.execute.snapshot import Snapshot
 from judge.languages import Language
 
 _PATH_IN_WORD = re.compile(r"(?:-[\w-]+=?)?(/.+)")
@@ -31,7 +33,11 @@ class Toolchain(Struct, frozen=True):
     readable: tuple[str, ...]
     version: str
     identity: str
-    """Changes with the programs and their libraries, but not with where they lie."""
+    """Changes with the programs and all that `snapshots` hold, but not with where they lie."""
+    snapshots: tuple[Snapshot, ...]
+    """Of the user's files that it is granted, and of the top level of `installed`."""
+    installed: dict[str, frozenset[str]]
+    """The folders that packages are installed in, with the names that they offer."""
 
     @property
     def search_path(self) -> str:
@@ -42,28 +48,37 @@ class Toolchain(Struct, frozen=True):
 def find_toolchain(language: Language, cache: Cache, private: Collection[str]) -> Toolchain:
     names = [*language.compile[:1], language.run[0], *language.needs]
     programs = {name: _locate(name, language) for name in names if "{" not in name}
-    named = named_paths(language)
-    readable = [path for program in programs.values() for path in _installation(program)]
-    readable += [path for pattern in language.readable for path in _glob(pattern)]
+    own = [path for program in programs.values() for path in _installation(program)]
+    own += [path for pattern in language.runtime_files for path in _glob(pattern)]
     facts = [
         _facts(path, language, cache, ask=not index) for index, path in enumerate(programs.values())
     ]
-    prefixes = [os.path.dirname(os.path.dirname(path)) for path in programs.values()]
-    installed = [
-        sorted(name for name in os.listdir(folder) if name != "__pycache__")
-        for prefix in prefixes[:1]
+    installed = {
+        folder: frozenset(re.split(r"[.-]", name)[0] for name in os.listdir(folder))
+        for prefix in (_prefixes(next(iter(programs.values()))) if programs else ())
         for pattern in language.installed
         for folder in _glob(pattern.replace("{prefix}", glob.escape(prefix)))
         if os.path.isdir(folder) and os.access(folder, os.R_OK)
-    ]
-    libraries = [str(folder) for folder in language.libraries]
-    contents = [_content(path, private) for path in (*libraries, *filter(os.path.isfile, named))]
+    }
+    granted = user_snapshots(language, cache, private)
+    snapshots = (*granted, *(Snapshot(folder, "listing", cache) for folder in installed))
     return Toolchain(
         programs,
-        (*readable, *named, *libraries),
-        version=facts[0][1] if facts else "",
-        identity=data.fingerprint(facts, installed, contents),
+        (*own, *(snapshot.path for snapshot in granted)),
+        facts[0][1] if facts else "",
+        data.fingerprint(facts, [snapshot.digest for snapshot in snapshots]),
+        snapshots,
+        installed,
     )
+
+
+def user_snapshots(language: Language, cache: Cache, private: Collection[str]) -> list[Snapshot]:
+    """Of everything that judge.yaml lets the language's programs read."""
+    granted = [*named_paths(language), *(p for each in language.readable for p in _glob(each))]
+    return [
+        *(Snapshot(path, "granted", cache, private) for path in granted),
+        *(Snapshot(str(folder), "library", cache, private) for folder in language.libraries),
+    ]
 
 
 def named_paths(language: Language) -> tuple[str, ...]:
@@ -110,6 +125,15 @@ def _behind_shim(path: str) -> str | None:
         return path
     answer = _output([ask, "which", name]).strip().rpartition("\n")[2]
     return answer if os.path.isfile(answer) else None
+
+
+def _prefixes(program: str) -> list[str]:
+    """Where the program looks for installed packages."""
+    prefix, real = (Path(path).parent.parent for path in (program, os.path.realpath(program)))
+    with suppress(OSError):
+        if b"include-system-site-packages = false" in (prefix / "pyvenv.cfg").read_bytes():
+            return [str(prefix)]
+    return list(dict.fromkeys(map(str, (prefix, real))))
 
 
 def _installation(program: str) -> Iterator[str]:
@@ -163,19 +187,3 @@ def _output(argv: list[str]) -> str:
         ).stdout
     except (OSError, subprocess.TimeoutExpired):
         return ""
-
-
-def _content(path: str, private: Collection[str]) -> list[tuple[str, str]]:
-    if os.path.isfile(path):
-        return [("", data.digest(Path(path)))]
-    found = []
-    for base, folders, names in os.walk(path):
-        folders[:] = [
-            name
-            for name in folders
-            if not name.startswith((".", "__pycache__")) and os.path.join(base, name) not in private
-        ]
-        for file in (os.path.join(base, name) for name in names):
-            if os.path.isfile(file) and os.access(file, os.R_OK):
-                found.append((os.path.relpath(file, path), data.digest(Path(file))))
-    return sorted(found)

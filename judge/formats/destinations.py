@@ -142,7 +142,8 @@ def _files_on_disk(program: Program) -> Iterator[Path]:
     if program.origin:
         origin = Path(os.path.realpath(program.origin))
         home = origin if os.path.isdir(origin) else origin.parent
-        yield from (home / name for name in program.files)
+        yield from (home / program.from_home(name) for name in program.files)
+    yield from map(Path, program.absolute_files)
 
 
 def _find(target: Path, paths: Iterable[Path]) -> Path | None:

@@ -1,12 +1,13 @@
 """A program as a solution of a problem that supplies part of every submission."""
 
-import re
+import posixpath
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from judge.data import read
+from judge.languages.outline.python import Python
 from judge.model.problem import Problem, Solution
 from judge.model.program import Program
 from judge.model.scoring import ACCEPTED, Expectation
@@ -14,11 +15,6 @@ from judge.model.scoring import ACCEPTED, Expectation
 _CPP = {".cpp", ".cc", ".cxx", ".c++", ".C"}
 _PYTHON = {".py", ".py3"}
 _KIN = {"cpp": _CPP, "python": _PYTHON, "pypy": _PYTHON}
-# The PyPy of most distributions has neither these libraries nor the match statement.
-_CPYTHON_ONLY = re.compile(
-    rb"^[ \t]*(?:(?:import|from)[ \t]+(?:numpy|scipy)\b|match\b.*:[ \t]*\n[ \t]+case\b)",
-    re.MULTILINE,
-)
 
 
 def solution_for(
@@ -31,6 +27,7 @@ def solution_for(
     """Lays the problem's shared files over the program, and picks the Python that it assumes."""
     language = "python" if program.language == "pypy" else program.language
     if shared := problem.shared_files.get(language, problem.shared_files.get("default")):
+        shared = {posixpath.join(program.home, name): each for name, each in shared.items()}
         suffixes = _KIN.get(language, {PurePosixPath(name).suffix for name in program.sources})
         added = [file for file in shared if PurePosixPath(file).suffix in suffixes]
         driver = main_file(added)
@@ -39,6 +36,7 @@ def solution_for(
             program,
             files=program.files | shared,
             sources=tuple(sources | dict.fromkeys(added)),
+            optional_sources=tuple(n for n in program.optional_sources if n not in shared),
             main_class=None if driver else program.main_class,
         )
     if program.language == "python" != problem.python and not needs_cpython(program):
@@ -47,8 +45,12 @@ def solution_for(
 
 
 def needs_cpython(program: Program) -> bool:
-    modules = (each for name, each in program.files.items() if name.endswith(tuple(_PYTHON)))
-    return any(_CPYTHON_ONLY.search(read(module)) for module in modules)
+    """The PyPy of most distributions has neither numpy and scipy nor the match statement."""
+    names = (name for name in program.files if name.endswith(tuple(_PYTHON)))
+    outlines = (Python(read(program.files[name])) for name in names)
+    return any(
+        each.packages() & {"numpy", "scipy"} or each.has_match_statement() for each in outlines
+    )
 
 
 def main_file(sources: Iterable[str]) -> str | None:

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from judge.errors import InvalidInput, Place
 from judge.formats.native.problem import DESCRIBING_KEYS, described, read_description
 from judge.formats.package import PLAIN_CASE_FOLDERS, NoTestData, Package
-from judge.formats.sources import is_module, read_program
+from judge.formats.sources import hidden_from_submissions, read_programs
 from judge.languages import Language, language_of
-from judge.model.problem import Case, Judging, Problem, Solution
+from judge.model.problem import Case, Problem, Solution
 from judge.model.program import Limits
 from judge.model.scoring import Group
 from judge.text import natural_key
@@ -38,7 +38,7 @@ def read_plain(folder: Path, languages: Mapping[str, Language], limits: Limits) 
     named = folder.parent if folder.name in PLAIN_CASE_FOLDERS else folder
     problem = Problem(named.name or folder.name, folder, tuple(cases), (Group(_GROUP, 100),))
     problem = described(problem, read_description(folder, DESCRIBING_KEYS), limits, languages)
-    solutions = _solutions(package, problem.judging, languages)
+    solutions = _solutions(package, problem, languages)
     package.warn_of_unread_cases("a case is NAME.in with NAME.out, here or in test/")
     return replace(
         problem,
@@ -79,10 +79,10 @@ def _files(folder: Path, suffix: str = "") -> list[Path]:
 
 
 def _solutions(
-    package: Package, judging: Judging, languages: Mapping[str, Language]
+    package: Package, problem: Problem, languages: Mapping[str, Language]
 ) -> tuple[Solution, ...]:
-    jury = {each.program.origin for each in judging.programs}
-    programs = []
+    jury = {each.program.origin for each in problem.judging.programs}
+    paths = []
     for path in _files(package.root):
         if not language_of(path.name, languages) or path in jury:
             continue
@@ -91,10 +91,9 @@ def _solutions(
                 path, "not judged: its name is that of a generator or a checker", aside=True
             )
         else:
-            programs.append(read_program(path, languages))
-    imported = {name for program in programs for name in program.files if name != program.name}
+            paths.append(path)
+    programs = read_programs(paths, languages, hidden=hidden_from_submissions(problem))
     return tuple(
-        Solution(program.name, program, reference=program.name.lower().startswith(_TRUSTED))
-        for program in programs
-        if not (program.name in imported and is_module(program, languages[program.language]))
+        Solution(name, program, reference=name.lower().startswith(_TRUSTED))
+        for name, program in programs.items()
     )

@@ -1,28 +1,16 @@
-"""A source file, and the headers and modules beside it that it uses, as a Program.
-
-Only these files are copied for the build, and the sandbox shows the program no others. So
-what is collected here is both the program's cache key and all that it may read.
-"""
+"""Reading a source file, with the local files that it uses, as a Program."""
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from judge.data import decode, encode
 from judge.errors import InvalidInput, Place, suggest
-from judge.formats.textfile import read_bounded
-from judge.languages import Language, language_named, language_of, source_languages
-from judge.model.program import MIB, Data, Program
-
-MAX_SOURCE_BYTES = 16 * MIB
-MAX_FILES = 1000
-
-
-def read_source(path: Path) -> bytes:
-    """The source as its compiler wants it: no byte order mark, no UTF-16, no CRLF."""
-    raw = read_bounded(path, MAX_SOURCE_BYTES, "this is too big for a source file")
-    return encode("".join(decode([raw], path))).replace(b"\r\n", b"\n")
+from judge.formats.local_files import LocalFiles, read_source
+from judge.languages import Language, language_named, language_of, source_languages, standard_named
+from judge.languages.outline import outline_of
+from judge.model.problem import Problem
+from judge.model.program import Program
 
 
 def read_program(
@@ -30,40 +18,81 @@ def read_program(
     languages: Mapping[str, Language],
     *,
     language: str | None = None,
-    forbidden: Collection[Path] = (),
+    hidden: Collection[Path] = (),
+    within: Path | None = None,
+    jury: bool = False,
+    arguments: Collection[str] = (),
 ) -> Program:
-    """`language` overrides the extension. `forbidden` are resolved paths of other solutions."""
+    """`language` overrides the extension.
+
+    The program gets no file at or under a resolved path in `hidden`, and none outside `within`.
+    A `jury` program also gets the data files that its strings or its `arguments` name.
+    """
     source = read_source(path)
     row = languages[_choose_language(path, source, languages, language)]
-    entry = path.name
-    if row.extensions and path.suffix not in row.extensions:
-        entry = path.stem + row.extensions[0]
-    files: dict[str, Data] = {entry: source}
     folder = path.resolve().parent
-    # A C++ source may include a C file, and PyPy imports Python modules.
-    kin = [other for other in languages.values() if other.imports == row.imports]
-    suffixes = {*row.headers, *(suffix for other in kin for suffix in other.extensions)}
-    unread = [(entry, source)]
-    while unread:
-        for name in _candidates(*unread.pop(), row):
-            if name in files or not os.path.isfile(folder / name):
-                continue
-            # Links are followed first, so that none leads to test data or out of the folder.
-            found = (folder / name).resolve()
-            if found.is_relative_to(folder) and found.suffix in suffixes and found not in forbidden:
-                files[name] = content = read_source(found)
-                unread.append((name, content))
-        if len(files) > MAX_FILES:
-            fix = "name their folder under 'libraries' in judge.yaml"
-            raise InvalidInput(f"it uses more than {MAX_FILES} local files", fix, Place(path))
-    return Program(path.name, row.name, files, (entry,), origin=path)
+    entry = folder / path.name
+    if row.extensions and path.suffix not in row.extensions:
+        entry = folder / (path.stem + row.extensions[0])
+    within = within and within.resolve()
+    local = LocalFiles(entry, source, row, languages, hidden=hidden, within=within, jury=jury)
+    local.collect(arguments)
+    root = Path(os.path.commonpath([folder, *(file.parent for file in local.files)]))
+    names = {file: file.relative_to(root).as_posix() for file in local.files}
+    units = tuple(names[unit] for unit in local.units)
+    return Program(
+        path.name,
+        row.name,
+        {names[file]: content for file, content in local.files.items()},
+        (names[entry], *units),
+        origin=path,
+        home="" if folder == root else folder.relative_to(root).as_posix(),
+        optional_sources=units,
+        absolute_files=tuple(map(str, local.absolute)),
+        standard=standard_named(language or "", row),
+    )
+
+
+def read_programs(
+    paths: Sequence[Path],
+    languages: Mapping[str, Language],
+    *,
+    listed: Collection[str] = (),
+    hidden: Collection[Path] = (),
+) -> dict[str, Program]:
+    """The solutions among the sources of one folder, by name. None can use another.
+
+    A source that another one uses, that has no code to run and is not `listed`, is no solution.
+    """
+    programs = {path.name: read_program(path, languages, hidden=hidden) for path in paths}
+    used = used_names(programs.values())
+    for name in used.intersection(programs).difference(listed):
+        if is_module(programs[name], languages[programs[name].language]):
+            del programs[name]
+    if not used.intersection(programs):
+        return programs
+    kept = [path for path in paths if path.name in programs]
+    hidden = {*hidden, *(path.resolve() for path in kept)}
+    return {path.name: read_program(path, languages, hidden=hidden) for path in kept}
+
+
+def used_names(programs: Collection[Program]) -> set[str]:
+    """The files and folders beside these programs that they use."""
+    return {name.partition("/")[0] for program in programs for name in program.local_files()}
+
+
+def hidden_from_submissions(problem: Problem) -> set[Path]:
+    """The problem's own files, for `read_program`."""
+    origins = (each.program.origin for each in problem.solutions if each.program.origin)
+    data = (each for case in problem.cases for each in (case.input, case.answer))
+    hidden = {path.resolve() for path in (problem.folder, *problem.private_paths, *origins)}
+    return hidden | {path for path in data if isinstance(path, Path)}
 
 
 def is_module(program: Program, language: Language) -> bool:
     """Whether the source only defines things, for other files to use."""
     source = program.files[program.sources[0]]
-    pattern = re.compile(language.entry_point, re.MULTILINE)
-    return isinstance(source, bytes) and not pattern.search(language.code_in(source))
+    return isinstance(source, bytes) and not outline_of(language.parser, source).is_program()
 
 
 def _choose_language(
@@ -78,29 +107,3 @@ def _choose_language(
         fix = "give it a known extension such as .py or .cpp, or add the language to judge.yaml"
         raise InvalidInput(f"no language has the extension '{path.suffix}'", fix, Place(path))
     return "pypy" if name == "python" and re.match(rb"#![^\n]*pypy", source) else name
-
-
-def _candidates(importer: str, source: bytes, language: Language) -> Iterator[str]:
-    """Relative paths that the file `importer` may mean by its imports."""
-    if not language.imports:
-        return
-    text = language.code_in(source)
-    dotted = any("{dotted}" in module for module in language.modules)
-    names: set[str] = set()
-    for match in re.finditer(language.imports, text, re.MULTILINE):
-        if not dotted:
-            names.update(match.groups())
-            continue
-        *package, members = match.groups(default="")
-        # `from a.b import c` may load a, a.b and a.b.c.
-        for member in re.findall(r"[\w.]+|\*", members):
-            parts = re.findall(r"\w+", ".".join([*package, member]))[:32]
-            names.update("/".join(parts[: end + 1]) for end in range(len(parts)))
-    if language.defines:
-        names -= {name for found in re.finditer(language.defines, text) for name in found.groups()}
-    for name in sorted(names):
-        for base in dict.fromkeys((os.path.dirname(importer), "")):
-            for module in language.modules:
-                path = os.path.normpath(os.path.join(base, module.format(name=name, dotted=name)))
-                if not path.startswith(("/", "../")):
-                    yield path

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 
 from judge import data
 from judge.errors import InvalidInput, Place, suggest
-from judge.formats.sources import MAX_SOURCE_BYTES, read_program
-from judge.languages import Language, language_named, language_of, source_languages
+from judge.formats.local_files import MAX_SOURCE_BYTES
+from judge.formats.sources import read_program, used_names
+from judge.languages import Language, language_named, language_of, source_languages, standard_named
 from judge.model.marks import Misfit, Submission, Submitter
 from judge.model.program import MIB, Program
 from judge.text import byte_size, clip, natural_key, visible
@@ -92,7 +93,7 @@ class SubmissionReader:
             raise InvalidInput(f'"code" is larger than {byte_size(MAX_SOURCE_BYTES)}', "remove it")
         entry = "main" + language.extensions[0]
         program = Program(entry, language.name, {entry: source.replace(b"\r\n", b"\n")}, (entry,))
-        return Submission(name, problem, program)
+        return Submission(name, problem, replace(program, standard=standard_named(word, language)))
 
     def _problem(self, word: str) -> str:
         """Letter case, spaces, `-` and `_` are forgiven, since `two-sum` must be `TwoSum.java`."""
@@ -137,7 +138,7 @@ class SubmissionReader:
             except InvalidInput as error:
                 misfits[path.name] = Misfit(Place(path), error.cause, error.fix)
             else:
-                imported.update(name.partition("/")[0] for name in program.files)
+                imported |= used_names([program])
                 yield Place(path), Submission(submitter, problem, program)
         yield from (misfit for name, misfit in misfits.items() if name not in imported)
 
@@ -146,7 +147,7 @@ class SubmissionReader:
         if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(path.parent)):
             cause = "this link leads out of the submitter's folder"
             raise InvalidInput(cause, "put the source itself here")
-        return replace(read_program(path, self._languages), origin=None)
+        return replace(read_program(path, self._languages, within=path.parent), origin=None)
 
 
 def _letters(name: str) -> str:

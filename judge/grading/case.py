@@ -49,10 +49,7 @@ def perform(
         and (answer_bytes := data.size(case.answer)) * 1.5 > limits.output_bytes
     ):
         limits = replace(limits, output_bytes=2 * answer_bytes)
-    files, program = case.files, build.program
-    if problem.stage_program_files:
-        files = {n: c for n, c in program.files.items() if n not in program.sources} | files
-    invocation = Invocation(case.data, limits, case.args, files)
+    invocation = Invocation(case.data, limits, case.args, case.files)
     if judging.interactor or judging.max_passes > 1:
         from judge.grading.dialogue import converse
 

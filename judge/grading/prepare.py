@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from judge import data
 from judge.errors import InvalidInput, MachineError, Place
-from judge.execute import runcache
 from judge.execute.cache import Stored
 from judge.execute.describe import ending
 from judge.execute.run import Invocation, Run
@@ -111,7 +110,8 @@ def generate(
     session: Session, source: Generated, place: Place | None, *, cached: bool = True
 ) -> Data:
     build = jury.build_trusted(session, source.program, "generator")
-    run = session.run(build, _generating(source), cached=cached)
+    # Without a sandbox, nothing tells which data files a generator has read.
+    run = session.run(build, _generating(source), cached=cached and session.sandbox != "none")
     call = " ".join((source.program.name, *source.args))
     if not run.succeeded or thread_died(run.stderr):
         trouble = THREAD_DIED if run.succeeded else ending(run)
@@ -136,8 +136,8 @@ def _generated(run: Run) -> Data:
 def _cached_digest(session: Session, source: Generated) -> str | None:
     """That of the input which the same call made last time."""
     build = jury.build_trusted(session, source.program, "generator")
-    runs = runcache.recall(session.cache, session.key(build, _generating(source)))
-    return data.digest(_generated(runs[0])) if runs and runs[0].succeeded else None
+    run = session.last_run(build, _generating(source))
+    return data.digest(_generated(run)) if run and run.succeeded else None
 
 
 def _jury_programs(problem: Problem) -> list[tuple[Program, str]]:

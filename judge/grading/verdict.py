@@ -19,6 +19,9 @@ _LIMIT_VERDICTS = {
     Stop.OUTPUT: Verdict.OLE,
     Stop.DISK: Verdict.OLE,
     Stop.TASKS: Verdict.RE,
+    Stop.DISK_FULL: Verdict.JE,
+    Stop.KILLED: Verdict.JE,
+    Stop.STARVED: Verdict.JE,
 }
 _EXCEPTION = re.compile(
     rb'^(?:Exception in thread "[^"\n]{0,80}" )?([\w.]{1,80}(?:Error|Exception)\b.{0,120})', re.M

@@ -7,7 +7,14 @@ from pathlib import PurePosixPath
 from judge.languages.row import Language
 from judge.languages.table import LANGUAGES
 
-__all__ = ["LANGUAGES", "Language", "language_named", "language_of", "source_languages"]
+__all__ = [
+    "LANGUAGES",
+    "Language",
+    "language_named",
+    "language_of",
+    "source_languages",
+    "standard_named",
+]
 
 _ALIASES = {"g++": "cpp", "gcc": "c", "golang": "go", "node": "js", "node.js": "js", "nodejs": "js"}
 
@@ -37,6 +44,12 @@ def language_named(word: str, languages: Mapping[str, Language]) -> str | None:
         if found := language_of(f"source.{name}", languages):
             return found
     return None
+
+
+def standard_named(word: str, language: Language) -> str:
+    """The version that a name such as `GNU C++11` or `C++ 20 (gcc 12.2)` asks for, if any."""
+    found = re.search(r"\b(?:[cg]\+\+|cpp|c) ?(\d\d)(?![\d.])", word.lower())
+    return found[1] if found and found[1] in language.standards else ""
 
 
 def source_languages(languages: Mapping[str, Language]) -> list[str]:

@@ -1,5 +1,4 @@
-import re
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
@@ -22,8 +21,10 @@ class Language(Struct, frozen=True):
     library_variable: str = ""
     out_of_memory: str = ""
     """What the runtime prints, as a pattern, when it dies for lack of heap."""
+    runtime_files: tuple[str, ...] = ()
+    """Globs of the toolchain's own files outside its prefix and the system folders."""
     readable: tuple[str, ...] = ()
-    """Globs of what the toolchain needs outside its own prefix and the system folders."""
+    """Globs of the user's files that programs may read."""
     installed: tuple[str, ...] = ()
     """Globs of the folders that libraries are installed in. A change there outdates runs."""
     needs: tuple[str, ...] = ()
@@ -32,26 +33,28 @@ class Language(Struct, frozen=True):
     packages: str = ""
     """The Debian packages that provide it."""
     source_name: str = ""
-    """A lone source is built under this name, where the compiler is strict about names."""
+    """The entry file is built under this name, where the compiler is strict about names."""
     support_files: dict[str, str] = {}
     """Put in a build, by name."""
     support_needed: str = ""
     """A pattern for the sources that get them. The others may list their folder, and see none."""
-    imports: str = ""
-    """A pattern whose groups name the local files that a source uses."""
-    defines: str = ""
-    """Where `imports` only guesses: a pattern whose groups are the source's own names."""
-    not_code: str = ""
-    """A pattern for comments and strings, in which the other patterns must not look."""
-    modules: tuple[str, ...] = ()
-    """Where an imported name may lie, beside the source."""
+    parser: str = ""
+    """The class in `judge.languages.outline` that finds what a source imports."""
+    standards: tuple[str, ...] = ()
+    """The versions of the language that a submission may ask for."""
+    drops_byte_order_mark: bool = False
+    """Its runtime may start the output with one that contest sites' runtimes do not."""
     headers: tuple[str, ...] = ()
     """Extensions of files that may be imported but are never programs."""
-    entry_point: str = ""
-    """A pattern that tells a program from a module."""
     hello: str = ""
     """A program that prints `42`, for the self-test."""
 
-    def code_in(self, source: bytes) -> str:
-        text = source.decode(errors="replace")
-        return re.sub(self.not_code, " ", text) if self.not_code else text
+    def is_source(self, name: str) -> bool:
+        """Whether a file of a program is code, rather than data. A header may have no extension."""
+        suffix = PurePosixPath(name).suffix
+        python = suffix == ".py" and self.name == "pypy"
+        return (
+            python
+            or suffix in (*self.extensions, *self.headers)
+            or bool(self.headers and not suffix)
+        )

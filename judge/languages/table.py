@@ -22,12 +22,26 @@ _C = Language(
     env={"ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:quarantine_size_mb=16"},
     library_flag="-I{library}",
     packages="gcc",
-    imports=r"""^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)""",
-    modules=("{name}",),
+    installed=("/usr/local/include",),
+    standards=("89", "90", "99", "11", "17"),
+    parser="c.C",
     headers=(".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tcc"),
-    entry_point=r"\bmain\s*\(",
     hello='#include <stdio.h>\nint main(void) { puts("42"); }\n',
 )
+
+# compile() lets a byte that is not UTF-8 pass in a comment, but running the file does not.
+_PYTHON_SYNTAX_CHECK = """\
+import sys
+sys.tracebacklimit = 0
+for name in sys.argv[1:]:
+    source = open(name, 'rb').read()
+    compile(source, name, 'exec')
+    try:
+        b'coding' in b''.join(source.split(b'\\n')[:2]) or source.decode()
+    except UnicodeError as error:
+        line = source.count(b'\\n', 0, error.start) + 1
+        sys.exit('%s:%d: this is not UTF-8 text; save the file as UTF-8' % (name, line))
+"""
 
 _PYTHON = Language(
     name="python",
@@ -36,8 +50,7 @@ _PYTHON = Language(
     run=("python3", "{source}"),
     syntax_check=(
         "-c",
-        "import sys; sys.tracebacklimit = 0\n"
-        "for name in sys.argv[1:]: compile(open(name, 'rb').read(), name, 'exec')",
+        _PYTHON_SYNTAX_CHECK,
         "{sources}",
     ),
     # A fixed hash seed makes the order of a set, and so the verdict, the same in every run.
@@ -51,7 +64,7 @@ _PYTHON = Language(
         "multiprocessing.py": Path(__file__).with_name("multiprocessing_shim.py").read_text("utf-8")
     },
     support_needed=r"multiprocessing|concurrent",
-    readable=("/etc/python3*", "~/.local/lib/py*"),
+    runtime_files=("/etc/python3*", "~/.local/lib/py*"),
     installed=(
         "{prefix}/lib/py*/*-packages",
         "{prefix}/local/lib/py*/*-packages",
@@ -60,9 +73,7 @@ _PYTHON = Language(
     library_variable="PYTHONPATH",
     out_of_memory=r"\n  [^\n]*\n[\w.]*MemoryError\b[^\n]*\s*\Z",
     packages="python3",
-    imports=r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*|[\w., \t*]+)",
-    modules=("{dotted}.py", "{dotted}/__init__.py"),
-    entry_point=r"^(?:if __name__|for |while |\w+\(|sys\.stdout)",
+    parser="python.Python",
     hello="print(42)\n",
 )
 
@@ -83,17 +94,10 @@ _JAVA = Language(
     run=(*_JAVA_RUN, "-cp", "{build}:{libraries}", "{main_class}"),
     library_variable="CLASSPATH",
     out_of_memory=r"Terminating due to java\.lang\.OutOfMemoryError",
-    readable=("/etc/java*",),
+    runtime_files=("/etc/java*",),
     version_args=("-version",),
-    # A class of the same package needs no import, so any name that the source does not define.
-    imports=r"\b([A-Z]\w*)",
-    defines=r"\b(?:class|interface|enum|record)\s+(\w+)|\b(\w+)\s*=(?!=)"
-    r"|(?:\b(?:int|long|double|char|boolean|String)\s|[\]>])\s*(\w+)\s*[,;:)]",
-    not_code=r'//.*|/\*[\s\S]*?(?:\*/|\Z)|"""[\s\S]*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*+"?'
-    r"|'(?:\\.|[^'\\\n])*+'?",
-    modules=("{name}.java",),
-    entry_point=r"\bvoid\s+main\s*\(",
     packages="default-jdk-headless",
+    parser="units.Java",
     hello="class Hello { public static void main(String[] a) { System.out.println(42); } }\n",
 )
 
@@ -108,6 +112,7 @@ _ROWS = (
         debug_flags=(*_C.debug_flags, "-D_GLIBCXX_ASSERTIONS"),
         out_of_memory=r"terminate called after throwing an instance of 'std::bad_alloc'",
         packages="g++",
+        standards=("98", "03", "11", "14", "17", "20", "23"),
         hello='#include <iostream>\nint main() { std::cout << 42 << "\\n"; }\n',
     ),
     _PYTHON,
@@ -117,8 +122,9 @@ _ROWS = (
         title="PyPy",
         extensions=(".pypy",),
         run=("pypy3", "{source}"),
-        # PyPy sizes its nursery by the processor's cache, which is huge on servers.
-        env={**_PYTHON.env, "PYPY_GC_NURSERY": "4MB"},
+        # PyPy sizes its nursery by the processor's cache, which is huge on servers, and lets
+        # garbage grow by a share of the machine's memory.
+        env={**_PYTHON.env, "PYPY_GC_NURSERY": "4MB", "PYPY_GC_MAX_DELTA": "32MB"},
         packages="pypy3",
     ),
     _JAVA,
@@ -131,27 +137,26 @@ _ROWS = (
             "kotlinc -J-Xmx1g -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Djava.io.tmpdir=."
             " -nowarn -include-runtime -d main.jar {sources}"
         ),
-        run=(*_JAVA_RUN, "-jar", "{build}/main.jar"),
+        run=(*_JAVA_RUN, "-cp", "{build}/main.jar", "{main_class}"),
         library_variable="",
-        imports="",
-        entry_point=r"\bfun\s+main\b",
         needs=("java",),
         packages="kotlin",
+        parser="units.Kotlin",
         hello="fun main() { println(42) }\n",
     ),
     Language(
         name="rust",
         title="Rust",
         extensions=(".rs",),
-        compile=_words("rustc -O --edition 2021 --crate-name main -o {binary} {source}"),
+        compile=_words(
+            "rustc -O --edition 2021 --cfg ONLINE_JUDGE --crate-name main -o {binary} {source}"
+        ),
         run=("{binary}",),
         library_flag="-L{library}",
         out_of_memory=r"memory allocation of \d+ bytes failed",
         needs=("cc",),
         packages="rustc",
-        imports=r"^[ \t]*(?:pub[ \t]+)?mod[ \t]+(\w+)[ \t]*;",
-        modules=("{name}.rs", "{name}/mod.rs"),
-        entry_point=r"\bfn\s+main\b",
+        parser="modules.Rust",
         hello='fn main() { println!("42"); }\n',
     ),
     Language(
@@ -169,6 +174,7 @@ _ROWS = (
         out_of_memory=r"fatal error: (runtime: )?out of memory",
         version_args=("version",),
         packages="golang-go",
+        parser="units.Go",
         source_name="main.go",
         hello='package main\nimport "fmt"\nfunc main() { fmt.Println(42) }\n',
     ),
@@ -184,11 +190,10 @@ _ROWS = (
         support_files={".blocking.cjs": "process.stdout._handle.setBlocking(true);\n"},
         syntax_check=("--check", "{source}"),
         library_variable="NODE_PATH",
+        installed=("{prefix}/share/nodejs", "{prefix}/lib/nodejs"),
         out_of_memory=r"JavaScript heap out of memory",
         packages="nodejs",
-        imports=r"""(?:require\(|from|import)\s*["']\./([^"'\n]+)""",
-        modules=("{name}", "{name}.js", "{name}/index.js"),
-        entry_point=r"console\.log|process\.stdout",
+        parser="scripts.JavaScript",
         hello="console.log(42);\n",
     ),
     Language(
@@ -200,11 +205,10 @@ _ROWS = (
         env={"RUBY_THREAD_VM_STACK_SIZE": "{stack_bytes}"},
         library_variable="RUBYLIB",
         out_of_memory=r"\(NoMemoryError\)",
-        readable=("/var/lib/gems",),
+        runtime_files=("/var/lib/gems",),
+        installed=("/var/lib/gems/*/gems",),
         packages="ruby",
-        imports=r"""require_relative\s*\(?["']([^"'\n]+)""",
-        modules=("{name}", "{name}.rb"),
-        entry_point=r"\b(?:puts|print|p)\b",
+        parser="scripts.Ruby",
         hello="puts 42\n",
     ),
     Language(
@@ -236,17 +240,19 @@ _ROWS = (
         out_of_memory=r"Cannot allocate \d+ bytes of memory",
         needs=("erl",),
         packages="elixir",
+        parser="scripts.Elixir",
         hello="IO.puts(42)\n",
     ),
     Language(
         name="d",
         title="D",
         extensions=(".d",),
-        compile=_words("gdc -O2 -o {binary} {sources}"),
+        compile=_words("gdc -O2 -fversion=ONLINE_JUDGE -o {binary} {sources}"),
         run=("{binary}",),
         library_flag="-I{library}",
         out_of_memory=r"core\.exception\.OutOfMemoryError",
         packages="gdc",
+        parser="modules.D",
         source_name="main.d",
         hello="import std.stdio;\nvoid main() { writeln(42); }\n",
     ),
@@ -254,26 +260,28 @@ _ROWS = (
         name="haskell",
         title="Haskell",
         extensions=(".hs",),
-        compile=_words("ghc -O2 -v0 -o {binary} {source}"),
+        compile=_words("ghc -O2 -v0 -DONLINE_JUDGE -o {binary} {source}"),
         run=("{binary}",),
         library_flag="-i{library}",
-        readable=("/var/lib/ghc",),
+        runtime_files=("/var/lib/ghc",),
         packages="ghc",
-        imports=r"^import\s+(?:qualified\s+)?([\w.]+)",
-        modules=("{dotted}.hs",),
-        entry_point=r"^main\b",
+        parser="modules.Haskell",
         hello="main = print 42\n",
     ),
     Language(
         name="csharp",
         title="C#",
         extensions=(".cs",),
-        compile=_words("mcs -optimize+ -unsafe -r:System.Numerics -out:main.exe {sources}"),
+        compile=_words(
+            "mcs -optimize+ -unsafe -define:ONLINE_JUDGE -r:System.Numerics -out:main.exe {sources}"
+        ),
         run=("mono", "{build}/main.exe"),
+        drops_byte_order_mark=True,
         env={"MONO_DISABLE_SHARED_AREA": "1"},
         out_of_memory=r"System\.OutOfMemoryException",
-        readable=("/etc/mono",),
+        runtime_files=("/etc/mono",),
         packages="mono-mcs libmono-system-numerics4.0-cil",
+        parser="units.CSharp",
         hello="class Hello { static void Main() { System.Console.WriteLine(42); } }\n",
     ),
     Language(
@@ -283,16 +291,20 @@ _ROWS = (
         run=("bash", "{source}"),
         syntax_check=("-n", "{source}"),
         packages="bash",
+        parser="scripts.Bash",
         hello="echo 42\n",
-    ),
-    # A folder with its own `build` and `run`, as ICPC packages have for validators.
-    Language(
-        name="script",
-        extensions=(),
-        compile=("bash", "-c", "if [ -f build ]; then ./build || exit; fi; ls run >/dev/null"),
-        run=("bash", "-c", '"$0" "$@"', "{build}/run"),
-        packages="bash",
     ),
 )
 
-LANGUAGES = {row.name: row for row in _ROWS}
+# A folder with its own `build` and `run`, as ICPC packages have for validators.
+_SCRIPT = Language(
+    name="script",
+    extensions=(),
+    compile=("bash", "-c", "if [ -f build ]; then ./build || exit; fi; ls run >/dev/null"),
+    run=("bash", "-c", '"$0" "$@"', "{build}/run"),
+    # The scripts may start any toolchain.
+    runtime_files=tuple(dict.fromkeys(glob for row in _ROWS for glob in row.runtime_files)),
+    packages="bash",
+)
+
+LANGUAGES = {row.name: row for row in (*_ROWS, _SCRIPT)}

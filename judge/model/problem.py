@@ -166,8 +166,6 @@ class Problem(Struct, frozen=True):
     """Case files lose a BOM and CRLF, and UTF-16 becomes UTF-8. Off where bytes are bytes."""
     shared_files: dict[str, dict[str, Data]] = {}
     """By language, or `default`: files laid over a submitted program before it is built."""
-    stage_program_files: bool = False
-    """A solution's files other than its sources are put in its working folder."""
     python: str = "python"
     """The language that runs a Python solution: packages set their limits for `pypy`."""
     private_paths: tuple[Path, ...] = ()
@@ -206,6 +204,13 @@ class Problem(Struct, frozen=True):
 
     def judging_of(self, case: Case) -> Judging:
         return case.judging or self.judging
+
+    def judging_programs(self) -> list[Program]:
+        """The checkers, interactors and graders, which have a say in a result."""
+        judgings = {id(each): each for each in map(self.judging_of, self.cases)}.values()
+        graders = (node.grader for node in tree.walk()) if (tree := self.stated_score_tree) else ()
+        programs = [member.program for each in judgings for member in each.output_programs]
+        return programs + [grader.program for grader in graders if grader]
 
     def lacks_answer(self, case: Case) -> bool:
         """Whether nothing can be judged on the case until it is given one."""

@@ -1,5 +1,6 @@
 """Programs, and the limits that they run under."""
 
+import posixpath
 from pathlib import Path
 
 from msgspec import Struct
@@ -32,3 +33,20 @@ class Program(Struct, frozen=True):
     origin: Path | None = None
     main_class: str | None = None
     """For the JVM, when it should not be worked out from the entry point."""
+    home: str = ""
+    """The folder among `files` that it is built and run from, when it uses files above that."""
+    optional_sources: tuple[str, ...] = ()
+    """Those of `sources` that are compiled only if it does not build without them."""
+    absolute_files: tuple[str, ...] = ()
+    """The files that it names by an absolute path, and reads where they lie."""
+    standard: str = ""
+    """The version of the language that was asked for, such as `11` for C++11."""
+
+    def from_home(self, name: str) -> str:
+        """One of `files`, as a path from `home`."""
+        return posixpath.relpath(f"/{name}", f"/{self.home}")
+
+    def local_files(self) -> dict[str, Data]:
+        """All but the entry point, by their paths from `home`."""
+        others = (item for item in self.files.items() if item[0] not in self.sources[:1])
+        return {self.from_home(name): content for name, content in others}

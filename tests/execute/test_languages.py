@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -5,10 +6,9 @@ import sys
 import pytest
 import yaml
 
-from judge.execute.toolchain import MissingToolchain
-from judge.languages import LANGUAGES, language_named, language_of
+from judge.languages import LANGUAGES, language_named, language_of, standard_named
 from judge.model.program import Limits
-from tests.helpers import PROGRAMS, grade, problem
+from tests.helpers import PROGRAMS, grade, problem, program, require_toolchain
 
 SOURCES = yaml.safe_load((PROGRAMS / "languages.yaml").read_text())
 ONE_CASE = {"problems/p/cases.yaml": "- {input: 1, output: 42}"}
@@ -37,15 +37,6 @@ def test_every_language_has_a_program():
 )
 def test_languages_as_data_sets_name_them(word, language):
     assert language_named(word, LANGUAGES) == language
-
-
-def require_toolchain(session, name):
-    try:
-        session.toolchain(language_of(name, LANGUAGES))
-    except MissingToolchain as missing:
-        if os.environ.get("JUDGE_TEST_EVERY_LANGUAGE"):
-            raise
-        pytest.skip(missing.cause)
 
 
 @pytest.mark.parametrize("name", SOURCES)
@@ -235,3 +226,76 @@ def test_debug_shows_sanitizer_findings(judge, workspace):
     assert "signed integer overflow" in " ".join(done.stdout.split())
     workspace({"aborts.c": "#include <stdlib.h>\nint main() {\n  abort();\n}"})
     assert " aborts.c:3" in judge("submit", "p", "aborts.c", "--debug").stdout
+
+
+@pytest.mark.parametrize(
+    "name, source",
+    [
+        ("churn.pypy", "a = [1] * 15000000\nfor _ in range(60): b = [1] * 1000000\nprint(42)"),
+        (
+            "mark.cs",
+            """
+            using System;
+            class P { static void Main() {
+            #if !ONLINE_JUDGE
+                Console.SetIn(new System.IO.StreamReader("input.txt"));
+            #endif
+                Console.OutputEncoding = System.Text.Encoding.UTF8;
+                Console.WriteLine(42);
+            } }
+            """,
+        ),
+        ("symbol.rs", 'fn main() { if cfg!(ONLINE_JUDGE) { println!("42") } }'),
+        ("symbol.d", "import std.stdio;\nvoid main() { version (ONLINE_JUDGE) writeln(42); }"),
+        ("symbol.hs", "{-# LANGUAGE CPP #-}\n#ifdef ONLINE_JUDGE\nmain = print 42\n#endif\n"),
+        ("a.kt", "object Main { @JvmStatic fun main(args: Array<String>) = println(42) }"),
+        ("bisect.py", "import bisect\nprint(bisect.bisect(range(99), 41))"),
+        ("re.py", "import fractions\nprint(fractions.Fraction('84/2'))"),
+    ],
+)
+def test_programs_that_contest_sites_accept(session, name, source):
+    require_toolchain(session, name)
+    result = grade(session, problem((b"", b"42"), limits=Limits(10)), name, source)
+    assert result.verdict == "AC", result.cases[0]
+
+
+def test_a_renamed_file_keeps_its_name_in_a_traceback(session):
+    result = grade(session, problem((b"", b"")), "bisect.py", "import bisect\n1 / 0")
+    assert b'File "bisect.py", line 2' in result.cases[0].stderr
+
+
+def test_an_instance_main_method_is_found(session):
+    """Java 25 runs it. An older one is at least told the right class, and says what it lacks."""
+    require_toolchain(session, "a.java")
+    source = "class Helper { private void main() {} }\nclass Start { void main() {} }"
+    assert session.build(program("a.java", source)).main_class == "Start"
+
+
+def test_a_latin_1_byte_in_a_comment(judge, workspace, session):
+    require_toolchain(session, "A.java")
+    main = b'class A { public static void main(String[] a) { System.out.println("42%s"); } }'
+    files = {"A.java": b"// caf\xe9\n" + main % b"", "B.java": main % b"\xe9"}
+    workspace(ONE_CASE | files | {"c.py": b"print(42)\n# caf\xe9\n"})
+    done = judge("submit", "p", "A.java", "B.java", "c.py", "--json")
+    assert [each["verdict"] for each in done.solutions.values()] == ["AC", "CE", "CE"]
+    assert "c.py:2: this is not UTF-8" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "word, standard",
+    [
+        *(("GNU C++11", "11"), ("cpp.g++17", "17"), ("C++ 20 (gcc 12.2)", "20"), ("cpp14", "14")),
+        *(("C++ (GCC 11.2)", ""), ("g++ 11.4", ""), ("C++", ""), ("C++47", "")),
+    ],
+)
+def test_the_version_in_a_languages_name(word, standard):
+    assert standard_named(word, LANGUAGES["cpp"]) == standard
+
+
+def test_the_version_is_honoured(judge, workspace, tmp_path):
+    code = "#include <iostream>\nusing namespace std;\nint size = 42;\nint main() { cout << size; }"
+    lines = [{"id": w, "problem": "p", "language": w, "code": code} for w in ("GNU C++11", "C++")]
+    workspace(ONE_CASE | {"in.jsonl": "\n".join(map(json.dumps, lines))})
+    judge("grade", "--submissions", "in.jsonl", "--out", "out.jsonl")
+    results = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
+    assert {each["id"]: each["verdict"] for each in results} == {"GNU C++11": "AC", "C++": "CE"}

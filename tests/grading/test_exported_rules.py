@@ -21,7 +21,7 @@ from judge.grading.case import Unchecked, assess
 from judge.languages import LANGUAGES
 from judge.model.problem import Case, Comparison, Judging, JuryProgram, Solution
 from judge.model.program import Limits
-from tests.helpers import grade, problem, program
+from tests.helpers import grade, problem, program, require_toolchain
 
 FINISHED = Run(Limits(), Stop.FINISHED, 0, 0, 0, 0, 0, b"", b"")
 
@@ -222,3 +222,28 @@ def test_a_language_row_that_adds_code_is_refused(words, refused):
     with pytest.raises(JudgeError) as error:
         self_contained(task, languages)
     assert f"languages.cpp in judge.yaml has `{refused}`" in error.value.cause
+
+
+def test_a_java_checker_with_a_data_file_runs_in_its_export(judge, workspace, session):
+    require_toolchain(session, "Check.java")
+    checker = """
+        import java.nio.file.*;
+        public class Check { public static void main(String[] a) throws Exception {
+            String wanted = Files.readString(Path.of("right.txt"));
+            System.exit(Files.readString(Path.of(a[1])).trim().equals(wanted) ? 0 : 1);
+        } }
+    """
+    workspace(
+        {
+            "problems/p/problem.yaml": "checker: {program: Check.java, protocol: testlib}\n"
+            "solutions: {wrong.sh: WA}",
+            "problems/p/Check.java": checker,
+            "problems/p/right.txt": "42",
+            "problems/p/cases.yaml": "- {input: 1, output: 42}",
+            "problems/p/solutions/right.sh": "echo 42",
+            "problems/p/solutions/wrong.sh": "echo 43",
+        }
+    )
+    assert (done := judge("export", "p", "--to", "out")).returncode == 0, done.stderr
+    verdicts = [each["verdict"] for each in judge("run", "out", "--json").solutions.values()]
+    assert verdicts == ["AC", "WA"]

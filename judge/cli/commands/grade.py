@@ -98,7 +98,10 @@ def command(
     private = [source, *own_files]
     private += [path for each in named.values() for path in (each.folder, *each.private_paths)]
 
-    with judging.open_session(workspace, jobs=jobs) as session, Job(session, out, private) as job:
+    with (
+        judging.open_session(workspace, jobs=jobs, fresh=fresh) as session,
+        Job(session, out, private) as job,
+    ):
         with console.live_progress() as progress:
             job.take_in(reader.read(source, own_files), progress)
         misfits = _show_misfits(job)

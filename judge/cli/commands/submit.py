@@ -1,7 +1,8 @@
 import math
+import os
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from judge.errors import InvalidInput, JudgeError
 from judge.execute.session import Session
 from judge.formats.included import solution_for
 from judge.formats.load import load_problem
-from judge.formats.sources import read_program
+from judge.formats.sources import hidden_from_submissions, read_program
 from judge.formats.workspace import Workspace, workspace_for
 from judge.grading.grade import grade_settled
 from judge.grading.settle import Settled, settle
@@ -115,21 +116,20 @@ def _sources(request: _Request, workspace: Workspace) -> list[Path]:
     found = list(request.files)
     for path in request.files:
         try:
-            used = _read(path, request, workspace).files
+            used = _read(path, request, workspace).local_files()
         except JudgeError:
             continue  # judging will say why
-        found += [path.resolve().parent / name for name in used]
+        found += [Path(os.path.normpath(path.resolve().parent / name)) for name in used]
     return found
 
 
 def _read(
-    path: Path, request: _Request, workspace: Workspace, known: Sequence[Solution] = ()
+    path: Path, request: _Request, workspace: Workspace, hidden: Collection[Path] = ()
 ) -> Program:
     """As in `run`, it cannot import another solution."""
-    others = [*request.files, *(each.program.origin for each in known if each.program.origin)]
-    forbidden = {other.resolve() for other in others}
+    hidden = {*hidden, *(other.resolve() for other in request.files)}
     return read_program(
-        path, workspace.settings.languages, language=request.language, forbidden=forbidden
+        path, workspace.settings.languages, language=request.language, hidden=hidden
     )
 
 
@@ -138,7 +138,8 @@ def _judge(request: _Request, reporter: Reporter) -> int:
     workspace = workspace_for([request.argument])
     problem = judging.for_newcomer(load_problem(request.argument, workspace), request.tolerance)
     problem = request.limits.applied_to(problem)
-    programs = [_read(path, request, workspace, problem.solutions) for path in request.files]
+    hidden = hidden_from_submissions(problem)
+    programs = [_read(path, request, workspace, hidden) for path in request.files]
     solutions = _solutions(problem, programs)
     names = tuple(solution.name for solution in solutions)
     scope = Scope((problem.id,), names, flags.cases, flags.samples)

@@ -1,6 +1,7 @@
 /* The folder that a run may write to: how much is in it, and emptying it. */
 #include "launcher.h"
 #include <dirent.h>
+#include <sys/statfs.h>
 
 enum { MAX_ENTRIES = 10000, MAX_DEPTH = 32 };
 
@@ -71,6 +72,12 @@ bool folder_overflows(int folder, const struct tree *tree, int64_t max_bytes) {
     add_folder(&usage, folder, ".", 0);
     if (!fstat(folder, &facts)) add_deleted_files(&usage, facts.st_dev, tree);
     return exceeded(&usage);
+}
+
+bool folder_disk_is_full(int folder) {
+    struct statfs disk;
+    return !fstatfs(folder, &disk) && disk.f_blocks &&
+           (disk.f_bavail * disk.f_bsize < FULL_DISK_BYTES || (disk.f_files && !disk.f_ffree));
 }
 
 /* Returns whether it got anywhere. Folders that lie too deep are lifted for a later pass. */

@@ -130,7 +130,8 @@ static bool reap(struct run *run) {
     return pid == 0;
 }
 
-static enum stop measure(struct run *run, int64_t tick, int64_t since_tick_us, bool held_up) {
+static enum stop measure(struct run *run, int64_t tick, int64_t wall_us, int64_t since_tick_us,
+                         bool held_up) {
     struct reply *used = &run->reply;
     const struct request *limit = &run->request;
     tree_scan(run->tree);
@@ -139,9 +140,9 @@ static enum stop measure(struct run *run, int64_t tick, int64_t since_tick_us, b
     int64_t cpu_us = max(run->reaped_us + run->tree->unreaped_us, tree_sampled_cpu_us(run->tree));
     used->cpu_us = max(used->cpu_us, cpu_us);
     used->memory_bytes = tree_memory_bytes(run->tree, used->memory_bytes);
-    if (run->tree->runnable || held_up) run->runnable_us += since_tick_us;
+    if (run->tree->stopped || since_tick_us > PAUSE_US) used->flags |= PAUSED;
+    if (run->tree->runnable || held_up || since_tick_us > PAUSE_US) run->runnable_us += since_tick_us;
     used->waited_us = max(run->runnable_us - used->cpu_us, 0);
-    int64_t wall_us = now_us() - run->started_us;
 
     if (used->memory_bytes > limit->memory_bytes) return MEMORY;
     if (used->cpu_us > limit->cpu_us) return CPU;
@@ -149,10 +150,9 @@ static enum stop measure(struct run *run, int64_t tick, int64_t since_tick_us, b
     if (wall_us - used->waited_us > limit->clock_us) return CLOCK;
     if (wall_us > STARVED_CLOCK_FACTOR * limit->clock_us) return CLOCK;
     if (run->tree->task_count > MAX_TASKS + MAX_TASKS / 2) return TASKS;
-    if (tick % TICKS_PER_DISK_CHECK == 0 &&
-        folder_overflows(run->folder, run->tree, limit->disk_bytes))
-        return DISK;
-    return FINISHED;
+    if (tick % TICKS_PER_DISK_CHECK) return FINISHED;
+    if (folder_disk_is_full(run->folder) && !folder_is_empty(run->folder)) used->flags |= DISK_FILLED;
+    return folder_overflows(run->folder, run->tree, limit->disk_bytes) ? DISK : FINISHED;
 }
 
 static bool told_to_quit(int signals) {
@@ -201,7 +201,7 @@ static enum stop watch(struct launcher *launcher, struct run *run) {
         held_up |= now < talking_until_us;
         if (now >= due_us) {
             int64_t spent_us = read_clock_us(CLOCK_THREAD_CPUTIME_ID);
-            enum stop stop = measure(run, ++tick, now - ticked_us, held_up);
+            enum stop stop = measure(run, ++tick, now - run->started_us, now - ticked_us, held_up);
             if (stop != FINISHED) return stop;
             ticked_us = now, held_up = false;
             /* A big tree is measured less often, so that measuring takes little of a core. */
@@ -305,6 +305,7 @@ static bool serve(struct launcher *launcher) {
     tree.process_count = tree.task_count = tree.departed_us = 0;
     run.stdio[0] = passed[0], streams.peer = passed[1];
     streams.spill = -1;
+    streams.drops_byte_order_mark = run.request.flags & DROPS_BYTE_ORDER_MARK;
     streams.max_output_bytes = run.request.output_bytes;
     run.folder_path = next_string(&cursor);
     run.stdin_path = next_string(&cursor);
@@ -330,6 +331,7 @@ static bool serve(struct launcher *launcher) {
     }
     if (run.folder >= 0 && !folder_is_empty(run.folder)) {
         tree.process_count = 0;
+        if (folder_disk_is_full(run.folder)) run.reply.flags |= DISK_FILLED;
         if (run.reply.stop == FINISHED && folder_overflows(run.folder, &tree, run.request.disk_bytes))
             run.reply.stop = DISK;
         if (own_folder || run.reply.stop != FINISHED) folder_empty(run.folder);

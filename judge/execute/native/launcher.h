@@ -32,9 +32,11 @@ struct request {
 };
 struct reply {
     int64_t stop, status, cpu_us, wall_us, waited_us, memory_bytes;
-    int64_t output_bytes, inline_bytes, stderr_bytes;
+    int64_t output_bytes, inline_bytes, stderr_bytes, flags;
 };
-enum { BUILDING = 1 };
+enum { BUILDING = 1, DROPS_BYTE_ORDER_MARK = 2 };
+enum { PAUSED = 1, DISK_FILLED = 2 };
+enum { PAUSE_US = 500000, FULL_DISK_BYTES = 1 << 17 };
 enum stop { FINISHED, CPU, CLOCK, MEMORY, OUTPUT, DISK, TASKS, CANCELLED, FAILED };
 enum { MAX_TASKS = 256, INLINE_BYTES = 1 << 16, STDERR_END_BYTES = 1 << 14 };
 
@@ -44,6 +46,7 @@ struct tree {
     struct process alive[2 * MAX_TASKS];
     int process_count, task_count;
     bool runnable;       /* some thread wanted a core, or the disk */
+    bool stopped;        /* some thread was suspended by a signal */
     int64_t departed_us; /* CPU time last seen of processes that are gone */
     int64_t unreaped_us; /* CPU time of the living and of the children that they waited for */
 };
@@ -55,6 +58,7 @@ void tree_kill(struct tree *tree, pid_t group);
 /* folder.c: the one folder that a run may write to. */
 bool folder_is_empty(int folder);
 bool folder_overflows(int folder, const struct tree *tree, int64_t max_bytes);
+bool folder_disk_is_full(int folder);
 void folder_empty(int folder);
 
 /* streams.c: standard output and error. */
@@ -63,7 +67,7 @@ struct streams {
     int peer;     /* in an interaction, else -1 */
     int spill;
     const char *spill_path;
-    bool roomy;
+    bool roomy, drops_byte_order_mark;
     int failure;
     int64_t output_bytes, max_output_bytes, stderr_bytes, turns;
     size_t unsent_from, unsent_to;

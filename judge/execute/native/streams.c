@@ -56,6 +56,13 @@ static void spill(struct streams *streams, size_t length) {
 
 ssize_t streams_read_output(struct streams *streams) {
     ssize_t length = read_or_close(&streams->out, streams->chunk, sizeof streams->chunk);
+    if (streams->drops_byte_order_mark && length) {
+        streams->drops_byte_order_mark = false;
+        if (length >= 3 && !memcmp(streams->chunk, "\xef\xbb\xbf", 3)) {
+            memmove(streams->chunk, streams->chunk + 3, length -= 3);
+            if (!length) return streams_read_output(streams);
+        }
+    }
     if (streams->peer >= 0 && length) {
         record_turn(streams, length);
         streams->unsent_from = 0, streams->unsent_to = length;

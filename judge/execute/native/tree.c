@@ -54,6 +54,7 @@ static void visit_thread(struct tree *tree, struct process *process, pid_t threa
                          const struct task_facts *facts) {
     tree->task_count++;
     tree->runnable |= facts->state == 'R' || facts->state == 'D';
+    tree->stopped |= facts->state == 'T' || facts->state == 't';
     process->rss_bytes = max(process->rss_bytes, facts->rss_pages * sysconf(_SC_PAGESIZE));
     add_children(tree, process->pid, thread, facts->state == 'D');
 }
@@ -84,7 +85,7 @@ void tree_scan(struct tree *tree) {
     static struct process before[LENGTH(tree->alive)];
     int before_count = tree->process_count;
     memcpy(before, tree->alive, before_count * sizeof *before);
-    tree->process_count = tree->task_count = tree->unreaped_us = tree->runnable = 0;
+    tree->process_count = tree->task_count = tree->unreaped_us = tree->runnable = tree->stopped = 0;
     add_children(tree, getpid(), getpid(), false);
     /* Parents come first: a child reaped meanwhile is then missed once, not counted twice. */
     for (int i = 0; i < tree->process_count; i++) visit(tree, &tree->alive[i]);

@@ -40,6 +40,10 @@ def command(step: dict[str, Any], *paths: object) -> list[str]:
     return [*words, *map(str, paths), *step["args"]]
 
 
+def folder(step: dict[str, Any]) -> Path | None:
+    return HERE / step["folder"] if step["folder"] else None
+
+
 def case_digest(given: BinaryIO, answer: BinaryIO) -> str:
     """Identifies a case, whatever a contest system does to its name and its line ends."""
     hashed = hashlib.sha256()
@@ -117,6 +121,7 @@ class Case:
         paths = (self.output, self.answer) if testlib else (self.answer, f"{self.feedback}/")
         run = subprocess.run(
             command(step, self.input, *paths),
+            cwd=folder(step),
             stdin=stdin,
             stderr=subprocess.PIPE,
             restore_signals=False,
@@ -152,7 +157,7 @@ class Case:
 
 
 def validate(step: dict[str, Any]) -> int:
-    run = subprocess.run(command(step), stderr=subprocess.PIPE)
+    run = subprocess.run(command(step), cwd=folder(step), stderr=subprocess.PIPE)
     sys.stderr.buffer.write(run.stderr)
     if run.returncode != protocols.ACCEPT_STATUS[step["protocol"]]:
         return REJECTED

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from judge.data import read
 from judge.errors import Place
+from judge.formats.local_files import read_source
 from judge.formats.package import unsupported
-from judge.formats.sources import read_source
 from judge.languages import LANGUAGES, Language, language_of
+from judge.languages.outline import outline_of
 from judge.model.problem import Judging, JuryProgram, Problem
 from judge.model.program import Data, Program
 
@@ -132,7 +133,7 @@ def _with_headers(program: Program, _: Language, folders: Sequence[Path]) -> dic
 
 
 def _with_modules(program: Program, row: Language, folders: Sequence[Path]) -> dict[str, Data]:
-    """With each module or package of a library folder whose name the program's code holds."""
+    """With each module or package of a library folder that the program imports."""
     if not (row.library_flag or row.library_variable):
         return program.files
     suffixes = {*row.extensions, *(LANGUAGES["python"].extensions * (row.name == "pypy"))}
@@ -146,16 +147,10 @@ def _with_modules(program: Program, row: Language, folders: Sequence[Path]) -> d
     files, unread = dict(program.files), list(program.files)
     beside = PurePosixPath(program.sources[0]).parent
     while unread:
-        source = read(files[unread.pop()])
-        for module in [each for each in modules if _imports(source, each)]:
+        outline = outline_of(row.parser, read(files[unread.pop()]))
+        for module in modules.keys() & {*outline.packages(), *outline.needed()}:
             for relative, path in modules.pop(module).items():
                 if (target := str(beside / relative)) not in files:
                     files[target] = read_source(path)
                     unread.append(target)
     return files
-
-
-def _imports(source: bytes, module: str) -> bool:
-    """Whether the name follows, in one statement, a word with which some language loads code."""
-    start = rb"\b(?:import|from|require|load|use|mod)\b(?:\\\n|[^\n;]){0,300}?"
-    return bool(re.search(start + rb"\b%s\b" % re.escape(os.fsencode(module)), source))

@@ -5,14 +5,16 @@ import re
 import shlex
 from pathlib import Path, PurePosixPath
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from judge.data import read, stream
 from judge.errors import Place
-from judge.execute import jvm
+from judge.execute import adapting
 from judge.formats.export import adapter
 from judge.formats.export.files import Files, safe_name
 from judge.formats.package import unsupported
+from judge.languages import LANGUAGES
+from judge.languages.outline.units import Java
 from judge.model.problem import Comparison, Judging, JuryProgram, Problem
 from judge.model.program import Program
 from judge.rules import comparison, protocols
@@ -129,32 +131,26 @@ def input_validators(problem: Problem, *, legacy: bool) -> Files:
 
 def _stands_alone(jury: JuryProgram) -> bool:
     """DOMjudge drops a validator's subfolders, and starts any one of its Python files."""
-    names = jury.program.files
-    several = jury.program.language in ("python", "pypy") and len(names) > 1
-    flat = not any("/" in name for name in names)
-    return jury.protocol == "icpc" and not jury.args and flat and not several
+    program = jury.program
+    flat = not any("/" in name for name in program.files)
+    alone = program.language == "script" or not _opens_own_files(program)
+    return jury.protocol == "icpc" and not jury.args and flat and alone
+
+
+def _opens_own_files(program: Program) -> bool:
+    """Whether it must start in its own folder, which not every judge sees to."""
+    language = LANGUAGES.get(program.language)
+    return bool(language and adapting.working_files(program, language))
 
 
 def _named_for_javac(program: Program) -> Program:
     """With a Java entry point under the name of its public class."""
-    entry = PurePosixPath(program.sources[0])
-    public = entry.suffix == ".java" and jvm.public_class(read(program.files[str(entry)]))
-    if not public:
-        return program
-    name = str(entry.with_stem(public))
-    files = {name if old == str(entry) else old: each for old, each in program.files.items()}
-    return replace(program, files=files, sources=(name, *program.sources[1:]))
+    return adapting.adapted(program, LANGUAGES["java"]) if program.language == "java" else program
 
 
 def _main_class(program: Program) -> str:
-    """The last top-level class to start before `main`, or else the one that the file names."""
     entry = program.sources[0]
-    before = re.split(rb"\bvoid\s+main\s*\(", read(program.files[entry]))[0].decode(
-        errors="replace"
-    )
-    classes = re.findall(r"^(?:\w+ )*class (\w+)", before, re.MULTILINE)
-    package = re.findall(r"^package ([\w.]+);", before, re.MULTILINE)
-    return ".".join([*package[:1], classes[-1] if classes else PurePosixPath(entry).stem])
+    return Java(read(program.files[entry])).main_class(PurePosixPath(entry).stem)
 
 
 class _Adapted:
@@ -166,8 +162,10 @@ class _Adapted:
         self._script = ["#!/bin/sh", "set -e"]
 
     def step(self, jury: JuryProgram, folder: str) -> dict[str, object]:
-        program, here = _named_for_javac(jury.program), f"{{here}}/{folder}"
-        language, entry = program.language, program.sources[0]
+        program = _named_for_javac(jury.program)
+        home = PurePosixPath(folder, program.home)
+        language, entry = program.language, program.from_home(program.sources[0])
+        here = f"{{here}}/{home}"
         for name, content in program.files.items():
             target = PurePosixPath(folder, name)
             self._files[flat := safe_name(str(target), self._files)] = content
@@ -178,9 +176,9 @@ class _Adapted:
         if language in _INTERPRETERS:
             command = [_INTERPRETERS[language], f"{here}/{entry}"]
         elif language in _BUILD:
-            sources = shlex.join(f"./{source}" for source in program.sources)
+            sources = shlex.join(f"./{program.from_home(source)}" for source in program.sources)
             build = _BUILD[language].format(sources=sources, source=shlex.quote(f"./{entry}"))
-            self._script.append(f"(cd {folder} && {build})")
+            self._script.append(f"(cd {shlex.quote(str(home))} && {build})")
             command = [f"{here}/{'run' if language == 'script' else 'program'}"]
             if language == "java":
                 command = [*_JAVA, "-cp", here, program.main_class or _main_class(program)]
@@ -192,6 +190,7 @@ class _Adapted:
             "protocol": jury.protocol,
             "command": command,
             "args": list(jury.args),
+            "folder": str(home) if _opens_own_files(program) else None,
             "files": list(dict.fromkeys([entry, *program.files])),
         }
 

@@ -11,10 +11,12 @@ from msgspec.structs import replace
 from judge.errors import InvalidInput, Place, place_of
 from judge.formats.icpc.metadata import Metadata
 from judge.formats.included import main_file
+from judge.formats.local_files import MAX_FILES, MAX_SOURCE_BYTES, read_source
 from judge.formats.package import Package
-from judge.formats.sources import MAX_FILES, MAX_SOURCE_BYTES, read_source
+from judge.formats.sources import read_program
 from judge.formats.textfile import read_bounded
 from judge.languages import Language, language_of
+from judge.languages.outline import outline_of
 from judge.model.program import Data, Program
 
 # The format's languages that have no built-in row. Naming one makes its solution a visible
@@ -71,10 +73,11 @@ class Programs:
             return Program(path.name, "script", self._files(path), tuple(scripts), origin=path)
         program = self.program(path)
         if program and not os.path.isdir(path) and (row := self._languages.get(program.language)):
-            # DOMjudge builds a lone source together with the headers beside it.
-            for header in self._package.children(path.parent):
-                if header.suffix in row.headers:
-                    program = replace(program, files=self._files(header) | program.files)
+            # DOMjudge builds a lone source together with the files beside it.
+            used = read_program(path, self._languages, within=path.parent, jury=True).local_files()
+            for other in self._package.children(path.parent):
+                if other.suffix in row.headers or other.name in used:
+                    program = replace(program, files=self._files(other) | program.files)
         return program
 
     def tools(self, folder: Path) -> list[Path]:
@@ -143,12 +146,13 @@ class Programs:
 
     def _entry_point(self, sources: list[str], files: dict[str, Data], language: str) -> str:
         row = self._languages.get(language)
-        pattern = (row.entry_point if row else "") or r"\b[mM]ain\s*\("
         starters = (
             name
             for name in sources
             if isinstance(content := files[name], bytes)
-            and re.search(pattern.encode(), content, re.MULTILINE)
+            and (
+                outline_of(row.parser, content).is_program() if row else b"main" in content.lower()
+            )
         )
         return main_file(sources) or next(starters, sources[0])
 

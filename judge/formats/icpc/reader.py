@@ -64,7 +64,6 @@ def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
         time_rule=metadata.time_rule,
         normalize_text=False,
         shared_files=programs.included(),
-        stage_program_files=True,
         python="pypy" if pypy and shutil.which(pypy.run[0]) else "python",
     )
     solutions = tuple(

@@ -72,7 +72,7 @@ class _Reader:
     ) -> None:
         self.groups = groups
         self._folder, self._spec, self._languages = folder, spec, languages
-        self._programs: dict[str, Program] = {}
+        self._programs: dict[tuple[str, ...], Program] = {}
         self._samples = 0
 
     def cases(self, given: Entries, position: int) -> Iterator[Case]:
@@ -124,11 +124,12 @@ class _Reader:
             raise InvalidInput(
                 "generate names no program", "write generate: gen.py 100", node.place
             )
-        if words[0] not in self._programs:
-            self._programs[words[0]] = program_in(
-                self._folder, words[0], node.place, self._languages
+        named = (words[0], *(word for word in words[1:] if os.path.exists(self._folder / word)))
+        if named not in self._programs:
+            self._programs[named] = program_in(
+                self._folder, words[0], node.place, self._languages, named[1:]
             )
-        return Generated(self._programs[words[0]], words[1:])
+        return Generated(self._programs[named], words[1:])
 
     def _drawn(self, case: Case, given: Entries, name: str | None) -> Iterator[Case]:
         if self._spec is None:

@@ -1,7 +1,7 @@
 """`checker:`, `interactor:`, `validators:` and `passes:` in problem.yaml."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -49,13 +49,17 @@ def read_judging(
 
 
 def program_in(
-    folder: Path, name: str, place: Place | None, languages: Mapping[str, Language]
+    folder: Path,
+    name: str,
+    place: Place | None,
+    languages: Mapping[str, Language],
+    arguments: Collection[str] = (),
 ) -> Program:
     if not os.path.isfile(folder / name):
         programs = sorted(file for file in os.listdir(folder) if language_of(file, languages))
         fix = suggest(name, programs) if programs else "name a source file in the problem's folder"
         raise InvalidInput(f"there is no program '{name}' in {Place(folder)}", fix, place)
-    return read_program(folder / name, languages)
+    return read_program(folder / name, languages, jury=True, arguments=arguments)
 
 
 def _jury_program(
@@ -69,11 +73,10 @@ def _jury_program(
         raise InvalidInput(f"the {what} needs a program and a protocol", fix, node.place)
     name = values.scalar(given["program"], "program")
     icpc = values.choice(given["protocol"], "protocol", ("testlib", "icpc")) == "icpc"
-    jury = JuryProgram(
-        program_in(folder, name, name.place, languages), "icpc" if icpc else "testlib"
-    )
     args = values.command(given["args"], "args") if "args" in given else ()
-    return replace(jury, args=args, limits=values.limits(given.get("limits"), jury.limits))
+    program = program_in(folder, name, name.place, languages, args)
+    jury = JuryProgram(program, "icpc" if icpc else "testlib", args)
+    return replace(jury, limits=values.limits(given.get("limits"), jury.limits))
 
 
 def _comparison(node: Node) -> Comparison:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from judge.errors import InvalidInput, Place, place_of, suggest
 from judge.formats import values, yamlfile
-from judge.formats.sources import is_module, read_program
+from judge.formats.sources import read_programs, used_names
 from judge.formats.yamlfile import Entries, Node
 from judge.languages import Language, language_of
 from judge.model.problem import Aside, Solution
@@ -48,7 +48,7 @@ def read_solutions(
         (folder / "solutions", values.mapping(expectations, "solutions")),
         (submitted, values.mapping(listed, EXPECTED)),
     ):
-        programs = _programs(home, expected, languages, warnings)
+        programs = _programs(home, folder, expected, languages, warnings)
         for file in expected:
             if file not in programs:
                 cause = f"there is no solution '{file}' in {Place(home)}"
@@ -61,23 +61,20 @@ def read_solutions(
 
 
 def _programs(
-    home: Path, expected: Entries, languages: Mapping[str, Language], warnings: list[str]
+    home: Path,
+    problem: Path,
+    expected: Entries,
+    languages: Mapping[str, Language],
+    warnings: list[str],
 ) -> dict[str, Program]:
     names = sorted(os.listdir(home), key=natural_key) if os.path.isdir(home) else []
     names = [name for name in names if not name.startswith((".", "__", "#")) and name[-1] != "~"]
     sources = [
         name for name in names if language_of(name, languages) and not os.path.isdir(home / name)
     ]
-    programs = {name: read_program(home / name, languages) for name in sources}
-    used = {file.partition("/")[0] for p in programs.values() for file in list(p.files)[1:]}
-    for name in used.intersection(programs).difference(expected):
-        if is_module(programs[name], languages[programs[name].language]):
-            del programs[name]
-    if used.intersection(programs):
-        others = {(home / name).resolve() for name in programs}
-        programs = {
-            name: read_program(home / name, languages, forbidden=others) for name in programs
-        }
+    paths = [home / name for name in sources]
+    programs = read_programs(paths, languages, listed=expected, hidden={problem.resolve()})
+    used = used_names(programs.values())
     harmless = {*_NOTES, *(header for row in languages.values() for header in row.headers)}
     for name in sorted(set(names).difference(sources, used)):
         if os.path.isdir(home / name):

@@ -1,15 +1,19 @@
 """The programs that problem.xml names. Their Windows binaries are never used."""
 
 import os
+import posixpath
 import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from xml.etree.ElementTree import Element
 
+from msgspec.structs import replace
+
+from judge.formats.local_files import read_source
 from judge.formats.package import Package, unsupported
 from judge.formats.polygon.descriptor import Descriptor
-from judge.formats.sources import read_program, read_source
-from judge.languages import Language, language_of
+from judge.formats.sources import read_program
+from judge.languages import Language, language_of, standard_named
 from judge.model.program import Data, Program
 
 # By the start of a source's type: cpp.g++17, java11, python.pypy3-64.
@@ -89,16 +93,21 @@ class Programs:
         if (key := (str(path), with_resources)) not in self._read:
             real = self._package.file(path)
             language = self._language(source.get("type", ""), path.name)
+            row = self._languages.get(language)
+            standard = standard_named(source.get("type", ""), row) if row else ""
             if with_resources and language in self._languages:
-                program = read_program(path, self._languages, language=language)
-                files = self._libraries() | program.files
-                self._read[key] = Program(path.name, language, files, program.sources, path)
+                program = read_program(
+                    path, self._languages, language=language, within=self._package.root, jury=True
+                )
+                beside = {posixpath.join(program.home, n): c for n, c in self._libraries().items()}
+                self._read[key] = replace(program, files=beside | program.files, standard=standard)
             else:
-                row = self._languages.get(language)
                 known = not row or language_of(path.name, self._languages) or not row.extensions
                 entry = path.name if known or not row else path.stem + row.extensions[0]
-                files = {entry: read_source(real)}
-                self._read[key] = Program(path.name, language, files, (entry,), path)
+                files: dict[str, Data] = {entry: read_source(real)}
+                self._read[key] = Program(
+                    path.name, language, files, (entry,), path, standard=standard
+                )
         return self._read[key]
 
     def _libraries(self) -> dict[str, Data]:

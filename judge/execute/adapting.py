@@ -1,0 +1,53 @@
+"""Changing a program as contest sites do, so that its toolchain takes it."""
+
+import posixpath
+import re
+
+from msgspec.structs import replace
+
+from judge import data
+from judge.languages import Language
+from judge.languages.outline import outline_of
+from judge.model.program import Data, Program
+
+
+def adapted(program: Program, language: Language) -> Program:
+    """With its entry file under a name that the toolchain accepts, and readable comments."""
+    entry, files = program.sources[0], program.files
+    if entry not in files or not language.parser:
+        return program
+    outline = outline_of(language.parser, data.read(files[entry]))
+    if language.name == "java":
+        files = files | {name: _readable(files[name], language) for name in program.sources}
+    name = language.source_name or outline.required_name(posixpath.basename(entry))
+    name = name and posixpath.join(posixpath.dirname(entry), name)
+    if not name or name in files:
+        return replace(program, files=files)
+    files = {name if known == entry else known: content for known, content in files.items()}
+    return replace(program, files=files, sources=(name, *program.sources[1:]))
+
+
+def with_standard(language: Language, standard: str) -> Language:
+    """Compiling for that version of C or C++, if the command names a version at all."""
+    words = (re.sub(r"^(-std=[a-z+]+)\w+$", rf"\g<1>{standard}", w) for w in language.compile)
+    return replace(language, compile=tuple(words)) if standard else language
+
+
+def support_files(program: Program, language: Language) -> dict[str, Data]:
+    """Those of the language that this program needs beside its entry file."""
+    needed = re.compile(language.support_needed.encode()).search
+    sources = (each for each in program.files.values() if isinstance(each, bytes))
+    if language.support_needed and not any(map(needed, sources)):
+        return {}
+    files = language.support_files.items()
+    return {posixpath.join(program.home, name): text.encode() for name, text in files}
+
+
+def working_files(program: Program, language: Language) -> list[str]:
+    """What a program of several files finds in its working folder: all but compiled code."""
+    names = program.files if len(program.files) > 1 else ()
+    return [name for name in names if not (language.compile and language.is_source(name))]
+
+
+def _readable(source: Data, language: Language) -> bytes:
+    return outline_of(language.parser, data.read(source)).with_readable_comments()

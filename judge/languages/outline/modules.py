@@ -1,0 +1,72 @@
+"""Outlines of the compiled languages that import a module by its name: Rust, Haskell and D."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+from judge.languages.outline.base import Outline, ancestors, field, strings_in, text
+
+
+class Rust(Outline):
+    grammar = "tree_sitter_rust"
+
+    def paths(self) -> Iterator[str]:
+        for item in self.holders("mod"):
+            if item.type == "mod_item" and item.child_by_field_name("body") is None:
+                nested = [item, *(node for node in ancestors(item) if node.type == "mod_item")]
+                name = "/".join(field(node, "name") for node in reversed(nested))
+                # In u.rs the module lies in u/; in the entry file and in mod.rs, beside it.
+                for folder in ("", "{stem}/"):
+                    yield from (f"{folder}{name}.rs", f"{folder}{name}/mod.rs")
+        for token in self.tokens("path", "include", "include_str", "include_bytes"):
+            sign = token.next_sibling
+            if sign and sign.type in ("=", "!") and sign.next_sibling:
+                named = sign.type == "!" or (token.parent and token.parent.type == "attribute")
+                yield from strings_in(sign.next_sibling) if named else ()
+
+    def is_program(self) -> bool:
+        return any(field(node, "name") == "main" for node in self.root.named_children)
+
+
+class Haskell(Outline):
+    grammar = "tree_sitter_haskell"
+
+    def paths(self) -> Iterator[str]:
+        for statement in self.holders("import"):
+            name = field(statement, "module").replace(".", "/")
+            yield from (f"{name}.hs", f"{name}.lhs", f"{name}.hs-boot")
+
+    def is_program(self) -> bool:
+        headers = [node for node in self.root.named_children if node.type == "header"]
+        if headers and field(headers[0], "module") != "Main":
+            return False
+        return any(text(token) == "main" for token in self.tokens("main"))
+
+
+class D(Outline):
+    """Read as tokens, since D has no tree-sitter grammar on PyPI."""
+
+    compiles_imports = True
+
+    def paths(self) -> Iterator[str]:
+        name = None
+        for word in self._words:
+            if name is not None and word in (",", ";", ":", "="):
+                yield from (f"{name}.d", f"{name}/package.d")
+                name = None if word in (";", ":") else ""
+            elif name is not None:
+                name += word.replace(".", "/")
+            elif word == "import":
+                name = ""
+
+    def is_program(self) -> bool:
+        return any(word == "main" and after[0] == "(" for word, after in pairwise(self._words))
+
+    @cached_property
+    def _words(self) -> list[str]:
+        from pygments.lexers.d import DLexer
+        from pygments.token import Comment, String
+
+        tokens = DLexer().get_tokens(self.source[: 1 << 20].decode(errors="replace"))
+        code = (word for kind, word in tokens if not {Comment, String} & set(kind.split()))
+        return [word for word in code if word.strip()]
