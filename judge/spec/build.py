@@ -103,8 +103,8 @@ class InputBuilder(ABC):
         sum_limits = constraints.sum_limits.get(id(repeat), [])
         left = [int(total.limit(values)) for total in sum_limits]
         least = [
-            max(constraints.least(b.cost, values, constraints.known_before(repeat)), 0)
-            for b in sum_limits
+            max(constraints.least(total.cost, values, constraints.known_before(repeat)), 0)
+            for total in sum_limits
         ]
         seen: list[tuple[list[str], set[str]]]
         seen = [(names, set()) for names in constraints.unique.get(id(repeat), ())]

@@ -5,14 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 from functools import partial
-from typing import Optional
 
 from judge.spec.items import Block, Line, OneOf, Repeat
 from judge.spec.operations import Each, Values
 from judge.spec.types.field import Field
 from judge.spec.types.numeric import parse_table
 
-ColumnReader = Callable[[list[str], Values], Optional[Values]]  # noqa: UP045 (Python 3.9)
+ColumnReader = Callable[[list[str], Values], "Values | None"]
 """Reads lines, given the values before them. None means that something is amiss."""
 
 

@@ -7,33 +7,35 @@ one level for each repeat around it. Which kind a `one_of` took is kept under it
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from judge.errors import Place
 from judge.spec.expression import Expression
 from judge.spec.types.field import Field
 
 
-class Line(NamedTuple):
-    fields: tuple[Field, ...]
+# These are plain classes because a NamedTuple is slow to define, and every run defines them.
+class Line:
+    def __init__(self, fields: tuple[Field, ...]) -> None:
+        self.fields = fields
 
 
-class Require(NamedTuple):
-    condition: Expression
+class Require:
+    def __init__(self, condition: Expression) -> None:
+        self.condition = condition
 
 
-class Repeat(NamedTuple):
-    times: Expression
-    body: Block
-    names: tuple[str, ...]
-    """Every name and key inside it, at any depth."""
+class Repeat:
+    def __init__(self, times: Expression, body: Block, names: tuple[str, ...]) -> None:
+        self.times, self.body = times, body
+        self.names = names
+        """Every name and key inside it, at any depth."""
 
 
-class OneOf(NamedTuple):
-    key: str
-    kinds: tuple[Block, ...]
-    names: tuple[str, ...]
-    place: Place | None
+class OneOf:
+    def __init__(
+        self, key: str, kinds: tuple[Block, ...], names: tuple[str, ...], place: Place | None
+    ) -> None:
+        self.key, self.kinds, self.names, self.place = key, kinds, names, place
 
 
 Block = tuple["Line | Require | Repeat | OneOf", ...]

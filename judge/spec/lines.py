@@ -15,8 +15,8 @@ from judge.spec.types.field import Field
 from judge.text import count
 
 BATCH_BYTES = 1 << 15
-_GAP = re.compile(rb"[ \t]")
-_NOT_BLANK = re.compile(rb"\S")
+_GAP = rb"[ \t]"
+_NOT_BLANK = rb"\S"
 # What `str.split` would also take for a space, in UTF-8, and the bytes that those start with.
 _ODD_SPACE = (
     rb"[\x0b\x0c\x1c-\x1f]|\r(?!\n|\Z)|\xc2[\x85\xa0]|\xe1\x9a\x80"
@@ -45,7 +45,7 @@ class LineReader:
         raise Violation(max(line or self.line, 1), message, place)
 
     def missing(self, what: str, field: Field) -> NoReturn:
-        ended = not _NOT_BLANK.search(self.data, self._line_start)
+        ended = not re.compile(_NOT_BLANK).search(self.data, self._line_start)
         self.fail(f"the {'input' if ended else 'line'} ends before {what}", field.place)
 
     def check_spaces(self) -> None:
@@ -55,11 +55,13 @@ class LineReader:
             self.fail(message, None, data.count(b"\n", 0, odd.start()) + 1)
 
     def check_end(self, allow_blank: bool) -> None:
-        extra = _NOT_BLANK.search(self.data, self.position)
+        if self.position >= len(self.data):
+            return
+        extra = re.compile(_NOT_BLANK).search(self.data, self.position)
         if extra and allow_blank:
             self.line += self.data.count(b"\n", self.position, extra.start())
             self.position = extra.start()
-        if extra or (not allow_blank and self.position < len(self.data)):
+        if extra or not allow_blank:
             text = self.next_text().strip()
             self.fail(f"the input should have ended, but has {quoted(text)}", None)
 
@@ -89,7 +91,7 @@ class LineReader:
             start = self._split_to
             if start >= self._line_end:
                 return False
-            gap = _GAP.search(self.data, start + BATCH_BYTES, self._line_end)
+            gap = re.compile(_GAP).search(self.data, start + BATCH_BYTES, self._line_end)
             end = self._split_to = gap.start() if gap else self._line_end
             self._tokens = self.data[start:end].decode("utf-8", "surrogateescape").split()
             self._used = 0

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import math
 import operator
-from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable
 from decimal import Decimal
@@ -106,9 +105,7 @@ def leaves(value: Any) -> Iterable[Any]:
     if not isinstance(value, LISTS):
         return () if value is None else (value,)
     if isinstance(value, Packed):
-        return chain.from_iterable(
-            b if isinstance(b, array) else leaves(b) for b in value.batches()
-        )
+        return chain.from_iterable(leaves(b) if isinstance(b, list) else b for b in value.batches())
     if _NOT_LEAVES.isdisjoint(map(type, value)):
         return value
     return chain.from_iterable(map(leaves, value))

@@ -1,14 +1,12 @@
 """Compact lists for the values of large inputs.
 
 Python takes 40 bytes for a number in a list, which an input may write in 4. A `Packed` list takes
-about as much as the text did.
+about as much as the text did. Most runs have no large input, so helpers are imported when used.
 """
 
 from __future__ import annotations
 
 import operator
-from array import array
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
@@ -65,10 +63,12 @@ class Packed:
         return len(self) == len(other) and all(map(operator.eq, self, other))
 
     def __getitem__(self, index: Any) -> Any:
+        import bisect
+
         at = range(self._starts[-1])[index]
         if isinstance(at, range):
             return self._slice(at)
-        number = bisect_right(self._starts, at) - 1
+        number = bisect.bisect_right(self._starts, at) - 1
         block = self._decoded.get(number)
         if block is None:
             # Indices that jump about would decode a block each, so then all blocks are kept.
@@ -93,6 +93,8 @@ class PackedEach(Packed):
 
 
 def _encode_block(items: Sequence[Any]) -> Any:
+    from array import array
+
     for typecode in "bhiq" if isinstance(items[0], int) else "":
         try:
             return array(typecode, items)
@@ -147,6 +149,8 @@ def find_repeat(keys: Callable[[], Iterable[Any]]) -> tuple[int, int] | None:
         return _first_pair(enumerate(first))
     if len(first) < _LARGEST_SET:
         return None
+    from array import array
+
     # A set of all keys would take 70 bytes for each. Their hashes take 8.
     buckets = [array("q") for _ in range(_HASH_BUCKETS)]
     for code in map(hash, keys()):

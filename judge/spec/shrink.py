@@ -91,7 +91,9 @@ class Shrinker:
             leaves = flatten(values[name])
             items += sum(len(str(leaf)) for leaf in leaves) if field.is_text else len(leaves)
         units = [unit for view in self.views for unit in view.read(values)]
-        digits = sum(c.digits(unit) for c in self.views if c.places for unit in c.read(values))
+        digits = sum(
+            view.digits(unit) for view in self.views if view.places for unit in view.read(values)
+        )
         order = [2 * abs(unit) + (unit < 0) for unit in units]
         return Simplicity(items, digits, sum(map(abs, units)), order)
 
@@ -113,7 +115,9 @@ class Shrinker:
         self, drafts: Iterable[Values | None]
     ) -> Iterator[tuple[bytes, Values, Simplicity]]:
         offered = set()
-        counts = (c.read(self.best) for c in self.views if c.name in self.constraints.sizes)
+        counts = (
+            view.read(self.best) for view in self.views if view.name in self.constraints.sizes
+        )
         room = self.key.items + sum(map(abs, chain.from_iterable(counts)))
         for draft in drafts:
             self.tick()
@@ -167,7 +171,7 @@ class Shrinker:
 
     def lower_in_bulk(self) -> None:
         """Changes that keep how values relate: their order, their differences, which are equal."""
-        amounts = [c for c in self.free if c.is_quantity and not c.places]
+        amounts = [view for view in self.free if view.is_quantity and not view.places]
         for group in [amounts] * (len(amounts) > 1) + [[view] for view in self.free]:
             if self.attempt([self.mapped(group, lambda _: 0)]):
                 continue
@@ -259,7 +263,7 @@ class Shrinker:
     def lower_together(self, cells: dict[Cell, int]) -> None:
         """Moves the cells toward zero by the same amount."""
         nearest = min(map(abs, cells.values()))
-        grain = 10 ** min(c.places - c.digits(unit) for (c, _), unit in cells.items())
+        grain = 10 ** min(view.places - view.digits(unit) for (view, _), unit in cells.items())
 
         def draft(new: int) -> Values:
             step = nearest - new * grain

@@ -82,7 +82,7 @@ def test_spacing_is_forgiven(text):
 def test_the_exported_validator_stands_alone(tmp_path, python):
     if not shutil.which(python):
         pytest.skip(f"{python} is not installed")
-    for name in ("everything", "decimals", "commands", "conditions"):
+    for name in ("everything", "decimals", "text", "graphs", "trees", "commands", "conditions"):
         spec = spec_of(SPECS[name])
         (tmp_path / "validate.py").write_bytes(validator_source(spec, exact_spacing=True))
         data = spec.draw(1, 0)

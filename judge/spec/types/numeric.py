@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from judge.spec.lines import LineReader
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,1300}")
-_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,1300})(?:\.([0-9]+))?")
+_DECIMAL = r"-?(?:0|[1-9][0-9]{0,1300})(?:\.([0-9]+))?"
 _LEADING_ZERO = re.compile(" 0[0-9]")
 
 
@@ -29,7 +29,7 @@ class Numeric(Field):
                 message = f"{label} is {quoted(token)}, not a plainly written integer"
                 reader.fail(message, self.place)
             return int(token)
-        if not (match := _DECIMAL.fullmatch(token)):
+        if not (match := re.fullmatch(_DECIMAL, token)):
             reader.fail(f"{label} is {quoted(token)}, not a plainly written decimal", self.place)
         if len(match[1] or "") > self.places:
             message = f"{label} = {clip(token, 60)} has over {count(self.places, 'digit')}"
