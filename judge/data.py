@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -43,16 +42,6 @@ def write(data: Data, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("wb") as sink:
         sink.writelines(chunks(data))
-
-
-def write_whole(data: Data, target: Path) -> None:
-    """By rename, so that a full disk or Ctrl-C leaves the old file, or none."""
-    arriving = target.with_name(f".saving-{os.getpid()}")
-    try:
-        write(data, arriving)
-        arriving.replace(target)
-    finally:
-        arriving.unlink(missing_ok=True)
 
 
 def decode(pieces: Iterable[bytes], path: Path | None = None) -> Iterator[str]:
