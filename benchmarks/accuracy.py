@@ -54,7 +54,7 @@ def main() -> int:
             command = session.command(build, call)
             rounds = []
             for _ in range(ROUNDS):
-                run = session.run(build, call, cached=False)
+                run = session.uncached.run(build, call)
                 rounds.append(
                     (run.cpu_s, run.memory_bytes, *gnu_time(command.argv, command.env, folder))
                 )

@@ -66,7 +66,7 @@ def soak(cache: Path, runs: int) -> list[str]:
 
         def verdict(row: tuple[str, str, int]) -> str:
             case = Case(row[0], row[0].encode(), b"ok")
-            return judge_case(session, problem, build, case, cached=False).verdict
+            return judge_case(session.uncached, problem, build, case).verdict
 
         verdicts = session.map(verdict, chosen)
         launchers = set(me.children()) - set(children)

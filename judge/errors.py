@@ -1,5 +1,6 @@
 """The failures that are the user's or the machine's to mend, and where they point."""
 
+import errno
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -60,6 +61,14 @@ class Unexpected(JudgeError):
 
 class MachineError(JudgeError):
     """This machine, or a program that the judge relies on, cannot do what was asked."""
+
+    @classmethod
+    def of(cls, error: OSError) -> Self:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            fix = "free some space, run `judge clean`, or set JUDGE_CACHE_DIR to another disk"
+            return cls(cause, fix)
+        return cls(cause, "check the path and its permissions")
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str | None:

@@ -10,9 +10,9 @@ import pytest
 from judge.execute.toolchain import MissingToolchain
 from judge.grading.grade import grade_problem
 from judge.languages import LANGUAGES, language_of
+from judge.model.expectations import Group
 from judge.model.problem import Case, Problem, Solution
 from judge.model.program import Program
-from judge.model.scoring import Group
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -30,7 +30,7 @@ def problem(*pairs, **fields):
 
 def grade(session, task, name, source, **options):
     solution = Solution(name, program(name, source))
-    return grade_problem(session, task, [solution], cached=False, **options).grades[0]
+    return grade_problem(session.uncached, task, [solution], **options).grades[0]
 
 
 def eventually(condition, patience_s=60):

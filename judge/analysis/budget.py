@@ -1,14 +1,11 @@
 """Sharing out the time that the user allowed."""
 
-import signal
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
 from judge.errors import InvalidInput
-from judge.execute.session import NotCached, Session
+from judge.execute.session import Session
 
 T = TypeVar("T")
 
@@ -40,42 +37,17 @@ class Budget(NamedTuple):
                 return
             yield item
 
-    def afford(self, session: Session, cost_s: float, work: Callable[[], T]) -> T | None:
+    def afford(self, session: Session, cost_s: float, work: Callable[[Session], T]) -> T | None:
         """The result of `work`, if there is time for it or the cache has all that it needs."""
-        if self.left_s > cost_s:
-            return work()
-        try:
-            with session.cached_only():
-                return work()
-        except NotCached:
-            return None
+        return work(session) if self.left_s > cost_s else session.if_cached(work)
 
 
-class OutOfTime(KeyboardInterrupt):
-    """Ends the work in the way that the user's own interrupt does."""
+def limited(session: Session, seconds: float) -> tuple[Session, Budget]:
+    """A session that raises OutOfTime after `seconds`, and a budget a little short of that.
 
-
-@contextmanager
-def hard_stop(seconds: float) -> Iterator[Budget]:
-    """A budget a little short of `seconds`, at which OutOfTime is raised in the main thread.
-
-    Work keeps to its budget between runs. This is for the run that is still going at the end.
+    Work keeps to its budget between runs. The deadline is for the run that is still going.
     """
-
-    def stop(*_: object) -> None:
-        raise OutOfTime
-
-    budget = Budget.of(seconds * 0.96)
-    if threading.current_thread() is not threading.main_thread():
-        yield budget
-        return
-    before = signal.signal(signal.SIGALRM, stop)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
-    try:
-        yield budget
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, before)
+    return session.using(deadline=time.monotonic() + seconds), Budget.of(seconds * 0.96)
 
 
 def too_short(doing: str) -> InvalidInput:

@@ -15,13 +15,14 @@ from typing import Any, NamedTuple
 import dask.config
 from distributed import Client, KilledWorker, Security
 
-from judge import __version__, data
+from judge import data
 from judge.batch import worker
-from judge.batch.bench import Task, unjudged
-from judge.batch.portable import Packed
+from judge.batch.grader import Task, unjudged
+from judge.batch.serialize import Serialized
 from judge.errors import InvalidInput, JudgeError, MachineError
-from judge.model.marks import Mark
 from judge.model.program import MIB, Data
+from judge.model.submissions import SubmissionResult
+from judge.version import __version__
 
 PARCEL_S = 0.5
 """Quick submissions travel together, about this much work to a task, to spare the scheduler."""
@@ -48,9 +49,9 @@ class Cluster(NamedTuple):
     def grade(
         self,
         tasks: Iterator[Task],
-        setup: Packed,
-        problems: Mapping[str, Packed],
-        record: Callable[[Mark], None],
+        setup: Serialized,
+        problems: Mapping[str, Serialized],
+        record: Callable[[SubmissionResult], None],
         report: Callable[[str], None],
     ) -> None:
         """`report` is told what it is waiting for."""
@@ -127,11 +128,11 @@ class _Call:
     task. And the scheduler passes bytes on, so it needs no judge and spends no time on them.
     """
 
-    def __init__(self, job: str, parcel: list[Task]) -> None:
-        self._arguments = job, parcel
+    def __init__(self, job: str, chunk: list[Task]) -> None:
+        self._arguments = job, chunk
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return worker.grade_parcel, self._arguments
+        return worker.grade_chunk, self._arguments
 
 
 class _Feeder:
@@ -140,9 +141,9 @@ class _Feeder:
     def __init__(
         self,
         client: Any,
-        setup: Packed,
-        problems: Mapping[str, Packed],
-        record: Callable[[Mark], None],
+        setup: Serialized,
+        problems: Mapping[str, Serialized],
+        record: Callable[[SubmissionResult], None],
     ) -> None:
         self._client, self._setup, self._problems, self._record = client, setup, problems, record
         self._job = os.urandom(8).hex()
@@ -155,26 +156,26 @@ class _Feeder:
     async def feed(
         self, tasks: Iterator[Task], wait_s: float, report: Callable[[str], None]
     ) -> None:
-        lanes: set[asyncio.Task[None]] = set()
+        solution_runs: set[asyncio.Task[None]] = set()
         ended: asyncio.Queue[asyncio.Task[None] | None] = asyncio.Queue()
         watch = asyncio.create_task(self._watch(wait_s, report, lambda: ended.put_nowait(None)))
         watch.add_done_callback(ended.put_nowait)
         try:
             while True:
-                while len(lanes) < max(self._threads, 1) * _PARCELS_PER_THREAD:
-                    if not (parcel := self._next_parcel(tasks)):
+                while len(solution_runs) < max(self._threads, 1) * _PARCELS_PER_THREAD:
+                    if not (chunk := self._next_parcel(tasks)):
                         break
-                    lanes.add(lane := asyncio.create_task(self._deliver(parcel)))
-                    lane.add_done_callback(ended.put_nowait)
-                if not lanes:
+                    solution_runs.add(solution_run := asyncio.create_task(self._deliver(chunk)))
+                    solution_run.add_done_callback(ended.put_nowait)
+                if not solution_runs:
                     return
                 if finished := await ended.get():
-                    lanes.discard(finished)
+                    solution_runs.discard(finished)
                     if finished.cancelled():  # by Dask, when it loses the scheduler
                         raise _lost_scheduler()
                     finished.result()
         finally:
-            for running in (watch, *lanes):
+            for running in (watch, *solution_runs):
                 running.cancel()
 
     async def leave(self) -> None:
@@ -208,71 +209,71 @@ class _Feeder:
             await asyncio.sleep(_POLL_S)
 
     def _next_parcel(self, tasks: Iterator[Task]) -> list[Task]:
-        parcel: list[Task] = []
+        chunk: list[Task] = []
         size_bytes = 0
         wanted = min(max(int(PARCEL_S / self._each_s), 1), _MAX_PARCEL_TASKS)
-        while len(parcel) < wanted and size_bytes < _MAX_PARCEL_BYTES:
+        while len(chunk) < wanted and size_bytes < _MAX_PARCEL_BYTES:
             if not (task := self._returned.pop() if self._returned else next(tasks, None)):
                 break
-            parcel.append(task)
+            chunk.append(task)
             size_bytes += sum(map(data.size, task.submission.program.files.values()))
-        return parcel
+        return chunk
 
-    async def _deliver(self, parcel: list[Task]) -> None:
+    async def _deliver(self, chunk: list[Task]) -> None:
         """Each task ends up marked, or among the returned."""
         address, failures = None, 0
-        while parcel:
+        while chunk:
             try:
-                reply = await self._submit(parcel, address)
+                reply = await self._submit(chunk, address)
             except Exception as error:
-                await self._give_up(parcel, error)
+                await self._give_up(chunk, error)
                 return
-            for mark in reply.marks:
-                self._record(mark)
-            if reply.marks:
-                self._each_s += (max(reply.busy_s / len(reply.marks), 1e-3) - self._each_s) / 2
-            parcel = parcel[len(reply.marks) :]
+            for result in reply.results:
+                self._record(result)
+            if reply.results:
+                self._each_s += (max(reply.busy_s / len(reply.results), 1e-3) - self._each_s) / 2
+            chunk = chunk[len(reply.results) :]
             if not reply.lacking:
-                self._returned += reversed(parcel)
+                self._returned += reversed(chunk)
                 return
             try:
-                for name in dict.fromkeys(task.submission.problem for task in parcel):
+                for name in dict.fromkeys(task.submission.problem for task in chunk):
                     await self._supply(address := reply.address, name)
             except Exception as error:  # it may just have died, and another can step in
                 address, failures = None, failures + 1
                 if failures == _SUPPLY_ATTEMPTS:
-                    self._fail(parcel, error, reply.address)
+                    self._fail(chunk, error, reply.address)
                     return
 
-    async def _submit(self, parcel: list[Task], address: str | None) -> worker.Reply:
+    async def _submit(self, chunk: list[Task], address: str | None) -> worker.ChunkReply:
         future = self._client.submit(
             pickle.loads,
-            pickle.dumps(_Call(self._job, parcel)),
+            pickle.dumps(_Call(self._job, chunk)),
             key=f"grade-{self._job}{next(self._numbers):024x}",
             workers=address and [address],
             allow_other_workers=bool(address),
         )
         try:
-            reply: worker.Reply = await future
+            reply: worker.ChunkReply = await future
             return reply
         finally:
             future.release()
 
-    async def _give_up(self, parcel: list[Task], error: Exception) -> None:
-        if len(parcel) > 1:  # one bad submission must not take its companions along
-            for task in parcel:
+    async def _give_up(self, chunk: list[Task], error: Exception) -> None:
+        if len(chunk) > 1:  # one bad submission must not take its companions along
+            for task in chunk:
                 await self._deliver([task])
         elif isinstance(error, KilledWorker):
             why = MachineError("each worker that began to grade this submission died")
-            self._fail(parcel, why, error.last_worker.address)
+            self._fail(chunk, why, error.last_worker.address)
         else:
-            self._fail(parcel, error, "a worker")
+            self._fail(chunk, error, "a worker")
 
-    def _fail(self, parcel: list[Task], error: Exception, where: str) -> None:
+    def _fail(self, chunk: list[Task], error: Exception, where: str) -> None:
         if self._client.status != "running":
             raise _lost_scheduler() from error
         why = str(error) if isinstance(error, JudgeError) else f"{type(error).__name__}: {error}"
-        for task in parcel:
+        for task in chunk:
             self._record(unjudged(task, why, where))
 
     async def _supply(self, address: str, name: str) -> None:

@@ -17,27 +17,28 @@ from typing import Any, NamedTuple
 from distributed import get_worker
 from msgspec.structs import replace
 
-from judge import __version__, data
-from judge.batch.bench import Bench, Task, languages_used, unjudged
-from judge.batch.portable import Setup, blobs_in, unpack
+from judge import data
+from judge.batch.grader import SubmissionGrader, Task, languages_used, unjudged
+from judge.batch.serialize import Setup, blobs_in, unpack
 from judge.errors import MachineError
-from judge.execute.cache import Cache
+from judge.execute.cache.store import Cache
 from judge.execute.parallel import usable_cores
 from judge.execute.session import Session
-from judge.formats.settings import read_settings
-from judge.model.marks import Mark
+from judge.formats.workspace.settings import read_settings
 from judge.model.problem import Problem
 from judge.model.program import Data
 from judge.model.settings import Settings
+from judge.model.submissions import SubmissionResult
+from judge.version import __version__
 
 _EXTENSION = "judge"
-_PARCEL_LIMIT_S = 1.0
+_CHUNK_LIMIT_S = 1.0
 """After this, what is left of a parcel goes back, so that finished marks do not wait for it."""
 _ABANDONED_S = 600
 
 
-class Reply(NamedTuple):
-    marks: list[Mark]
+class ChunkReply(NamedTuple):
+    results: list[SubmissionResult]
     """For the first tasks of the parcel."""
     busy_s: float
     address: str
@@ -54,7 +55,7 @@ class Piece(NamedTuple):
     last: bool
 
 
-class _Guest:
+class _ClientJob:
     """One client's job on this worker."""
 
     def __init__(self, packed: Setup, worker: str) -> None:
@@ -62,7 +63,7 @@ class _Guest:
         self._contents: dict[str, Data] = {}
         self._arriving: dict[str, Path] = {}
         self._session: Session | None = None
-        self._bench: Bench | None = None
+        self._grader: SubmissionGrader | None = None
         self._refusal = ""
         self._problems: dict[str, Problem] = {}
         self.used_s = time.monotonic()
@@ -88,10 +89,10 @@ class _Guest:
                 self._contents[digest] = self._cache.fetch((digest,))
         if missing := sorted(wanted - self._contents.keys()):
             return missing
-        if not self._bench and not self._refusal:
+        if not self._grader and not self._refusal:
             try:
                 self._session = Session(self._settings())
-                self._bench = Bench(self._session, self._worker)
+                self._grader = SubmissionGrader(self._session, self._worker)
             except MachineError as error:
                 self._refusal = str(error)
         self._problems[name] = unpack(packed, self._contents.__getitem__)
@@ -111,8 +112,8 @@ class _Guest:
                     self._cache.store(path)
                 self._contents[digest] = path
 
-    def mark(self, task: Task) -> Mark:
-        if self._bench is None:
+    def grade(self, task: Task) -> SubmissionResult:
+        if self._grader is None:
             return unjudged(task, self._refusal, self._worker)
         problem = self._problems[task.submission.problem]
         languages = languages_used(problem, task.submission.program.language)
@@ -122,7 +123,7 @@ class _Guest:
                 fix = "put it there on every worker, or change judge.yaml"
                 error = MachineError(f"judge.yaml names {path}, which this worker lacks", fix)
                 return unjudged(task, str(error), self._worker)
-        return self._bench.mark(task, problem)
+        return self._grader.grade(task, problem)
 
     def _settings(self) -> Settings:
         setup: Setup = unpack(self._packed, self._contents.__getitem__)
@@ -151,49 +152,51 @@ def _is_readable(path: str) -> bool:
     return True
 
 
-class _Host:
+class _WorkerState:
     """Lives among the worker's extensions, which Dask closes with the worker."""
 
     def __init__(self) -> None:
-        self.guests: dict[str, _Guest] = {}
+        self.client_jobs: dict[str, _ClientJob] = {}
         self.changing = asyncio.Lock()
         # For all jobs together, and however many threads the worker was given.
         self.cores = threading.Semaphore(usable_cores())
 
     def close(self) -> None:
-        while self.guests:
-            self.guests.popitem()[1].close()
+        while self.client_jobs:
+            self.client_jobs.popitem()[1].close()
 
     def drop_abandoned(self) -> None:
         """A client that was killed never says that it has left."""
-        for job, guest in list(self.guests.items()):
-            if not guest.running and time.monotonic() - guest.used_s > _ABANDONED_S:
-                self.guests.pop(job).close()
+        for job, client_job in list(self.client_jobs.items()):
+            if not client_job.running and time.monotonic() - client_job.used_s > _ABANDONED_S:
+                self.client_jobs.pop(job).close()
 
 
-def grade_parcel(job: str, tasks: Sequence[Task]) -> Reply:
+def grade_chunk(job: str, tasks: Sequence[Task]) -> ChunkReply:
     """The Dask task."""
     worker = get_worker()
-    host: _Host | None = worker.extensions.get(_EXTENSION)
-    if host is None or (guest := host.guests.get(job)) is None:
-        return Reply([], 0, worker.address, lacking=True)
-    marks: list[Mark] = []
+    host: _WorkerState | None = worker.extensions.get(_EXTENSION)
+    if host is None or (client_job := host.client_jobs.get(job)) is None:
+        return ChunkReply([], 0, worker.address, lacking=True)
+    results: list[SubmissionResult] = []
     with host.cores:
         started_s = time.monotonic()
-        guest.running += 1
+        client_job.running += 1
         try:
             for task in tasks:
-                mark = guest.mark(task) if guest.has(task.submission.problem) else None
+                result = client_job.grade(task) if client_job.has(task.submission.problem) else None
                 # A run that was cut short by the worker's shutdown is for another to make.
-                if mark is None or guest.closed:
-                    return Reply(marks, time.monotonic() - started_s, worker.address, lacking=True)
-                marks.append(mark)
-                if time.monotonic() - started_s > _PARCEL_LIMIT_S:
+                if result is None or client_job.closed:
+                    return ChunkReply(
+                        results, time.monotonic() - started_s, worker.address, lacking=True
+                    )
+                results.append(result)
+                if time.monotonic() - started_s > _CHUNK_LIMIT_S:
                     break
         finally:
-            guest.used_s = time.monotonic()
-            guest.running -= 1
-    return Reply(marks, time.monotonic() - started_s, worker.address)
+            client_job.used_s = time.monotonic()
+            client_job.running -= 1
+    return ChunkReply(results, time.monotonic() - started_s, worker.address)
 
 
 # The client calls the rest with `Client.run`, on the worker's event loop, which must not block.
@@ -205,7 +208,7 @@ def version() -> str:
 
 async def has(job: str, problem: str, dask_worker: Any) -> bool:
     host = dask_worker.extensions.get(_EXTENSION)
-    return bool(host and job in host.guests and host.guests[job].has(problem))
+    return bool(host and job in host.client_jobs and host.client_jobs[job].has(problem))
 
 
 async def install(
@@ -215,24 +218,26 @@ async def install(
     if client_version != __version__:
         cause = f"the worker has judge {__version__}, and the client has {client_version}"
         raise MachineError(cause, "install the same version everywhere")
-    host: _Host = dask_worker.extensions.setdefault(_EXTENSION, _Host())
+    host: _WorkerState = dask_worker.extensions.setdefault(_EXTENSION, _WorkerState())
     async with host.changing:
-        if job not in host.guests:
+        if job not in host.client_jobs:
             await asyncio.to_thread(host.drop_abandoned)
-            host.guests[job] = await asyncio.to_thread(_Guest, setup, str(dask_worker.name))
-        host.guests[job].used_s = time.monotonic()
-        return await asyncio.to_thread(host.guests[job].install, name, problem)
+            host.client_jobs[job] = await asyncio.to_thread(
+                _ClientJob, setup, str(dask_worker.name)
+            )
+        host.client_jobs[job].used_s = time.monotonic()
+        return await asyncio.to_thread(host.client_jobs[job].install, name, problem)
 
 
 async def receive(job: str, pieces: Sequence[Piece], dask_worker: Any) -> None:
-    guest: _Guest = dask_worker.extensions[_EXTENSION].guests[job]
-    guest.used_s = time.monotonic()
-    await asyncio.to_thread(guest.receive, pieces)
+    client_job: _ClientJob = dask_worker.extensions[_EXTENSION].client_jobs[job]
+    client_job.used_s = time.monotonic()
+    await asyncio.to_thread(client_job.receive, pieces)
 
 
 async def leave(job: str, dask_worker: Any) -> None:
     """Ends the job's programs and removes its files, but for those in the cache."""
     if host := dask_worker.extensions.get(_EXTENSION):
         async with host.changing:
-            if guest := host.guests.pop(job, None):
-                await asyncio.to_thread(guest.close)
+            if client_job := host.client_jobs.pop(job, None):
+                await asyncio.to_thread(client_job.close)

@@ -49,6 +49,13 @@ def program_words() -> list[str]:
     return [_typed(started_as) if os.path.isabs(started_as) else started_as, "-m", "judge"]
 
 
+def keeping_command(*added: str, can_save: bool) -> str:
+    """This command again, with the flag that keeps the inputs which it found."""
+    import shlex
+
+    return shlex.join([*program_words(), *sys.argv[1:], *added, "--save" if can_save else "--json"])
+
+
 def _typed(program: str) -> str:
     """The bare name if the search path leads to this program."""
     import shutil

@@ -9,12 +9,12 @@ from typing import NoReturn
 
 import click
 
-from judge import __version__
 from judge.cli import streams
-from judge.errors import JudgeError
+from judge.cli.exit_codes import INTERRUPTED
+from judge.errors import JudgeError, MachineError
 from judge.text import visible
+from judge.version import __version__
 
-INTERRUPTED = 130
 _ORDER = ("run", "submit", "stress", "audit", "scale", "grade", "export")
 
 
@@ -76,21 +76,12 @@ def _invoke() -> int:
     except JudgeError as error:
         return _fail(str(error), error.exit_code)
     except OSError as error:
-        return _fail(_machine_trouble(error), 3)
+        return _fail(str(MachineError.of(error)), MachineError.exit_code)
     except Exception:
         import traceback
 
         # Python's own exit code, 1, would read as a verdict.
         return _fail(f"this is a bug in judge; please report it\n{traceback.format_exc()}", 3)
-
-
-def _machine_trouble(error: OSError) -> str:
-    import errno
-
-    cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-    fix = "free some space, run `judge clean`, or set JUDGE_CACHE_DIR to another disk"
-    return f"{cause}\n  fix: {fix if full else 'check the path and its permissions'}"
 
 
 def _fail(message: str, exit_code: int) -> int:

@@ -7,14 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
-from msgspec import Struct
-from msgspec.structs import replace
 
-from judge.errors import InvalidInput
-from judge.formats import values
-from judge.formats.settings import MAX_JOBS
-from judge.formats.yamlfile import Scalar
-from judge.model.problem import Problem
+from judge.api.overrides import MAX_JOBS, read_limits
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
@@ -48,26 +42,6 @@ solutions = click.option(
 spec_file = click.option("--spec", "spec_file", type=FILE, help="A file with an input spec.")
 
 
-class LimitOverrides(Struct, frozen=True):
-    """What `--time-limit` and `--memory-limit` say, as typed and as numbers."""
-
-    words: tuple[str, ...] = ()
-    """The flags, for a command that is to be run again."""
-    time_s: float | None = None
-    memory_bytes: int | None = None
-
-    def applied_to(self, problem: Problem) -> Problem:
-        if self.memory_bytes:
-            limits = replace(problem.limits, memory_bytes=self.memory_bytes)
-            problem = replace(problem, limits=limits)
-        return problem.with_time_limit(self.time_s) if self.time_s else problem
-
-    def refuse_saving(self) -> None:
-        if self.words:
-            cause = "--save keeps what was found under the problem's own limits"
-            raise InvalidInput(cause, "leave out --time-limit and --memory-limit")
-
-
 def limits(command: Callable[..., int]) -> Callable[..., int]:
     """Adds `--time-limit` and `--memory-limit`, which the command gets together as `limits`."""
 
@@ -75,15 +49,7 @@ def limits(command: Callable[..., int]) -> Callable[..., int]:
     @click.option("--memory-limit", metavar="SIZE", help="In place of the problem's: 256MiB.")
     @wraps(command)
     def with_limits(time_limit: str | None, memory_limit: str | None, **others: Any) -> int:
-        words: list[str] = []
-        time_s = memory_bytes = None
-        if time_limit is not None:
-            time_s = values.duration_s(Scalar(time_limit), "--time-limit")
-            words += ["--time-limit", time_limit]
-        if memory_limit is not None:
-            memory_bytes = values.size_bytes(Scalar(memory_limit), "--memory-limit")
-            words += ["--memory-limit", memory_limit]
-        return command(limits=LimitOverrides(tuple(words), time_s, memory_bytes), **others)
+        return command(limits=read_limits(time_limit, memory_limit), **others)
 
     return with_limits
 

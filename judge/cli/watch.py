@@ -8,10 +8,9 @@ from pathlib import Path
 
 import watchfiles
 
+from judge.api.workspace import Workspace, problem_paths, shared_paths, workspace_for
 from judge.cli import console, streams
 from judge.errors import JudgeError, MachineError, Place
-from judge.formats.native.problem import beside
-from judge.formats.workspace import FOLDERS, MARKER, Workspace, workspace_for
 from judge.model.problem import Problem
 from judge.text import clip, visible
 
@@ -41,11 +40,15 @@ def keep_judging(
 
     def touched(problem: Problem) -> bool:
         homes = [Path(os.path.realpath(path)) for path in (problem.folder, *problem.private_paths)]
-        shared = [Path(os.path.realpath(path)) for path in _shared(workspace)]
+        shared = [Path(os.path.realpath(path)) for path in shared_paths(workspace)]
         return not changed or any(p.is_relative_to(h) for p in changed for h in homes + shared)
 
     while True:
-        paths = [*_shared(workspace), *_problem_paths(arguments, workspace), *sources(workspace)]
+        paths = [
+            *shared_paths(workspace),
+            *problem_paths(arguments, workspace),
+            *sources(workspace),
+        ]
         with _watching(paths, reports) as saves:
             try:
                 code = judge(not changed, touched)
@@ -67,28 +70,6 @@ def keep_judging(
         names = visible(", ".join(sorted(str(Place(path)) for path in changed)))
         clear = "\x1b[H\x1b[2J" if screen.colour and sys.stdout.isatty() else "\n"
         console.show(clear + screen.paint(clip(f"changed: {names}", screen.width), "dim") + "\n\n")
-
-
-def _shared(workspace: Workspace) -> list[Path]:
-    """What every problem depends on."""
-    libraries = (path for row in workspace.settings.languages.values() for path in row.libraries)
-    return [workspace.root / MARKER, *set(libraries)]
-
-
-def _problem_paths(arguments: Sequence[str], workspace: Workspace) -> Iterator[Path]:
-    """Found without reading the problems, which may be invalid just now."""
-    if not arguments:
-        yield from (workspace.root / name for name in FOLDERS)
-    for argument in arguments:
-        path = workspace.path_of(argument) or workspace.root / "problems" / argument
-        if path.suffix in (".yaml", ".xml", ".md"):
-            path = path.parent
-        if path in (workspace.root, workspace.root / "problems"):
-            yield from (workspace.root / name for name in FOLDERS)
-        elif path.parent in (workspace.root / name for name in FOLDERS):
-            yield from (workspace.root / name / path.name for name in FOLDERS)
-        else:
-            yield from (path, beside(path, "solutions"), beside(path, "testcases"))
 
 
 @contextmanager

@@ -12,11 +12,16 @@ from msgspec.structs import replace
 
 from judge import data
 from judge.errors import MachineError
-from judge.execute import adapting, jvm, precompiled, template
-from judge.execute.cache import Cache
+from judge.execute import adapting, jvm, precompiled_header, template
+from judge.execute.cache.keys import build_key
+from judge.execute.cache.snapshot import Snapshot
+from judge.execute.cache.store import Cache
 from judge.execute.describe import ending
+from judge.execute.dispatch import Dispatcher
+from judge.execute.launcher import Launcher
 from judge.execute.run import Command, Run, Stop
-from judge.execute.snapshot import Snapshot
+from judge.execute.run_policy import RunPolicy
+from judge.execute.sandbox_rules import SandboxRules
 from judge.execute.toolchain import MissingToolchain, Toolchain, find_toolchain
 from judge.execute.workfolder import remove, transient
 from judge.languages import LANGUAGES, Language
@@ -38,10 +43,12 @@ class Build(Struct, frozen=True):
     language: Language
     toolchain: Toolchain
     key: str
+    """Empty for a build that is not kept. Its runs are then not cached either."""
     snapshots: tuple[Snapshot, ...]
     """Of all that it reads outside its own files and the toolchain's."""
     entry_name: str
     """What the user calls its entry file."""
+    sanitized: bool
     folder: Path | None = None
     error: str = ""
     main_class: str = ""
@@ -52,61 +59,59 @@ class Build(Struct, frozen=True):
 
 
 class Builder:
+    """Compiles programs, and finds the builds that the cache holds."""
+
     def __init__(
-        self,
-        settings: Settings,
-        cache: Cache,
-        private: Callable[[], frozenset[str]],
-        compile: Callable[[Toolchain, Callable[[], Command]], Run],
-        before_compiling: Callable[[], None],
+        self, settings: Settings, cache: Cache, rules: SandboxRules, dispatcher: Dispatcher
     ) -> None:
-        """`compile` runs the command that a function gives, which it calls for each attempt."""
-        self._before_compiling = before_compiling
         self._settings, self._cache = settings, cache
-        self._private, self._execute = private, compile
+        self._rules, self._dispatcher = rules, dispatcher
         self._toolchains: dict[str, Toolchain | MissingToolchain] = {}
         self._builds: dict[str, Build] = {}
         self._installed: dict[str, Snapshot] = {}
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
         self._locks_lock = threading.Lock()
-        self._headers = precompiled.Headers(cache)
+        self._headers = precompiled_header.Headers(cache)
 
     def toolchain(self, name: str) -> Toolchain:
         if (language := self._settings.languages.get(name)) is None:
             fix = f"add it as languages.{name} in judge.yaml"
             raise MissingToolchain(f"the language {name} is not known", fix)
         with self._lock(name):
-            if name not in self._toolchains:
+            if (found := self._toolchains.get(name)) is None:
                 try:
-                    self._toolchains[name] = find_toolchain(language, self._cache, self._private())
+                    found = find_toolchain(language, self._cache, self._rules.private)
                 except MissingToolchain as error:
-                    self._toolchains[name] = error
-        if isinstance(found := self._toolchains[name], MissingToolchain):
+                    found = error
+                self._toolchains[name] = found
+        if isinstance(found, MissingToolchain):
             raise MissingToolchain(found.cause, found.fix)
         return found
 
-    def expect(self, programs: Iterable[Program]) -> None:
+    def expect(self, programs: Iterable[Program], policy: RunPolicy) -> None:
         """Announce builds to come, so that a precompiled header is made in time if it will pay."""
-        wanting = [p for p in programs if precompiled.is_wanted(p)]
-        if len(wanting) >= precompiled.PAYS_FROM_BUILDS:
+        wanting = [p for p in programs if precompiled_header.is_wanted(p)]
+        if len(wanting) >= precompiled_header.PAYS_FROM_BUILDS:
             try:
-                plans = [self._plan(program) for program in wanting]
+                plans = [self._plan(program, policy) for program in wanting]
             except MissingToolchain:
                 return
-            self._headers.expected = sum(self._cache.sealed(plan.key) is None for plan in plans)
+            self._headers.expected = sum(not (p.key and self._cache.sealed(p.key)) for p in plans)
 
-    def refresh(self) -> None:
-        """Forget what was read from files that have changed since."""
+    def refresh(self) -> bool:
+        """Forgets what was read from files that have changed since, and says if any has."""
+        changed = False
         for name, found in list(self._toolchains.items()):
             if isinstance(found, MissingToolchain) or any(s.changed() for s in found.snapshots):
                 self._toolchains.pop(name, None)
-        self._installed = {name: s for name, s in list(self._installed.items()) if not s.changed()}
-        self._builds = {}
+                changed |= isinstance(found, Toolchain)
+        self._installed, self._builds = {}, {}
+        return changed
 
-    def build(self, program: Program, keep: bool) -> Build:
-        plan = self._plan(program)
-        if not keep:
-            return self._compile(plan, transient)
+    def build(self, program: Program, policy: RunPolicy) -> Build:
+        plan = self._plan(program, policy)
+        if not policy.keep_builds:
+            return self._compile(plan, policy, transient)
 
         def shelve(made: Path) -> Path:
             return transient(made) if plan.outdated else self._cache.seal(plan.key, made)
@@ -114,7 +119,7 @@ class Builder:
         with self._lock(plan.key):
             if (build := self._builds.get(plan.key)) is None:
                 folder = self._cache.sealed(plan.key)
-                build = _ready(plan, folder) if folder else self._compile(plan, shelve)
+                build = _ready(plan, folder) if folder else self._compile(plan, policy, shelve)
                 self._builds[plan.key] = build
             return build
 
@@ -122,25 +127,22 @@ class Builder:
         with self._locks_lock:
             return self._locks[key]
 
-    def _plan(self, program: Program) -> Build:
+    def _plan(self, program: Program, policy: RunPolicy) -> Build:
         toolchain = self.toolchain(program.language)
         language = self._settings.languages[program.language]
-        if self._settings.debug and language.compile:
+        if sanitized := bool(policy.debug and language.compile and language.debug_flags):
             language = replace(language, compile=(*language.compile, *language.debug_flags))
         language = adapting.with_standard(language, program.standard)
         entry_name = program.from_home(program.sources[0])
         program = adapting.adapted(program, language)
-        own = [Snapshot(path, "granted", self._cache) for path in program.absolute_files]
-        own += self._packages_used(program, language, toolchain)
-        key = data.fingerprint(
-            toolchain.identity,
-            [snapshot.digest for snapshot in own],
-            (language.compile[1:], language.syntax_check, language.env, language.support_files),
-            (language.library_flag, language.library_variable, self._settings.sandbox == "off"),
-            [(name, data.digest(content)) for name, content in sorted(program.files.items())],
-            (program.sources, program.optional_sources, program.home),
-        )
-        return Build(program, language, toolchain, key, (*toolchain.snapshots, *own), entry_name)
+        key, read = "", []
+        if policy.keep_builds:
+            read = [Snapshot(path, "granted", self._cache) for path in program.absolute_files]
+            read += self._packages_used(program, language, toolchain)
+            sandboxed = self._settings.sandbox != "off"
+            key = build_key(program, language, toolchain.identity, read, sandboxed)
+        snapshots = (*toolchain.snapshots, *read)
+        return Build(program, language, toolchain, key, snapshots, entry_name, sanitized)
 
     def _packages_used(
         self, program: Program, language: Language, toolchain: Toolchain
@@ -162,15 +164,16 @@ class Builder:
                 known[folder] = Snapshot(folder, "installed", self._cache)
             return [known[folder] for folder in toolchain.installed]
 
-    def _compile(self, plan: Build, shelve: Callable[[Path], Path]) -> Build:
-        self._before_compiling()
+    def _compile(self, plan: Build, policy: RunPolicy, shelve: Callable[[Path], Path]) -> Build:
+        policy.check()
         # A failure is never stored: the missing header may be installed by the next run.
         language, program = plan.language, plan.program
         needed = tuple(name for name in program.sources if name not in program.optional_sources)
-        folder, run = self._run_with_header(replace(plan, program=replace(program, sources=needed)))
+        alone = replace(plan, program=replace(program, sources=needed))
+        folder, run = self._run_with_header(alone, policy)
         if program.optional_sources and _refused(run):
             remove(folder)
-            folder, run = self._run_with_header(plan)
+            folder, run = self._run_with_header(plan, policy)
         home = folder / program.home
         made = language.run[0] != "{binary}" or _is_program(home / template.BINARY)
         if run is None or (run.succeeded and made):
@@ -187,42 +190,45 @@ class Builder:
         elif run.exceeded or not words:
             words = f"the compiler {ending(run)}\n{words}".strip()
         if run.stop is Stop.FINISHED:
-            self._blame_machine(plan, words)
+            self._check_toolchain(plan, policy, words)
         return replace(plan, error=words)
 
-    def _run_with_header(self, plan: Build) -> tuple[Path, Run | None]:
+    def _run_with_header(self, plan: Build, policy: RunPolicy) -> tuple[Path, Run | None]:
         """Compiles with the precompiled header, if there is one that suits."""
-        if precompiled.is_wanted(plan.program) and plan.toolchain.version.startswith("g++"):
+        if precompiled_header.is_wanted(plan.program) and plan.toolchain.version.startswith("g++"):
             key = data.fingerprint("header", plan.toolchain.identity, plan.language.compile[1:])
-            if header := self._headers.folder(key, lambda: self._make_header(plan)):
-                folder, run = self._run_compiler(plan, (f"-I{header}",), header)
+            if header := self._headers.folder(key, lambda: self._make_header(plan, policy)):
+                folder, run = self._run_compiler(plan, policy, (f"-I{header}",), header)
                 if not _refused(run):
                     return folder, run
                 remove(folder)  # a shortcut must never be the cause of a CE
-        return self._run_compiler(plan, (), None)
+        return self._run_compiler(plan, policy, (), None)
 
-    def _blame_machine(self, plan: Build, words: str) -> None:
+    def _check_toolchain(self, plan: Build, policy: RunPolicy, words: str) -> None:
         """Raises if the toolchain cannot build even a program that is known to be right."""
         language, built_in = plan.language, LANGUAGES.get(plan.language.name)
         if built_in is None or self._settings.languages[language.name].compile != built_in.compile:
             return
         if not language.hello or plan.program.name == hello(language).name:
             return
-        if self.build(hello(language), keep=True).error:
+        if self.build(hello(language), replace(policy, keep_builds=True)).error:
             cause = f"the {language.name} toolchain cannot build even a one-line program:\n{words}"
             raise MachineError(cause, "`judge doctor` tests it; docs/languages.md has the settings")
 
-    def _make_header(self, plan: Build) -> Path | None:
+    def _make_header(self, plan: Build, policy: RunPolicy) -> Path | None:
         folder, run = self._run_compiler(
-            replace(plan, program=precompiled.PROGRAM), precompiled.FLAGS, None
+            replace(plan, program=precompiled_header.PROGRAM),
+            policy,
+            precompiled_header.FLAGS,
+            None,
         )
         if run and run.succeeded and (folder / template.BINARY).exists() and not plan.outdated:
-            return precompiled.arrange(folder, folder / template.BINARY)
+            return precompiled_header.arrange(folder, folder / template.BINARY)
         remove(folder)
         return None
 
     def _run_compiler(
-        self, plan: Build, flags: tuple[str, ...], header: Path | None
+        self, plan: Build, policy: RunPolicy, flags: tuple[str, ...], header: Path | None
     ) -> tuple[Path, Run | None]:
         language, toolchain, limits = plan.language, plan.toolchain, self._settings.compile_limits
         program, folder = plan.program, self._cache.work.new_path()
@@ -258,22 +264,22 @@ class Builder:
             template.fill_env(language, toolchain, limits, paths, str(home)),
             limits,
             clock_s=limits.time_s,
+            shared_rules=self._rules.for_toolchain(toolchain),
             own_rules=own_rules,
             folder=str(home.parent),
             building=True,
         )
 
-        def afresh() -> Command:
+        def attempt(launchers: list[Launcher]) -> list[Run]:
             lay_out()
             home.mkdir(exist_ok=True)
-            return command
+            return [launchers[0].run(command, b"")]
 
         try:
-            run = self._execute(toolchain, afresh)
+            (run,), _ = self._dispatcher.run(policy, 1, limits.memory_bytes // 4, attempt)
         except OSError as error:
             remove(folder)
-            fix = "free some space, run `judge clean`, or set JUDGE_CACHE_DIR to another disk"
-            raise MachineError(f"cannot build in the cache: {error.strerror}", fix) from error
+            raise MachineError.of(error) from error
         remove(home)
         _make_executable(folder)
         return folder, run

@@ -53,20 +53,16 @@ def interact(
     *,
     goes_on: Callable[[Run], bool],
     metered: bool,
-    cached: bool,
 ) -> Interaction:
     """When the interactor ends, the solution is stopped unless `goes_on` holds of that run.
 
     Unless `metered`, both sides may say any amount.
     """
-    memory_bytes = sum(party.invocation.limits.memory_bytes for party in (solution, interactor))
-
     # A second attempt follows one in which the interactor used up the solution's clock.
     allowances_s = iter([0.0])
 
-    def once() -> list[Run]:
+    def attempt(launchers: list[Launcher]) -> list[Run]:
         with (
-            session.launchers(2, memory_bytes) as launchers,
             session.staged(*solution) as (solving, finish_solution),
             session.staged(*interactor) as (judging, finish_interactor),
         ):
@@ -79,7 +75,7 @@ def interact(
             solved = finish_solution(replace(solved, stdout=b""))
             return [solved, replace(judged, files=judged.files | notes)]
 
-    solved, judged = session.attempt([solution, interactor], once, cached=cached, variant=metered)
+    solved, judged = session.run_together([solution, interactor], attempt, metered)
     files = dict(judged.files)
     turns = msgpack.decode(data.read(files.pop(_TRANSCRIPT)), type=list[tuple[bool, bytes]])
     return Interaction(solved, replace(judged, files=files), bool(files.pop(_FIRST)), turns)

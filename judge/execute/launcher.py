@@ -1,8 +1,10 @@
 """The judge's end of a launcher, native or portable."""
 
 import os
+import select
 import socket
 import subprocess
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -42,6 +44,8 @@ class Launcher:
         self._spill = self._scratch + _SPILL_NAME
         self._socket, theirs = socket.socketpair()
         self.cancelled = False
+        self.deadline: float | None = None
+        """A value of `time.monotonic()`, at which a run is cancelled."""
         with theirs:
             self._process = subprocess.Popen(
                 [*argv, self._scratch, str(highest_abi)],
@@ -124,6 +128,13 @@ class Launcher:
         self._socket.sendall(header + strings + inline)
 
     def _receive(self, command: Command) -> Run:
+        if self.deadline is not None:
+            waiting = select.poll()
+            waiting.register(self._socket, select.POLLIN)
+            while not waiting.poll(min(max(self.deadline - time.monotonic(), 0), 60) * 1000 + 1):
+                if time.monotonic() >= self.deadline:
+                    self.cancel()
+                    break
         # Most replies come whole in the first read.
         message = protocol.receive(self._socket, protocol.REPLY.size, self._socket.recv(4096))
         reply = protocol.Reply._make(protocol.REPLY.unpack_from(message))

@@ -3,8 +3,8 @@
 import math
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -40,55 +40,37 @@ class Gate:
     """Admits as many runs as there are jobs and as fit in memory, or one that must be alone."""
 
     def __init__(self, jobs: int) -> None:
-        self._jobs = jobs
+        self.jobs = jobs
         self._changed = threading.Condition()
-        self._running = self._reserved_bytes = 0
-        self._owner: int | None = None
+        self._running = self._reserved_bytes = self._waiting_alone = 0
+        self._exclusive = False
 
-    def enter(self, memory_bytes: int) -> None:
+    def enter(self, memory_bytes: int, *, alone: bool = False) -> None:
         with self._changed:
-            while not self._admits(memory_bytes):
-                self._changed.wait()
+            self._waiting_alone += alone
+            try:
+                while self._running if alone else not self._admits(memory_bytes):
+                    self._changed.wait()
+            finally:
+                self._waiting_alone -= alone
+                if alone:
+                    self._changed.notify_all()
             self._running += 1
             self._reserved_bytes += memory_bytes
+            self._exclusive = alone
 
     def leave(self, memory_bytes: int) -> None:
         with self._changed:
             self._running -= 1
             self._reserved_bytes -= memory_bytes
+            self._exclusive = False
             self._changed.notify_all()
 
-    @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Only the calling thread's runs are admitted within."""
-        me = threading.get_ident()
-        if self._owner == me:
-            yield
-            return
-        with self._changed:
-            self._changed.wait_for(lambda: self._owner is None)
-            self._owner = me
-        try:
-            with self._changed:
-                self._changed.wait_for(lambda: not self._running)
-            yield
-        finally:
-            with self._changed:
-                self._owner = None
-                self._changed.notify_all()
-
-    @property
-    def held_by_caller(self) -> bool:
-        return self._owner == threading.get_ident()
-
     def _admits(self, memory_bytes: int) -> bool:
-        if self._owner is not None:
-            return self.held_by_caller
-        if not self._running:
-            return True
+        if self._exclusive or self._waiting_alone or self._running >= self.jobs:
+            return False
         wanted = self._reserved_bytes + memory_bytes
-        fits = wanted <= _SURELY_FREE_BYTES or wanted <= _free_memory_bytes()
-        return self._running < self._jobs and fits
+        return not self._running or wanted <= _SURELY_FREE_BYTES or wanted <= _free_memory_bytes()
 
 
 def map_parallel(function: Callable[[T], R], items: Iterable[T], jobs: int) -> list[R]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from judge import data
 from judge.errors import MachineError
-from judge.execute.cache import Cache
+from judge.execute.cache.store import Cache
 from judge.execute.launcher import Launcher
 from judge.model.settings import Settings
 

@@ -1,29 +1,31 @@
 """The one way to build and run a program. A session may be used from many threads."""
 
-import itertools
 import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import lru_cache
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from threading import get_ident
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from msgspec.structs import replace
 
-from judge import __version__, data
+from judge import data
 from judge.errors import MachineError
-from judge.execute import adapting, policy, runcache, template
+from judge.execute import adapting, template
 from judge.execute.builds import Build, Builder
-from judge.execute.cache import Cache
-from judge.execute.disturbance import Disturbances, stack_cap_bytes
-from judge.execute.launcher import Launcher, LauncherDied
+from judge.execute.cache import keys
+from judge.execute.cache.runs import RunCache
+from judge.execute.cache.snapshot import Snapshot
+from judge.execute.cache.store import Cache
+from judge.execute.dispatch import Attempt, Dispatcher
+from judge.execute.disturbance import stack_cap_bytes
+from judge.execute.launcher import Launcher
 from judge.execute.parallel import Gate, map_parallel, usable_cores
-from judge.execute.run import Command, Invocation, Run, Stop
+from judge.execute.run import Command, Invocation, Run
+from judge.execute.run_policy import NotCached, RunPolicy
 from judge.execute.runner import Runner
-from judge.execute.snapshot import Snapshot
+from judge.execute.sandbox_rules import SandboxRules
 from judge.execute.toolchain import Toolchain, user_snapshots
 from judge.languages import Language
 from judge.model.program import MIB, Data, Limits, Program
@@ -35,41 +37,33 @@ R = TypeVar("R")
 
 DEBUG_ALLOWANCE = 3
 """How many times more time and memory a sanitizer build gets."""
-_MOST_ATTEMPTS = 3
 STACK_FIX = "start the judge from a shell in which `ulimit -Hs` is unlimited"
 
 
-class NotCached(Exception):
-    """A run would have had to be made within `Session.cached_only`."""
-
-
 class Session:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.jobs = settings.jobs or usable_cores()
-        self.notices: list[str] = []
-        """What the user should know about how things ran."""
-        self.stack_cap_bytes = stack_cap_bytes()
-        self._gate = Gate(self.jobs)
-        self._cached_only: set[int] = set()
-        self._inline: set[int] = set()
-        self._private: frozenset[str] = frozenset()
-        self._commands: dict[tuple[str, Limits], tuple[Command, str]] = {}
-        self._readable_rules = lru_cache(maxsize=64)(policy.readable_rules)
+    """A cache, a pool of launchers and a run policy. `using` gives it another policy."""
+
+    def __init__(self, settings: Settings, gate: Gate | None = None) -> None:
+        """Sessions that share a `gate` share its jobs."""
+        self.settings, self.policy = settings, RunPolicy()
+        gate = gate or Gate(settings.jobs or usable_cores())
+        self.jobs = gate.jobs
+        self._notices: list[str] = []
+        self._stack_cap_bytes = stack_cap_bytes()
+        self._commands: dict[tuple[object, ...], tuple[Command, str]] = {}
         with ExitStack() as opened:
             self.cache = self._open_cache(opened)
             opened.callback(self.cache.close)
-            self._runs = runcache.RunCache(self.cache)
+            self._runs = RunCache(self.cache)
             opened.callback(self._runs.flush)
-            self._disturbances = Disturbances(self.cache.work)
             self.runner = Runner(settings, self.cache)
             opened.callback(self.runner.close)
             self._check_protection()
             self._opened = opened.pop_all()
+        self.dispatcher = Dispatcher(self.runner, gate, self.cache.work)
+        self._rules = SandboxRules(enforced=bool(self.runner.landlock_abi))
         self.hide((*settings.private_paths, self.cache.root, Path.home()))
-        self._builder = Builder(
-            settings, self.cache, lambda: self._private, self._compile, self._refuse_if_cached_only
-        )
+        self._builder = Builder(settings, self.cache, self._rules, self.dispatcher)
 
     def __enter__(self) -> Self:
         return self
@@ -80,38 +74,46 @@ class Session:
     def close(self) -> None:
         self._opened.close()
 
+    def using(self, **changes: Any) -> Self:
+        """This session, with these changes to its `RunPolicy`."""
+        other = object.__new__(type(self))
+        other.__dict__.update(self.__dict__, policy=replace(self.policy, **changes))
+        return other
+
+    @property
+    def uncached(self) -> Self:
+        return self if self.policy.cache == "skip" else self.using(cache="skip")
+
+    def if_cached(self, work: Callable[[Self], T]) -> T | None:
+        """The result of `work`, or None as soon as it would have to start a program."""
+        try:
+            return work(self.using(cached_only=True))
+        except NotCached:
+            return None
+
     @property
     def sandbox(self) -> str:
         return "landlock+seccomp" if self.runner.landlock_abi else "none"
 
+    @property
+    def notices(self) -> list[str]:
+        """What the user should know about how things ran."""
+        allowance = f"sanitizer builds get {DEBUG_ALLOWANCE}× the time and memory"
+        return self._notices + [allowance] * self.policy.debug
+
     def stack_shortfall(self) -> str:
         """Says so if a program's stack cannot grow to the memory limit."""
-        cap = self.stack_cap_bytes
+        cap = self._stack_cap_bytes
         short = cap is not None and cap < max(self.settings.limits.memory_bytes, 1024 * MIB)
         return f"the stack is capped at {byte_size(cap or 0)}" if short else ""
 
     def hide(self, paths: Iterable[Path]) -> None:
         """Keep these from every program from now on, wherever they lie."""
-        private = self._private | {os.path.realpath(path) for path in paths}
-        if private != self._private:
-            self._private, self._commands = private, {}
+        self._rules.hide(paths)
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """`function` of each item, `jobs` at a time. `items` may be lazy."""
-        inline = self._gate.held_by_caller or get_ident() in self._inline
-        return map_parallel(function, items, 1 if inline else self.jobs)
-
-    def inline(self) -> AbstractContextManager[None]:
-        """Within this, the calling thread's `map` starts no threads."""
-        return _among(self._inline)
-
-    def alone(self) -> AbstractContextManager[None]:
-        """Within this, nothing runs but the calling thread's programs."""
-        return self._gate.alone()
-
-    def cached_only(self) -> AbstractContextManager[None]:
-        """Within this, the calling thread's builds and runs are cached ones or raise NotCached."""
-        return _among(self._cached_only)
+        return map_parallel(function, items, 1 if self.policy.inline else self.jobs)
 
     def toolchain(self, language: str) -> Toolchain:
         """Raises MissingToolchain."""
@@ -119,88 +121,51 @@ class Session:
 
     def user_snapshots(self, language: Language) -> list[Snapshot]:
         """Of what judge.yaml lets it read. The toolchain need not be here."""
-        return user_snapshots(language, self.cache, self._private)
+        return user_snapshots(language, self.cache, self._rules.private)
 
     def expect_builds(self, programs: Iterable[Program]) -> None:
-        self._builder.expect(programs)
+        self._builder.expect(programs, self.policy)
 
-    def build(self, program: Program, *, keep: bool = True) -> Build:
-        """Raises MissingToolchain, or MachineError if the toolchain is broken.
+    def build(self, program: Program) -> Build:
+        """Raises MissingToolchain, or MachineError if the toolchain is broken."""
+        return self._builder.build(program, self.policy)
 
-        Unless `keep`, the build lasts only as long as the returned object.
-        """
-        return self._builder.build(program, keep)
+    def refresh(self) -> bool:
+        """Takes note of libraries that have changed since they were read, and says if any has."""
+        return self._builder.refresh()
 
-    def refresh(self) -> None:
-        """Take note of libraries and toolchains that have changed since they were first used."""
-        self._runs.flush()
-        self._builder.refresh()
+    def run(self, build: Build, invocation: Invocation) -> Run:
+        def attempt(launchers: list[Launcher]) -> list[Run]:
+            if not (invocation.files or invocation.collect or _working_files(build)):
+                command = self.command(build, invocation)
+                return [self._explained(build, launchers[0].run(command, invocation.stdin))]
+            with self.staged(build, invocation) as (command, finish):
+                return [finish(launchers[0].run(command, invocation.stdin))]
 
-    def run(self, build: Build, invocation: Invocation, *, cached: bool = True) -> Run:
-        """Unless `cached`, the cache is neither read nor written."""
+        return self.run_together([(build, invocation)], attempt)[0]
 
-        def once() -> list[Run]:
-            with self.launchers(1, invocation.limits.memory_bytes) as (launcher,):
-                if not (invocation.files or invocation.collect or _working_files(build)):
-                    command = self.command(build, invocation)
-                    return [self._explained(build, launcher.run(command, invocation.stdin))]
-                with self.staged(build, invocation) as (command, finish):
-                    return [finish(launcher.run(command, invocation.stdin))]
-
-        return self.attempt([(build, invocation)], once, cached=cached)[0]
-
-    def attempt(
-        self,
-        calls: Sequence[tuple[Build, Invocation]],
-        once: Callable[[], list[Run]],
-        *,
-        cached: bool,
-        variant: object = None,
+    def run_together(
+        self, calls: Sequence[tuple[Build, Invocation]], attempt: Attempt, variant: object = None
     ) -> list[Run]:
-        """The runs of `calls`, from the cache or made by `once`. `variant` joins the key."""
-        if not cached:
-            self._refuse_if_cached_only()
-            return self._undisturbed(once)[0]
+        """The runs of `calls`, from the cache or made by `attempt`. `variant` joins the key."""
+        policy = self.policy
+        memory_bytes = sum(call.limits.memory_bytes for _, call in calls)
+        if policy.cache == "skip" or not all(build.key for build, _ in calls):
+            return self.dispatcher.run(policy, len(calls), memory_bytes, attempt)[0]
         inputs = [each for _, call in calls for each in (call.stdin, *call.files.values())]
         versions = list(map(data.version, inputs))
         key = self._key(calls, variant)
-        if not self.settings.fresh and (runs := self._runs.recall(key)):
+        if policy.cache == "use" and (runs := self._runs.recall(key)):
             return runs
-        self._refuse_if_cached_only()
-        runs, undisturbed = self._undisturbed(once)
+        runs, undisturbed = self.dispatcher.run(policy, len(calls), memory_bytes, attempt)
         if undisturbed and versions == list(map(data.version, inputs)):
             self._runs.remember(key, runs, [s for build, _ in calls for s in build.snapshots])
         return runs
 
-    def _undisturbed(self, once: Callable[[], list[Run]]) -> tuple[list[Run], bool]:
-        """Runs that the machine may have spoilt are made again, alone. Says if that helped."""
-        try:
-            runs = once()
-        except LauncherDied:
-            runs = once()
-        for attempt in itertools.count(1):
-            causes = [self._disturbances.of(run) for run in runs]
-            # Another attempt at a time-out is a long wait, and one at a kill is not.
-            if not any(causes) or attempt == (2 if Stop.STARVED in causes else _MOST_ATTEMPTS):
-                break
-            with self.alone():
-                self._disturbances.start_over()
-                runs = once()
-        for at, cause in enumerate(causes):
-            # In an interaction, waiting for the peer counts as starving, whoever is to blame.
-            waiting = cause is Stop.STARVED and len(runs) > 1
-            if cause and not waiting and self._disturbances.is_the_machines(cause, runs[at]):
-                runs[at] = replace(runs[at], stop=cause)
-        return runs, not any(causes)
-
     def last_run(self, build: Build, invocation: Invocation) -> Run | None:
-        """The one in the cache, even under `--fresh`."""
+        """The one in the cache, whatever the policy."""
         runs = self._runs.recall(self._key([(build, invocation)], None))
         return runs[0] if runs else None
-
-    def _key(self, calls: Sequence[tuple[Build, Invocation]], variant: object) -> str:
-        keys = [runcache.run_key(self._base_command(b, call.limits)[1], call) for b, call in calls]
-        return data.fingerprint(keys, variant)
 
     def command(self, build: Build, invocation: Invocation) -> Command:
         command = self._base_command(build, invocation.limits)[0]
@@ -211,8 +176,7 @@ class Session:
         self, build: Build, invocation: Invocation
     ) -> Iterator[tuple[Command, Callable[[Run], Run]]]:
         """The command in a folder with its files, and a function that completes its run."""
-        work, command = self.cache.work, self.command(build, invocation)
-        home = build.program.home
+        work, command, home = self.cache.work, self.command(build, invocation), build.program.home
         files = _working_files(build) | {
             posixpath.join(home, name): content for name, content in invocation.files.items()
         }
@@ -226,22 +190,8 @@ class Session:
                 ),
             )
 
-    @contextmanager
-    def launchers(self, count: int, memory_bytes: int) -> Iterator[list[Launcher]]:
-        """One job's turn on the machine."""
-        borrowed: list[Launcher] = []
-        self._gate.enter(memory_bytes)
-        try:
-            borrowed.extend(self.runner.borrow() for _ in range(count))
-            yield borrowed
-        except BaseException:
-            for launcher in borrowed:
-                launcher.cancel()  # it may be half-way through a request
-            raise
-        finally:
-            self._gate.leave(memory_bytes)
-            for launcher in borrowed:
-                self.runner.give_back(launcher)
+    def _key(self, calls: Sequence[tuple[Build, Invocation]], variant: object) -> str:
+        return keys.run_key([(self._base_command(b, c.limits)[1], c) for b, c in calls], variant)
 
     def _explained(self, build: Build, run: Run) -> Run:
         """With tracebacks that name files as the user does, and a crash for lack of heap marked."""
@@ -257,19 +207,15 @@ class Session:
         built, typed = map(os.fsencode, (program.from_home(program.sources[0]), build.entry_name))
         return replace(run, stderr=stderr.replace(built, typed), out_of_heap=out_of_heap)
 
-    def _refuse_if_cached_only(self) -> None:
-        if get_ident() in self._cached_only:
-            raise NotCached
-
     def _base_command(self, build: Build, limits: Limits) -> tuple[Command, str]:
         """The command without arguments, and what stands for it in a cache key."""
-        commands, slot = self._commands, (f"{build.folder}:{build.key}", limits)
-        if known := commands.get(slot):
+        slot = (str(build.folder), build.key, build.main_class, limits, self._rules.private)
+        if known := self._commands.get(slot):
             return known
         if build.folder is None:
             raise ValueError(f"{build.program.name} did not compile, so it cannot run")
         language, toolchain, folder = build.language, build.toolchain, str(build.folder)
-        allowance = DEBUG_ALLOWANCE if self.settings.debug and language.debug_flags else 1
+        allowance = DEBUG_ALLOWANCE if build.sanitized else 1
         limits = replace(
             limits,
             time_s=limits.time_s * language.time_multiplier * allowance,
@@ -284,32 +230,16 @@ class Session:
             template.fill_env(language, toolchain, limits, paths, home="."),
             limits,
             limits.clock_s,
-            self._rules(toolchain),
+            self._rules.for_toolchain(toolchain),
             own_rules=tuple(f"r{path}" for path in (folder, *build.program.absolute_files)),
             drops_byte_order_mark=language.drops_byte_order_mark,
         )
-        how = (language.run[1:], language.out_of_memory, build.main_class, limits.time_s)
-        machine = (self.runner.kind, self.sandbox, self.stack_cap_bytes)
-        context = data.fingerprint(__version__, build.key, how, machine)
-        if len(commands) > 256:
-            commands.clear()
-        commands[slot] = command, context
-        return command, context
-
-    def _rules(self, toolchain: Toolchain) -> tuple[str, ...]:
-        if not self.runner.landlock_abi:
-            return ()
-        paths = (*policy.SYSTEM_READABLE, *toolchain.readable)
-        private = self._private.union(*(snapshot.hidden for snapshot in toolchain.snapshots))
-        return policy.SYSTEM_RULES + self._readable_rules(paths, private)
-
-    def _compile(self, toolchain: Toolchain, lay_out: Callable[[], Command]) -> Run:
-        def once() -> list[Run]:
-            command = replace(lay_out(), shared_rules=self._rules(toolchain))
-            with self.launchers(1, command.limits.memory_bytes // 4) as (launcher,):
-                return [launcher.run(command, b"")]
-
-        return self._undisturbed(once)[0][0]
+        machine = (self.runner.kind, self.sandbox, self._stack_cap_bytes)
+        found = command, keys.command_key(build.key, language, build.main_class, machine)
+        if len(self._commands) > 256:
+            self._commands.clear()
+        self._commands[slot] = found
+        return found
 
     def _open_cache(self, opened: ExitStack) -> Cache:
         try:
@@ -317,7 +247,7 @@ class Session:
         except OSError as error:
             import tempfile
 
-            self.notices.append(
+            self._notices.append(
                 f"the cache folder {self.settings.cache_folder} cannot be used ({error.strerror}), "
                 "so nothing is kept; set JUDGE_CACHE_DIR to another"
             )
@@ -329,22 +259,11 @@ class Session:
             fix = "`judge doctor` says what is missing; `sandbox: auto` runs without one"
             raise MachineError(f"a sandbox is required, but {runner.shortfall}", fix)
         if not runner.landlock_abi and self.settings.sandbox == "auto":
-            self.notices.append(f"programs run without a sandbox, because {runner.shortfall}")
+            self._notices.append(f"programs run without a sandbox, because {runner.shortfall}")
         if cap := self.stack_shortfall():
-            self.notices.append(f"{cap}, so deep recursion may be RE; {STACK_FIX}")
-        if self.settings.debug:
-            self.notices.append(f"sanitizer builds get {DEBUG_ALLOWANCE}× the time and memory")
+            self._notices.append(f"{cap}, so deep recursion may be RE; {STACK_FIX}")
 
 
 def _working_files(build: Build) -> dict[str, Data]:
     names = adapting.working_files(build.program, build.language)
     return {name: build.folder / name for name in names if build.folder}
-
-
-@contextmanager
-def _among(threads: set[int]) -> Iterator[None]:
-    threads.add(get_ident())
-    try:
-        yield
-    finally:
-        threads.discard(get_ident())

@@ -14,9 +14,10 @@ from msgspec import Struct
 
 from judge import data
 from judge.errors import MachineError
-from judge.execute.cache import Cache
-from judge.execute.policy import SYSTEM_PREFIXES
-from judge.execute.snapshot import Snapshot
+from judge.execute.cache.keys import toolchain_identity
+from judge.execute.cache.snapshot import Snapshot
+from judge.execute.cache.store import Cache
+from judge.execute.sandbox_rules import SYSTEM_PREFIXES
 from judge.languages import Language
 
 _PATH_IN_WORD = re.compile(r"(?:-[\w-]+=?)?(/.+)")
@@ -66,7 +67,7 @@ def find_toolchain(language: Language, cache: Cache, private: Collection[str]) -
         programs,
         (*own, *(snapshot.path for snapshot in granted)),
         facts[0][1] if facts else "",
-        data.fingerprint(facts, [snapshot.digest for snapshot in snapshots]),
+        toolchain_identity(facts, snapshots),
         snapshots,
         installed,
     )

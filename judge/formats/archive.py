@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from judge.data import digest
 from judge.errors import InvalidInput, MachineError, Place
-from judge.execute.cache import LAYOUT
+from judge.execute.cache.store import LAYOUT
 from judge.formats.package import MAX_DEPTH, MAX_ENTRIES
 from judge.model.program import MIB
 from judge.text import byte_size, clip

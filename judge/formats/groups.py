@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from judge.model.expectations import Group
 from judge.model.problem import Problem
 from judge.model.score_tree import CaseScore, ScoreGroup
-from judge.model.scoring import Group
 
 
 def with_score_tree(problem: Problem, root: ScoreGroup, shown: Sequence[ScoreGroup]) -> Problem:

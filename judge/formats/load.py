@@ -7,10 +7,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judge.errors import InvalidInput, JudgeError, Place, suggest
-from judge.formats.foreign import PartlyInvalid, is_package, read_foreign, refuse_unsupported_format
-from judge.formats.native.problem import beside, is_native, read_native
+from judge.formats.detect import PartlyInvalid, is_package, read_detected, refuse_unsupported_format
 from judge.formats.package import has_plain_cases
-from judge.formats.workspace import FOLDERS, MARKER, Workspace, examples_root, find_root
+from judge.formats.workspace.find import FOLDERS, MARKER, Workspace, examples_root, find_root
+from judge.formats.yaml.problem import beside, is_yaml_problem, read_yaml_problem
 from judge.model.problem import Problem
 from judge.text import natural_key
 
@@ -23,7 +23,7 @@ class Loaded(NamedTuple):
 
 def is_lone_problem(folder: Path) -> bool:
     """Whether the folder is plainly a problem, and in no workspace."""
-    is_problem = is_native(folder) or is_package(folder) or has_plain_cases(folder)
+    is_problem = is_yaml_problem(folder) or is_package(folder) or has_plain_cases(folder)
     return is_problem and find_root(folder) is None
 
 
@@ -96,9 +96,9 @@ def _whole(workspace: Workspace) -> list[Problem]:
 
 def _read_folder(folder: Path, workspace: Workspace) -> list[Problem]:
     """One under `problems/`, which is native unless it is plainly something else."""
-    foreign = is_package(folder) or not is_native(folder)
-    if not (problems := foreign and _read_foreign(folder, workspace)):
-        return [read_native(folder, workspace.settings)]
+    foreign = is_package(folder) or not is_yaml_problem(folder)
+    if not (problems := foreign and _read_detected(folder, workspace)):
+        return [read_yaml_problem(folder, workspace.settings)]
     if (testcases := beside(folder, "testcases")).is_dir():
         warning = f"{Place(testcases)} is not judged: a package's cases belong in the package"
         return [replace(each, warnings=(*each.warnings, warning)) for each in problems]
@@ -113,16 +113,16 @@ def _read_path(path: Path, workspace: Workspace) -> list[Problem] | None:
         return _whole(workspace)
     if path.parent in (root / name for name in FOLDERS) and workspace.has_problem(path.name):
         return _read_folder(root / "problems" / path.name, workspace)
-    if is_native(path) and not is_package(path):
-        return [read_native(path, workspace.settings)]
-    if problems := _read_foreign(path, workspace):
+    if is_yaml_problem(path) and not is_package(path):
+        return [read_yaml_problem(path, workspace.settings)]
+    if problems := _read_detected(path, workspace):
         return problems
     members = sorted(
-        filter(is_native, path.glob("*/")), key=lambda member: natural_key(member.name)
+        filter(is_yaml_problem, path.glob("*/")), key=lambda member: natural_key(member.name)
     )
-    return [read_native(member, workspace.settings) for member in members]
+    return [read_yaml_problem(member, workspace.settings) for member in members]
 
 
-def _read_foreign(path: Path, workspace: Workspace) -> list[Problem] | None:
+def _read_detected(path: Path, workspace: Workspace) -> list[Problem] | None:
     settings = workspace.settings
-    return read_foreign(path, settings.languages, settings.limits, settings.cache_folder)
+    return read_detected(path, settings.languages, settings.limits, settings.cache_folder)

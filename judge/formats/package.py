@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from judge.errors import InvalidInput, Place
-from judge.formats.unread import unread_cases
-from judge.model.problem import Aside
+from judge.formats.unread_cases import unread_cases
+from judge.model.problem import SetterWarning
 
 MAX_ENTRIES = 200_000
 MAX_DEPTH = 32
@@ -44,7 +44,7 @@ class Package:
     def warn(self, path: Path, message: str, *, aside: bool = False) -> None:
         warning = f"{os.path.relpath(path, self.root)}: {message}"
         if warning not in self.warnings:
-            self.warnings.append(Aside(warning) if aside else warning)
+            self.warnings.append(SetterWarning(warning) if aside else warning)
         if not aside and not os.path.isdir(path):
             self._known.add(str(path))
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.errors import InvalidInput, Place
-from judge.formats.native.problem import DESCRIBING_KEYS, described, read_description
 from judge.formats.package import PLAIN_CASE_FOLDERS, NoTestData, Package
-from judge.formats.sources import hidden_from_submissions, read_programs
+from judge.formats.programs.read import hidden_from_submissions, read_programs
+from judge.formats.yaml.problem import DESCRIBING_KEYS, described, read_description
 from judge.languages import Language, language_of
+from judge.model.expectations import Group
 from judge.model.problem import Case, Problem, Solution
 from judge.model.program import Limits
-from judge.model.scoring import Group
 from judge.text import natural_key
 
 _GROUP = "all"

@@ -13,11 +13,10 @@ from msgspec.structs import replace
 
 from judge import data
 from judge.errors import InvalidInput, Place, suggest
-from judge.formats.local_files import MAX_SOURCE_BYTES
-from judge.formats.sources import read_program, used_names
-from judge.languages import Language, language_named, language_of, source_languages, standard_named
-from judge.model.marks import Misfit, Submission, Submitter
+from judge.formats.programs.read import program_from_text, read_program, used_names
+from judge.languages import Language, language_of
 from judge.model.program import MIB, Program
+from judge.model.submissions import RejectedEntry, Submission, Submitter
 from judge.text import byte_size, clip, natural_key, visible
 
 STANDARD_INPUT = Path("-")
@@ -30,7 +29,7 @@ _LAYOUT = "name a submission SUBMITTER/PROBLEM.EXT"
 _CLUTTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
 _PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"PAR1", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ")
 
-Entry = tuple[Place, Submission] | Misfit | Submitter
+Entry = tuple[Place, Submission] | RejectedEntry | Submitter
 
 
 class SubmissionReader:
@@ -71,29 +70,14 @@ class SubmissionReader:
                     if line is None or line.strip():
                         yield place, self._submission(_parse(line))
                 except InvalidInput as error:
-                    yield Misfit(place, error.cause, error.fix)
+                    yield RejectedEntry(place, error.cause, error.fix)
 
     def _submission(self, row: dict[str, object]) -> Submission:
         if missing := [key for key in _KEYS if row.get(key) is None]:
             raise InvalidInput(f"it has no {', '.join(map(json.dumps, missing))}", _SHAPE)
         name, problem = _name(row, "id"), self._problem(str(_name(row, "problem")))
-        word, code = row["language"], row["code"]
-        if not isinstance(word, str) or not isinstance(code, str):
-            raise InvalidInput('"language" and "code" must be strings', _SHAPE)
-        language = self._languages.get(language_named(word, self._languages) or "")
-        if language is None or not language.extensions:
-            word = clip(word, 60)
-            fix = suggest(word, source_languages(self._languages))
-            raise InvalidInput(f"unknown language '{word}'", fix)
-        try:
-            source = code.removeprefix("\ufeff").encode(errors="surrogateescape")
-        except UnicodeEncodeError as error:
-            raise InvalidInput('"code" holds half a surrogate pair', "remove it") from error
-        if len(source) > MAX_SOURCE_BYTES:
-            raise InvalidInput(f'"code" is larger than {byte_size(MAX_SOURCE_BYTES)}', "remove it")
-        entry = "main" + language.extensions[0]
-        program = Program(entry, language.name, {entry: source.replace(b"\r\n", b"\n")}, (entry,))
-        return Submission(name, problem, replace(program, standard=standard_named(word, language)))
+        program = program_from_text(row["code"], row["language"], self._languages)
+        return Submission(name, problem, program)
 
     def _problem(self, word: str) -> str:
         """Letter case, spaces, `-` and `_` are forgiven, since `two-sum` must be `TwoSum.java`."""
@@ -114,19 +98,23 @@ class SubmissionReader:
                     yield from self._submitter(path)
                 elif entry.is_symlink():
                     cause = "this is a link, which could lead to someone else's files"
-                    yield Misfit(Place(path), cause, "put a copy here instead")
+                    yield RejectedEntry(Place(path), cause, "put a copy here instead")
                 elif path.resolve() not in ignored:
-                    yield Misfit(Place(path), "this file is in no submitter's folder", _LAYOUT)
+                    yield RejectedEntry(
+                        Place(path), "this file is in no submitter's folder", _LAYOUT
+                    )
 
     def _submitter(self, folder: Path) -> Iterator[Entry]:
         try:
             names = sorted(os.listdir(folder), key=natural_key)
         except OSError as error:
-            yield Misfit(Place(folder), f"cannot read it: {error.strerror}", "check permissions")
+            yield RejectedEntry(
+                Place(folder), f"cannot read it: {error.strerror}", "check permissions"
+            )
             return
         submitter = os.fsencode(folder.name).decode(errors="backslashreplace")
         yield Submitter(submitter)
-        misfits: dict[str, Misfit] = {}
+        rejected_entries: dict[str, RejectedEntry] = {}
         imported: set[str] = set()
         for path in (folder / name for name in names if not _is_clutter(name)):
             try:
@@ -136,11 +124,15 @@ class SubmissionReader:
                     raise InvalidInput("its extension is not that of a known language", _LAYOUT)
                 problem, program = self._problem(path.stem), self._program(path)
             except InvalidInput as error:
-                misfits[path.name] = Misfit(Place(path), error.cause, error.fix)
+                rejected_entries[path.name] = RejectedEntry(Place(path), error.cause, error.fix)
             else:
                 imported |= used_names([program])
                 yield Place(path), Submission(submitter, problem, program)
-        yield from (misfit for name, misfit in misfits.items() if name not in imported)
+        yield from (
+            rejected_entry
+            for name, rejected_entry in rejected_entries.items()
+            if name not in imported
+        )
 
     def _program(self, path: Path) -> Program:
         # The judge reads the source with its own rights, so the sandbox is no help here.

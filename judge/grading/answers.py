@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from judge.execute.builds import Build
 from judge.execute.session import Session
-from judge.grading.case import Unchecked, assess, perform
+from judge.grading.case import UncheckedRun, check_output, run_case
 from judge.grading.difference import opening
 from judge.grading.verdict import result_of
 from judge.model.problem import Case, Problem
@@ -19,7 +19,7 @@ from judge.rules.protocols import THREAD_DIED, thread_died
 _LARGEST_ANSWER_BYTES = 512 * MIB
 
 
-class Consensus(NamedTuple):
+class AgreedAnswer(NamedTuple):
     answer: Data | None
     """None if the references disagree, or none of them produced one."""
     results: dict[str, CaseResult]
@@ -28,35 +28,29 @@ class Consensus(NamedTuple):
 
 
 def answer_by(
-    session: Session, problem: Problem, reference: Build, case: Case, *, cached: bool = True
-) -> CaseResult | Unchecked:
+    session: Session, problem: Problem, reference: Build, case: Case
+) -> CaseResult | UncheckedRun:
     """What a reference prints as the answer. With a dead thread, that may be only a part: RE."""
-    outcome = perform(session, problem, reference, case, cached=cached)
-    if isinstance(outcome, Unchecked) and thread_died(outcome.run.stderr):
+    outcome = run_case(session, problem, reference, case)
+    if isinstance(outcome, UncheckedRun) and thread_died(outcome.run.stderr):
         return result_of(case.name, outcome.run, Verdict.RE, THREAD_DIED)
     return outcome
 
 
 def find_answer(
-    session: Session,
-    problem: Problem,
-    case: Case,
-    references: Mapping[str, Build],
-    *,
-    cached: bool = True,
-) -> Consensus:
+    session: Session, problem: Problem, case: Case, references: Mapping[str, Build]
+) -> AgreedAnswer:
     """`references` are the builds, by name, of those that are expected to be AC on the case."""
     outcomes = {
-        name: answer_by(session, problem, build, case, cached=cached)
-        for name, build in references.items()
+        name: answer_by(session, problem, build, case) for name, build in references.items()
     }
     flooded = [isinstance(o, CaseResult) and o.verdict is Verdict.OLE for o in outcomes.values()]
     if flooded and all(flooded) and problem.limits.output_bytes < _LARGEST_ANSWER_BYTES:
         roomy = replace(problem, limits=replace(problem.limits, output_bytes=_LARGEST_ANSWER_BYTES))
-        return find_answer(session, roomy, case, references, cached=cached)
+        return find_answer(session, roomy, case, references)
 
-    def judged(unchecked: Unchecked, answer: Data) -> CaseResult:
-        return assess(session, problem, case, unchecked, answer, cached=cached)
+    def judged(unchecked: UncheckedRun, answer: Data) -> CaseResult:
+        return check_output(session, problem, case, unchecked, answer)
 
     results: dict[str, CaseResult] = {}
     camps: list[tuple[Data, list[str]]] = []
@@ -72,13 +66,13 @@ def find_answer(
                 members.append(name)
                 break
     if len(camps) < 2:
-        return Consensus(camps[0][0] if camps else None, results)
+        return AgreedAnswer(camps[0][0] if camps else None, results)
 
     claims = []
     for index, (_, members) in enumerate(camps):
         other_answer, others = camps[0 if index else 1]
         outcome = outcomes[members[0]]
-        assert isinstance(outcome, Unchecked)
+        assert isinstance(outcome, UncheckedRun)
         clash = judged(outcome, other_answer)
         excerpt = clash.difference.actual if clash.difference else opening(outcome.output)
         claims.append(Claim(tuple(members), excerpt))
@@ -87,4 +81,4 @@ def find_answer(
             results[name] = replace(
                 results[name], verdict=Verdict.WA, message=message, output=clash.output
             )
-    return Consensus(None, results, Dispute(case.name, tuple(claims)))
+    return AgreedAnswer(None, results, Dispute(case.name, tuple(claims)))

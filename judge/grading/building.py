@@ -1,7 +1,6 @@
 """Building a problem's solutions side by side."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TypeGuard
 
 from judge.errors import MachineError
@@ -17,18 +16,16 @@ def build_all(
     stage: str,
     solutions: Sequence[Solution],
     progress: OnProgress,
-    keep: bool = True,
 ) -> list[Build | MachineError]:
     """For each, its build or why this machine cannot make one."""
 
     session.expect_builds(solution.program for solution in solutions)
-    build = partial(try_build, session, keep=keep)
-    return run_stage(session, stage, build, solutions, progress)
+    return run_stage(session, stage, try_build, solutions, progress)
 
 
-def try_build(session: Session, solution: Solution, *, keep: bool = True) -> Build | MachineError:
+def try_build(session: Session, solution: Solution) -> Build | MachineError:
     try:
-        return session.build(solution.program, keep=keep)
+        return session.build(solution.program)
     except MachineError as error:
         return error
 

@@ -8,9 +8,9 @@ from judge import data
 from judge.execute.builds import Build
 from judge.execute.run import Invocation, Run
 from judge.execute.session import Session
-from judge.grading import jury
-from judge.grading.compare import compare
-from judge.grading.jury import Ruling
+from judge.grading import checker
+from judge.grading.checker import CheckResult
+from judge.grading.comparison import compare
 from judge.grading.verdict import failed_result, result_of
 from judge.model.problem import Case, Comparison, Judging, Problem
 from judge.model.program import Data
@@ -18,7 +18,7 @@ from judge.model.results import CaseResult
 from judge.model.verdict import Verdict
 
 
-class Unchecked(NamedTuple):
+class UncheckedRun(NamedTuple):
     """A run that ended well, and the output that the checkers have yet to judge."""
 
     run: Run
@@ -27,21 +27,19 @@ class Unchecked(NamedTuple):
     """The interactor's result, if it wrote the output."""
 
 
-def judge_case(
-    session: Session, problem: Problem, build: Build, case: Case, *, cached: bool = True
-) -> CaseResult:
+def judge_case(session: Session, problem: Problem, build: Build, case: Case) -> CaseResult:
     """The case must be prepared, and have its answer if the problem needs one."""
-    outcome = perform(session, problem, build, case, cached=cached)
+    outcome = run_case(session, problem, build, case)
     if isinstance(outcome, CaseResult):
         return outcome
     if case.answer is None:
         raise ValueError(f"case {case.name} has no answer yet")
-    return assess(session, problem, case, outcome, case.answer, cached=cached)
+    return check_output(session, problem, case, outcome, case.answer)
 
 
-def perform(
-    session: Session, problem: Problem, build: Build, case: Case, *, cached: bool = True
-) -> CaseResult | Unchecked:
+def run_case(
+    session: Session, problem: Problem, build: Build, case: Case
+) -> CaseResult | UncheckedRun:
     judging, limits = problem.judging_of(case), problem.limits
     # A right answer always fits, with room for other whitespace.
     if (
@@ -51,58 +49,48 @@ def perform(
         limits = replace(limits, output_bytes=2 * answer_bytes)
     invocation = Invocation(case.data, limits, case.args, case.files)
     if judging.interactor or judging.max_passes > 1:
-        from judge.grading.dialogue import converse
+        from judge.grading.interactive import run_interactive
 
-        result, run, output = converse(session, judging, build, invocation, case, cached)
+        result, run, output = run_interactive(session, judging, build, invocation, case)
         if result.verdict is Verdict.AC and judging.needs_answer:
-            return Unchecked(run, output, result)
+            return UncheckedRun(run, output, result)
         return result if result.verdict.failed else replace(result, transcript=())
-    run = session.run(build, invocation, cached=cached)
-    return failed_result(case.name, run) or Unchecked(run, run.stdout)
+    run = session.run(build, invocation)
+    return failed_result(case.name, run) or UncheckedRun(run, run.stdout)
 
 
-def assess(
-    session: Session,
-    problem: Problem,
-    case: Case,
-    unchecked: Unchecked,
-    answer: Data,
-    *,
-    cached: bool = True,
+def check_output(
+    session: Session, problem: Problem, case: Case, unchecked: UncheckedRun, answer: Data
 ) -> CaseResult:
     judging = problem.judging_of(case)
     if case.open:
         judging = judging.comparing(printed_answer=True)
-    ruling = check(session, judging, case.data, answer, unchecked.output, cached=cached)
-    result = jury.ruled(result_of(case.name, unchecked.run, ruling.verdict), ruling)
-    if (talk := unchecked.talk) and ruling.verdict.failed:
+    check_result = check(session, judging, case.data, answer, unchecked.output)
+    result = checker.with_check_result(
+        result_of(case.name, unchecked.run, check_result.verdict), check_result
+    )
+    if (talk := unchecked.talk) and check_result.verdict.failed:
         return replace(result, transcript=talk.transcript)
-    if talk and not ruling.scored:
+    if talk and not check_result.scored:
         return replace(result, fraction=talk.fraction, points=talk.points)
     return result
 
 
 def check(
-    session: Session,
-    judging: Judging,
-    given: Data,
-    answer: Data,
-    output: Data,
-    *,
-    cached: bool = True,
-) -> Ruling:
+    session: Session, judging: Judging, given: Data, answer: Data, output: Data
+) -> CheckResult:
     """The first rejection; or else the last acceptance that has something to say."""
-    accepted = Ruling(Verdict.AC)
-    for checker in judging.checkers:
-        if isinstance(checker, Comparison):
-            if mismatch := compare(answer, output, checker):
-                return Ruling(Verdict.WA, mismatch.message, difference=mismatch.difference)
+    accepted = CheckResult(Verdict.AC)
+    for each in judging.checkers:
+        if isinstance(each, Comparison):
+            if mismatch := compare(answer, output, each):
+                return CheckResult(Verdict.WA, mismatch.message, difference=mismatch.difference)
             continue
-        build = jury.build_trusted(session, checker.program, "checker")
-        run = session.run(build, jury.invocation(checker, given, answer, output, {}), cached=cached)
-        ruling = jury.ruling(checker, run, "checker", output)
-        if ruling.verdict.failed:
-            return ruling
+        build = checker.build_trusted(session, each.program, "checker")
+        run = session.run(build, checker.invocation(each, given, answer, output, {}))
+        check_result = checker.check_result(each, run, "checker", output)
+        if check_result.verdict.failed:
+            return check_result
         if not accepted.scored:
-            accepted = ruling
+            accepted = check_result
     return accepted

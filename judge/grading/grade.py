@@ -10,13 +10,13 @@ from judge.execute.session import Session
 from judge.execute.toolchain import MissingToolchain
 from judge.grading.building import build_all, runnable
 from judge.grading.case import judge_case
-from judge.grading.expect import needs_every_case, surprises
-from judge.grading.schedule import Lane, drive
+from judge.grading.expectations import needs_every_case, surprises
+from judge.grading.prepare import PreparedProblem, prepare_problem
+from judge.grading.schedule import SolutionRun, run_all_cases
 from judge.grading.scoring import max_score, score
-from judge.grading.settle import Settled, settle
 from judge.model.problem import Case, Problem, Solution
 from judge.model.progress import OnProgress, ignore_progress
-from judge.model.results import CaseResult, Grade, ProblemResult, Surprise
+from judge.model.results import CaseResult, ExpectationFailure, Grade, ProblemResult
 from judge.model.verdict import Verdict
 
 
@@ -27,52 +27,46 @@ def grade_problem(
     *,
     wanted: Callable[[Case], bool] = lambda _: True,
     run_all: bool = False,
-    cached: bool = True,
     progress: OnProgress = ignore_progress,
 ) -> ProblemResult:
-    """Judges `solutions`, by default the problem's own. Its references supply missing answers.
-
-    `cached` is about the runs of `solutions` only.
-    """
-    settled = settle(session, problem, wanted, progress)
+    """Judges `solutions`, by default the problem's own. Its references supply missing answers."""
+    prepared = prepare_problem(session, problem, wanted, progress)
     chosen = problem.solutions if solutions is None else solutions
-    return grade_settled(
-        session, settled, chosen, run_all=run_all, cached=cached, progress=progress
-    )
+    return grade_prepared(session, prepared, chosen, run_all=run_all, progress=progress)
 
 
-def grade_settled(
+def grade_prepared(
     session: Session,
-    settled: Settled,
+    prepared: PreparedProblem,
     solutions: Sequence[Solution],
     *,
     run_all: bool = False,
-    cached: bool = True,
-    keep_builds: bool = True,
     progress: OnProgress = ignore_progress,
 ) -> ProblemResult:
-    problem = settled.problem
-    cases = tuple(case for case in problem.cases if case.name in settled.wanted)
-    builds = build_all(session, f"{problem.id}: compiling", solutions, progress, keep_builds)
+    problem = prepared.problem
+    cases = tuple(case for case in problem.cases if case.name in prepared.wanted)
+    builds = build_all(session, f"{problem.id}: compiling", solutions, progress)
     decisive = frozenset(group.name for group in problem.groups if group.all_or_nothing)
-    lanes = {
-        index: Lane(
+    solution_runs = {
+        index: SolutionRun(
             solution.name,
             cases,
-            _judging(session, settled, solution, build, cached),
+            _judging(prepared, solution, build),
             frozenset() if run_all or needs_every_case(solution) else decisive,
         )
         for index, (solution, build) in enumerate(zip(solutions, builds, strict=True))
         if runnable(build)
     }
-    drive(session, f"{problem.id}: judging", list(lanes.values()), len(cases), progress)
+    run_all_cases(
+        session, f"{problem.id}: judging", list(solution_runs.values()), len(cases), progress
+    )
     grades = tuple(
         _grade(
             session,
-            settled,
+            prepared,
             solution,
             build,
-            lanes[index].results() if index in lanes else None,
+            solution_runs[index].results() if index in solution_runs else None,
             cases,
         )
         for index, (solution, build) in enumerate(zip(solutions, builds, strict=True))
@@ -82,22 +76,27 @@ def grade_settled(
         replace(problem, cases=cases, warnings=warnings),
         max_score(problem),
         grades,
-        settled.disputes,
+        prepared.disputes,
     )
 
 
 def _judging(
-    session: Session, settled: Settled, solution: Solution, build: Build, cached: bool
-) -> Callable[[Case], CaseResult]:
-    problem = settled.problem
-    own = cached and any(solution is reference for reference in problem.solutions)
+    prepared: PreparedProblem, solution: Solution, build: Build
+) -> Callable[[Session, Case], CaseResult]:
+    problem = prepared.problem
+    own = any(solution is reference for reference in problem.solutions)
 
-    def judge(case: Case) -> CaseResult:
-        if own and (known := settled.known.get((solution.name, case.name))):
+    def judge(session: Session, case: Case) -> CaseResult:
+        known = (
+            own
+            and session.policy.cache != "skip"
+            and prepared.known.get((solution.name, case.name))
+        )
+        if known:
             return known
         if problem.lacks_answer(case):
             return CaseResult(case.name, Verdict.SKIP, "the references disagree on the answer")
-        return judge_case(session, problem, build, case, cached=cached)
+        return judge_case(session, problem, build, case)
 
     return judge
 
@@ -110,13 +109,13 @@ def _unbuilt(build: Build | MachineError) -> tuple[Verdict, str]:
 
 def _grade(
     session: Session,
-    settled: Settled,
+    prepared: PreparedProblem,
     solution: Solution,
     build: Build | MachineError,
     results: list[CaseResult] | None,
     cases: Sequence[Case],
 ) -> Grade:
-    problem, message = settled.problem, ""
+    problem, message = prepared.problem, ""
     if results is None:
         verdict, message = _unbuilt(build)
         results = [
@@ -127,12 +126,12 @@ def _grade(
     everything = [by_name.get(c.name) or CaseResult(c.name, Verdict.SKIP) for c in problem.cases]
     scored = score(session, problem, everything)
     complete = (
-        len(cases) == len(problem.cases) and not settled.disputes and isinstance(build, Build)
+        len(cases) == len(problem.cases) and not prepared.disputes and isinstance(build, Build)
     )
     found = surprises(problem, solution, everything, scored, complete=complete)
     broken = next((result for result in results if result.verdict is Verdict.JE), None)
     if broken and all(surprise.case != broken.name for surprise in found):
-        found = (Surprise("it could not be judged", broken.name), *found)
+        found = (ExpectationFailure("it could not be judged", broken.name), *found)
     verdict = scored.verdict
     if verdict is Verdict.SKIP and results and all(r.verdict is Verdict.AC for r in results):
         verdict = Verdict.AC  # on the cases that were asked for

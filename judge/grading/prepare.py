@@ -1,244 +1,212 @@
-"""Making a problem's cases concrete: generated, validated and placed in their groups."""
+"""All that must be known before a solution can be judged: inputs, answers and the time limit."""
 
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Callable
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from judge import data
-from judge.errors import InvalidInput, MachineError, Place
-from judge.execute.cache import Stored
-from judge.execute.describe import ending
-from judge.execute.run import Invocation, Run
+from judge.errors import InvalidInput, JudgeError, MachineError, Place
+from judge.execute.builds import Build
 from judge.execute.session import Session
-from judge.grading import jury
-from judge.grading.casetext import clean
+from judge.grading.answers import AgreedAnswer, find_answer
+from judge.grading.building import build_all, runnable
+from judge.grading.case import judge_case
+from judge.grading.inputs import prepare_inputs
 from judge.grading.stages import run_stage
-from judge.model.problem import Case, Drawn, Generated, JuryProgram, Problem
-from judge.model.program import MIB, Data, Limits, Program
+from judge.grading.time_limit import bounds_time, bounds_time_on, derived_limit_s
+from judge.model.problem import Case, Problem, Solution
+from judge.model.program import MIB
 from judge.model.progress import OnProgress, ignore_progress
-from judge.rules.protocols import ACCEPT_STATUS, THREAD_DIED, thread_died
-from judge.text import listed
+from judge.model.results import CaseResult, Dispute
+from judge.model.verdict import Verdict
 
-GENERATOR_LIMITS = Limits(time_s=30, memory_bytes=2048 * MIB, output_bytes=512 * MIB)
-_WORTH_REMEMBERING_BYTES = 2048
-_PRINTS_NOTHING = "printed nothing; it must write the input to standard output"
-_NOT_REPEATABLE = (
-    "printed another input than last time; seed its random numbers from its arguments, "
-    "so that every run judges the same cases"
-)
+_LEAST_ANSWER_TIME_S = 15
+_LEAST_ANSWER_MEMORY_BYTES = 1024 * MIB
 
 
-def prepare(session: Session, problem: Problem, progress: OnProgress = ignore_progress) -> Problem:
-    """Also hides the problem's files from programs. Cases with no answer still have none."""
-    session.hide((problem.folder, *problem.private_paths))
-    needed = _jury_programs(problem)
-    if len(needed) > 1:
-        session.map(lambda item: jury.build_trusted(session, *item), needed)
-    stage = f"{problem.id}: preparing cases"
-    doubts: dict[str, str] = {}
-    cases = run_stage(
-        session,
-        stage,
-        lambda case: prepare_case(session, problem, case, doubts=doubts),
-        problem.cases,
-        progress,
-    )
-    warnings = (*problem.warnings, *_generator_warnings(problem, doubts))
-    return replace(problem, cases=tuple(cases), warnings=warnings)
+class PreparedProblem(Struct, frozen=True):
+    problem: Problem
+    """Prepared, with every case. The wanted ones have their answers, unless disputed."""
+    wanted: frozenset[str]
+    """The names of the cases to judge."""
+    disputes: tuple[Dispute, ...] = ()
+    known: dict[tuple[str, str], CaseResult] = {}
+    """What the references got on the way, by their name and the case's."""
 
 
-def _generator_warnings(problem: Problem, doubts: dict[str, str]) -> list[str]:
-    """One for each generator and doubt, however many cases it concerns."""
-    names: dict[tuple[str, str], list[str]] = {}
-    for case in problem.cases:
-        if isinstance(case.input, Generated) and case.name in doubts:
-            names.setdefault((case.input.program.name, doubts[case.name]), []).append(case.name)
-    return [
-        f"for {listed(cases)}, the generator {generator} {doubt}"
-        for (generator, doubt), cases in names.items()
-    ]
-
-
-def prepare_for_new_inputs(session: Session, problem: Problem) -> Problem:
-    """Without its cases. Inputs are then judged like the last one, whose group is the widest."""
-    judging = problem.judging_of(problem.cases[-1]) if problem.cases else problem.judging
-    return prepare(session, replace(problem, cases=(), judging=judging))
-
-
-def prepare_case(
+def prepare_problem(
     session: Session,
     problem: Problem,
-    case: Case,
-    *,
-    cached: bool = True,
-    doubts: dict[str, str] | None = None,
-) -> Case:
-    """Raises InvalidInput if the input breaks the spec or a validator rejects it.
+    wanted: Callable[[Case], bool] = lambda _: True,
+    progress: OnProgress = ignore_progress,
+) -> PreparedProblem:
+    problem = prepare_inputs(session, problem, progress)
+    _check_cases(problem)
+    return _answered(session, problem, wanted, progress)
 
-    What is odd about its generator is put in `doubts`, under the case's name.
+
+def prepared_samples(session: Session, problem: Problem) -> tuple[Case, ...]:
+    """The samples with their inputs and answers. No other case is generated or validated."""
+    samples = tuple(case for case in problem.cases if case.sample)
+    problem = prepare_inputs(session, replace(problem, cases=samples, time_rule=None))
+    return _answered(session, problem, lambda _: True, ignore_progress).problem.cases
+
+
+def _answered(
+    session: Session, problem: Problem, wanted: Callable[[Case], bool], progress: OnProgress
+) -> PreparedProblem:
+    names = frozenset(case.name for case in problem.cases if wanted(case))
+    # A derived limit rests on all cases, so that it does not depend on a filter.
+    needed = [c for c in problem.cases if c.name in names or problem.time_rule]
+    open_cases = [c for c in needed if problem.lacks_answer(c)]
+    references = [
+        solution
+        for solution in problem.solutions
+        if (solution.reference and any(solution.must_pass(case) for case in open_cases))
+        or (problem.time_rule and bounds_time(solution))
+    ]
+    built = build_all(session, f"{problem.id}: compiling", references, progress)
+    builds = list(zip(references, built, strict=True))
+
+    def answer(session: Session, case: Case) -> AgreedAnswer:
+        asked = {s.name: build for s, build in builds if s.must_pass(case)}
+        ready = {name: b for name, b in asked.items() if runnable(b)}
+        consensus = _answer_at_any_speed(session, problem, case, ready)
+        if consensus.answer is None and consensus.dispute is None:
+            raise _unanswerable(case, asked, consensus)
+        return consensus
+
+    agreed = run_stage(session, f"{problem.id}: finding answers", answer, open_cases, progress)
+    found = dict(zip((case.name for case in open_cases), agreed, strict=True))
+    cases = tuple(
+        replace(c, answer=found[c.name].answer) if c.name in found else c for c in problem.cases
+    )
+    prepared = PreparedProblem(
+        replace(problem, cases=cases),
+        names,
+        tuple(f.dispute for name, f in found.items() if f.dispute and name in names),
+        {(who, name): result for name, f in found.items() for who, result in f.results.items()},
+    )
+    return _with_time_limit(session, prepared, builds, progress) if problem.time_rule else prepared
+
+
+def _answer_at_any_speed(
+    session: Session, problem: Problem, case: Case, references: dict[str, Build]
+) -> AgreedAnswer:
+    """Finds the answer, under wider limits if no reference gives one within the problem's.
+
+    A reference that needed the wider limits keeps its TLE or MLE.
     """
-    given, answer = case.input, case.answer
-    if isinstance(given, Generated):
-        earlier = _cached_digest(session, given) if cached and session.settings.fresh else None
-        given = generate(session, given, case.place, cached=cached)
-        if doubts is not None and not any(chunk.strip() for chunk in data.chunks(given)):
-            doubts[case.name] = _PRINTS_NOTHING
-        elif doubts is not None and earlier and earlier != data.digest(given):
-            doubts[case.name] = _NOT_REPEATABLE
-    elif isinstance(given, Drawn):
-        given = _draw(session, problem, given)
-    try:
-        if problem.normalize_text:
-            given = clean(given, session.cache.work, end_line=True)
-            answer = None if answer is None else clean(answer, session.cache.work, end_line=False)
-        satisfied = _satisfied_groups(session, problem, case, given, cached)
-    except OSError as error:
-        cause = f"cannot read {error.filename or case.name}: {error.strerror}"
+    first = find_answer(session, problem, case, references)
+    stopped = {
+        name: references[name]
+        for name, result in first.results.items()
+        if result.verdict in (Verdict.TLE, Verdict.MLE)
+    }
+    if first.answer is not None or first.dispute or not stopped:
+        return first
+    wider = replace(
+        problem.limits,
+        time_s=max(5 * problem.limits.time_s, _LEAST_ANSWER_TIME_S),
+        memory_bytes=max(2 * problem.limits.memory_bytes, _LEAST_ANSWER_MEMORY_BYTES),
+    )
+    second = find_answer(session, replace(problem, limits=wider), case, stopped)
+    results = first.results | second.results if second.answer is None else first.results
+    return second._replace(results=results)
+
+
+def _check_cases(problem: Problem) -> None:
+    if not problem.cases:
+        fix = f"add some to cases.yaml, or as NAME.in and NAME.ans under testcases/{problem.id}/"
+        raise InvalidInput(f"{problem.id} has no cases", fix, Place(problem.folder / "cases.yaml"))
+    used = {name for case in problem.cases for name in case.groups}
+    for group in () if problem.is_package else problem.groups:
+        if group.name not in used:
+            fix = f"give a case `group: {group.name}`, or remove the group"
+            if group.where:
+                fix = f"add a case with {group.where.text}, or remove the group"
+            raise InvalidInput(f"group {group.name} has no cases", fix, group.place)
+
+
+def _unanswerable(
+    case: Case, asked: dict[str, Build | MachineError], consensus: AgreedAnswer
+) -> JudgeError:
+    """It leads with what is to be mended: a checker, a source, or else the case."""
+    if jury := next((r for r in consensus.results.values() if r.verdict is Verdict.JE), None):
+        cause = f"on case {case.name}, {jury.message}".replace("\n", "\n    ")
+        return MachineError(cause, "mend that program, or its `protocol`")
+    uncompiled = [b for b in asked.values() if isinstance(b, Build) and b.error]
+    if uncompiled and not consensus.results:
+        program, words = uncompiled[0].program, uncompiled[0].error[:2000]
+        cause = f"this reference does not compile:\n{words}".replace("\n", "\n    ")
+        fix = f"mend it: case {case.name} has no output, and takes its answer from it"
+        return InvalidInput(cause, fix, Place(program.origin) if program.origin else case.place)
+    cause = f"case {case.name} has no output, and no reference solution "
+    cause += "can answer it:" if asked else "is expected to be AC on it"
+    for name, build in asked.items():
+        if result := consensus.results.get(name):
+            said = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            why = f"{result.verdict}: {result.message}" + (said and f" ({said})")
+        else:
+            why = build.cause if isinstance(build, MachineError) else f"CE: {build.error[:1000]}"
+        cause += f"\n    {name}: {why}"
+    broken = [build for build in asked.values() if isinstance(build, MachineError)]
+    if broken:
+        return MachineError(cause, broken[0].fix, case.place)
+    return InvalidInput(
+        cause, "give the case an output, or add a solution that solves it", case.place
+    )
+
+
+def _with_time_limit(
+    session: Session,
+    prepared: PreparedProblem,
+    builds: list[tuple[Solution, Build | MachineError]],
+    progress: OnProgress,
+) -> PreparedProblem:
+    problem = prepared.problem
+    assert problem.time_rule
+    ready = [(s, build) for s, build in builds if runnable(build)]
+    timed = [
+        (solution, build, case)
+        for case in problem.cases
+        for solution, build in ready
+        if bounds_time_on(solution, case) and not problem.lacks_answer(case)
+    ]
+    if not timed:
+        fix = "give --time-limit, or add an accepted solution that builds here"
         raise InvalidInput(
-            cause, "check that it is a file that you may read", case.place
-        ) from error
-    for validator in problem.judging_of(case).validators:
-        _validate(session, validator, case, given, cached)
-    groups = _close_groups(problem, {*case.groups, *satisfied})
-    return replace(
-        case, input=given, answer=answer, groups=groups, open=case.open or answer is None
-    )
-
-
-def generate(
-    session: Session, source: Generated, place: Place | None, *, cached: bool = True
-) -> Data:
-    build = jury.build_trusted(session, source.program, "generator")
-    # Without a sandbox, nothing tells which data files a generator has read.
-    run = session.run(build, _generating(source), cached=cached and session.sandbox != "none")
-    call = " ".join((source.program.name, *source.args))
-    if not run.succeeded or thread_died(run.stderr):
-        trouble = THREAD_DIED if run.succeeded else ending(run)
-        cause = f"the generator `{call}` {trouble}{_last_words(run)}"
-        raise MachineError(cause, "mend it, or its arguments", place)
-    if source.output_file and not run.files:
-        raise MachineError(
-            f"the generator `{call}` did not write {source.output_file}", place=place
+            f"{problem.id} has no solution to derive its time limit from",
+            fix,
+            Place(problem.folder),
         )
-    return _generated(run)
+    hopeless: set[str] = set()
 
+    def time(session: Session, item: tuple[Solution, Build, Case]) -> CaseResult | None:
+        solution, build, case = item
+        if solution.name in hopeless:
+            return None
+        result = prepared.known.get((solution.name, case.name)) or judge_case(
+            session, problem, build, case
+        )
+        if result.verdict is Verdict.TLE:
+            hopeless.add(solution.name)
+        return result
 
-def _generating(source: Generated) -> Invocation:
-    collect = (source.output_file,) if source.output_file else ()
-    return Invocation(b"", GENERATOR_LIMITS, source.args, {}, collect)
-
-
-def _generated(run: Run) -> Data:
-    return next(iter(run.files.values()), run.stdout)
-
-
-def _cached_digest(session: Session, source: Generated) -> str | None:
-    """That of the input which the same call made last time."""
-    build = jury.build_trusted(session, source.program, "generator")
-    run = session.last_run(build, _generating(source))
-    return data.digest(_generated(run)) if run and run.succeeded else None
-
-
-def _jury_programs(problem: Problem) -> list[tuple[Program, str]]:
-    """Each once, with its role, so that they can be compiled side by side."""
-    found: dict[int, tuple[Program, str]] = {}
-    for judging in {id(j): j for j in map(problem.judging_of, problem.cases)}.values():
-        for role, members in (
-            ("checker", judging.checkers),
-            ("interactor", [judging.interactor]),
-            ("validator", judging.validators),
-        ):
-            found |= {
-                id(m.program): (m.program, role) for m in members if isinstance(m, JuryProgram)
-            }
-    return list(found.values())
-
-
-def _draw(session: Session, problem: Problem, drawn: Drawn) -> Data:
-    assert problem.spec
-    where = drawn.where and drawn.where.text
-    key = data.fingerprint("drawn", problem.spec.fingerprint, where, drawn.seed, drawn.index)
-    with suppress(OSError):
-        if known := session.cache.get(key, list[Stored]):
-            return session.cache.fetch(known[0])
-    content = problem.spec.draw(drawn.seed, drawn.index, drawn.where)
-    with suppress(OSError):
-        session.cache.put(key, [session.cache.store(content)])
-    return content
-
-
-def _satisfied_groups(
-    session: Session, problem: Problem, case: Case, given: Data, cached: bool
-) -> list[str]:
-    """Validates the input against the spec, and against the groups that the case names."""
-    if problem.spec is None:
-        return []
-    from judge.spec import Violation
-
-    conditions = {group.name: group.where for group in problem.groups if group.where}
-    key = satisfied = None
-    if cached and data.size(given) > _WORTH_REMEMBERING_BYTES:
-        texts = {name: where.text for name, where in conditions.items()}
-        key = data.fingerprint("valid", problem.spec.fingerprint, texts, data.digest(given))
-        satisfied = session.cache.get(key, list[str])
-    if satisfied is None:
-        try:
-            instance = problem.spec.read(data.read(given))
-        except Violation as violation:
-            place = (
-                Place(case.input, violation.line) if isinstance(case.input, Path) else case.place
-            )
-            fix = f"correct the case, or the rule at {violation.place or 'input:'}"
-            raise InvalidInput(
-                f"case {case.name} is not valid input: {violation}", fix, place
-            ) from None
-        satisfied = [name for name, where in conditions.items() if where.holds(instance)]
-        if key:
-            session.cache.put(key, satisfied)
-    for name in case.groups:
-        if name in conditions and name not in satisfied:
-            cause = f"case {case.name} is put in group {name}, but breaks `{conditions[name].text}`"
-            raise InvalidInput(cause, "move it to another group, or name none", case.place)
-    return satisfied
-
-
-def _close_groups(problem: Problem, held: set[str]) -> tuple[str, ...]:
-    if not held and problem.groups and not problem.is_package:
-        held = {problem.groups[-1].name}
-    including: dict[str, list[str]] = {}
-    for group in problem.groups:
-        for name in group.includes:
-            including.setdefault(name, []).append(group.name)
-    unvisited = list(held)
-    while unvisited:
-        wider = [name for name in including.get(unvisited.pop(), ()) if name not in held]
-        held.update(wider)
-        unvisited += wider
-    return tuple(group.name for group in problem.groups if group.name in held)
-
-
-def _validate(
-    session: Session, validator: JuryProgram, case: Case, given: Data, cached: bool
-) -> None:
-    build = jury.build_trusted(session, validator.program, "validator")
-    run = session.run(
-        build, Invocation(given, validator.limits, validator.args, case.files), cached=cached
-    )
-    name = validator.program.name
-    accept = ACCEPT_STATUS[validator.protocol]
-    if run.exceeded or (run.status == accept and thread_died(run.stderr)):
-        trouble = ending(run) if run.exceeded else THREAD_DIED
-        cause = f"the validator {name} {trouble} on case {case.name}{_last_words(run)}"
-        raise MachineError(cause, place=case.place)
-    if run.status != accept:
-        cause = f"case {case.name} is not valid input: the validator {name} {ending(run)}"
-        fix = f"correct the case; a validator ({validator.protocol}) exits with {accept} to accept"
-        raise InvalidInput(cause + _last_words(run), fix, case.place)
-
-
-def _last_words(run: Run) -> str:
-    said = run.stderr.strip() or data.head(run.stdout, 300).strip()
-    return "".join(
-        f"\n    {line}" for line in said[-1000:].decode(errors="replace").splitlines()[-6:]
-    )
+    results = run_stage(session, f"{problem.id}: deriving the time limit", time, timed, progress)
+    usable = [
+        (s, b, c, r)
+        for (s, b, c), r in zip(timed, results, strict=True)
+        if r and s.name not in hopeless
+    ]
+    slowest_s = max((r.cpu_s / b.language.time_multiplier for _, b, _, r in usable), default=0)
+    problem = problem.with_time_limit(derived_limit_s(problem.time_rule, slowest_s))
+    limits = problem.limits
+    # Runs made under the ceiling stand only if the real limit would have let them finish.
+    known = prepared.known | {(s.name, c.name): r for s, _, c, r in usable}
+    known = {
+        key: r
+        for key, r in known.items()
+        if r.cpu_s <= limits.time_s and r.wall_s <= limits.clock_s
+    }
+    return replace(prepared, problem=replace(problem, time_derived=True), known=known)

@@ -3,16 +3,15 @@
 import itertools
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 
-from judge.execute.session import NotCached, Session
+from judge.execute.session import Session
 from judge.model.problem import Case
 from judge.model.progress import OnProgress, Progress
 from judge.model.results import CaseResult
 from judge.model.verdict import Verdict
 
 
-class Lane:
+class SolutionRun:
     """One solution's way through the cases.
 
     A case is skipped when each of its groups has a time-out earlier in case order. A case that
@@ -23,7 +22,7 @@ class Lane:
         self,
         name: str,
         cases: Sequence[Case],
-        judge: Callable[[Case], CaseResult],
+        judge: Callable[[Session, Case], CaseResult],
         skippable_groups: frozenset[str],
     ) -> None:
         self.name = name
@@ -39,14 +38,20 @@ class Lane:
     def running(self) -> int:
         return self.next - len(self._results)
 
-    def step(self, index: int) -> None:
-        result = self._skipped(index) or self._judge(self._cases[index])
+    def step(self, session: Session, index: int) -> None:
+        result = self._skipped(index) or self._judge(session, self._cases[index])
         if result.verdict is Verdict.TLE:
             with self._lock:
                 for group in self._skippable.intersection(self._cases[index].groups):
                     self._first_timeouts[group] = min(index, self._first_timeouts.get(group, index))
         self.slowest_s = max(self.slowest_s, result.wall_s)
         self._results[index] = result
+
+    def finish(self, session: Session) -> None:
+        """Judges the remaining cases in order."""
+        while self.next < len(self._cases):
+            self.step(session, self.next)
+            self.next += 1
 
     def results(self) -> list[CaseResult]:
         return [self._skipped(index) or self._results[index] for index in range(len(self._cases))]
@@ -58,28 +63,38 @@ class Lane:
         return CaseResult(case.name, Verdict.SKIP, "it had already timed out in this group")
 
 
-def drive(
-    session: Session, stage: str, lanes: list[Lane], length: int, progress: OnProgress
+def run_all_cases(
+    session: Session,
+    stage: str,
+    solution_runs: list[SolutionRun],
+    length: int,
+    progress: OnProgress,
 ) -> None:
     """Takes every lane through its `length` cases."""
     # What the cache knows comes first, so that no case starts that a known time-out rules out.
-    for lane in lanes:
-        with suppress(NotCached), session.cached_only():
-            while lane.next < length:
-                lane.step(lane.next)
-                lane.next += 1
-    finished = itertools.count(sum(lane.next for lane in lanes) + 1)
+    for solution_run in solution_runs:
+        session.if_cached(solution_run.finish)
+    finished = itertools.count(sum(solution_run.next for solution_run in solution_runs) + 1)
 
-    def steps() -> Iterator[tuple[Lane, int]]:
-        while waiting := [lane for lane in lanes if lane.next < length]:
+    def steps() -> Iterator[tuple[SolutionRun, int]]:
+        while waiting := [
+            solution_run for solution_run in solution_runs if solution_run.next < length
+        ]:
             # A solution that is running may be about to time out, so another goes first.
             # Slow ones go early, which leaves the quick ones to fill the other cores.
-            lane = min(waiting, key=lambda lane: (lane.running, lane.next > 0, -lane.slowest_s))
-            lane.next += 1
-            yield lane, lane.next - 1
+            solution_run = min(
+                waiting,
+                key=lambda solution_run: (
+                    solution_run.running,
+                    solution_run.next > 0,
+                    -solution_run.slowest_s,
+                ),
+            )
+            solution_run.next += 1
+            yield solution_run, solution_run.next - 1
 
-    def take(step: tuple[Lane, int]) -> None:
-        step[0].step(step[1])
-        progress(Progress(stage, next(finished), length * len(lanes), step[0].name))
+    def take(step: tuple[SolutionRun, int]) -> None:
+        step[0].step(session, step[1])
+        progress(Progress(stage, next(finished), length * len(solution_runs), step[0].name))
 
     session.map(take, steps())

@@ -157,7 +157,7 @@ def _of_group(
     if group.grader and parts:
         if first_failure(verdicts) is Verdict.SKIP:
             return Verdict.SKIP, 0.0
-        from judge.grading.grader import run_grader
+        from judge.grading.custom_grader import run_grader
 
         judged = [part for part in parts if part[0] is not Verdict.SKIP]
         answer = run_grader(session, group.grader, judged)

@@ -2,10 +2,10 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
-from judge.execute.session import NotCached, Session
+from judge.execute.session import Session
 from judge.model.progress import OnProgress, Progress
 
 T = TypeVar("T")
@@ -15,7 +15,7 @@ R = TypeVar("R")
 def run_stage(
     session: Session,
     stage: str,
-    function: Callable[[T], R],
+    function: Callable[[Session, T], R],
     items: Sequence[T],
     progress: OnProgress,
 ) -> list[R]:
@@ -23,14 +23,13 @@ def run_stage(
     results: list[R] = []
     finished = itertools.count(1)
 
-    def counted(item: T) -> R:
-        result = function(item)
+    def counted(session: Session, item: T) -> R:
+        result = function(session, item)
         progress(Progress(stage, next(finished), len(items)))
         return result
 
     if items:
         progress(Progress(stage, 0, len(items)))
-    with suppress(NotCached), session.cached_only():
-        for item in items:
-            results.append(counted(item))
-    return results + session.map(counted, items[len(results) :])
+    session.if_cached(lambda cached: results.extend(counted(cached, item) for item in items))
+    rest = items[len(results) :]
+    return results + (session.map(partial(counted, session), rest) if rest else [])

@@ -2,8 +2,8 @@
 
 import math
 
+from judge.model.expectations import Rule, TimeRule
 from judge.model.problem import Case, Solution
-from judge.model.scoring import Rule, TimeRule
 from judge.model.verdict import Verdict
 
 

@@ -1,5 +1,6 @@
 """What an audit found. Strings here are raw: a report passes them through `visible`."""
 
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -22,7 +23,7 @@ class Finding(Struct, frozen=True):
     """The checker or the interactor crashed."""
 
 
-class Change(Struct, frozen=True):
+class SourceChange(Struct, frozen=True):
     """How a mutant differs from its original."""
 
     kind: str
@@ -34,7 +35,7 @@ class Change(Struct, frozen=True):
 class Hole(Struct, frozen=True):
     """A mutant that passes every case, and a valid input on which it fails."""
 
-    change: Change
+    change: SourceChange
     case: Case
     result: CaseResult
 
@@ -42,7 +43,7 @@ class Hole(Struct, frozen=True):
 class Survivor(Struct, frozen=True):
     """A mutant that passes every case, and every other input that was tried."""
 
-    change: Change
+    change: SourceChange
     tried: int
 
 
@@ -94,6 +95,8 @@ class AuditReport(Struct, frozen=True, kw_only=True):
     left_out: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
     interrupted: bool = False
+    saved: tuple[Path, ...] = ()
+    """The case files that were added."""
 
     @property
     def mutants_run(self) -> int:

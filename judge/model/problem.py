@@ -7,16 +7,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.errors import Place
+from judge.model.expectations import ACCEPTED, Expectation, Group, TimeRule
 from judge.model.program import MIB, Data, Limits, Program
 from judge.model.score_tree import ScoreGroup
-from judge.model.scoring import ACCEPTED, Expectation, Group, TimeRule
 from judge.model.verdict import Verdict
 
 if TYPE_CHECKING:
     from judge.spec import Condition, Spec
 
 Protocol = Literal["icpc", "testlib"]
-Format = Literal["native", "plain", "icpc", "polygon"]
+Format = Literal["yaml", "plain", "icpc", "polygon"]
 
 
 class Comparison(Struct, frozen=True):
@@ -140,7 +140,7 @@ class Solution(Struct, frozen=True):
         )
 
 
-class Aside(str):
+class SetterWarning(str):
     """A warning about the problem's own solutions or validators. It bears on no other verdict."""
 
 
@@ -155,7 +155,7 @@ class Problem(Struct, frozen=True):
     limits: Limits = Limits()
     judging: Judging = Judging()
     spec: "Spec | None" = None
-    format: Format = "native"
+    format: Format = "yaml"
     stated_score_tree: ScoreGroup | None = None
     """A package's own. `groups` are then those of its groups that reports list."""
     time_rule: TimeRule | None = None
@@ -200,7 +200,7 @@ class Problem(Struct, frozen=True):
     @property
     def submitter_warnings(self) -> tuple[str, ...]:
         """The warnings that bear on the verdict of a file from outside."""
-        return tuple(text for text in self.warnings if not isinstance(text, Aside))
+        return tuple(text for text in self.warnings if not isinstance(text, SetterWarning))
 
     def judging_of(self, case: Case) -> Judging:
         return case.judging or self.judging

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from judge.errors import JudgeError
-from judge.model.changes import Changes
+from judge.model.baseline import Changes
 from judge.model.problem import Problem, Solution
 from judge.model.scope import Scope
 from judge.model.verdict import Verdict
@@ -64,7 +64,7 @@ class GroupResult(Struct, frozen=True):
     score: float
 
 
-class Surprise(Struct, frozen=True):
+class ExpectationFailure(Struct, frozen=True):
     """One way in which a solution did not do as expected."""
 
     message: str
@@ -80,7 +80,7 @@ class Grade(Struct, frozen=True):
     groups: tuple[GroupResult, ...]
     cases: tuple[CaseResult, ...]
     """One for each case of the problem, in the same order."""
-    surprises: tuple[Surprise, ...] = ()
+    surprises: tuple[ExpectationFailure, ...] = ()
     message: str = ""
     """Why nothing ran: the compiler's words, or the toolchain that is missing."""
     toolchain: str = ""
@@ -161,6 +161,15 @@ class Report(Struct, frozen=True):
     """Against a baseline, if one was given."""
     errors: dict[str, JudgeError] = {}
     """Why some problems could not be judged at all, by their ids."""
+
+    @property
+    def grades(self) -> list[Grade]:
+        return [grade for result in self.problems for grade in result.grades]
+
+    @property
+    def all_skipped(self) -> bool:
+        """Whether there were solutions, and none of them could be judged here."""
+        return bool(self.grades) and all(grade.skipped for grade in self.grades)
 
     @property
     def ok(self) -> bool:

@@ -22,6 +22,3 @@ class Settings(Struct, frozen=True):
     """Later ABIs add nothing that the sandbox uses."""
     private_paths: tuple[Path, ...] = ()
     """No program may read these, even where they lie within a toolchain or a library."""
-    debug: bool = False
-    fresh: bool = False
-    """Cached runs are not read. Builds are."""

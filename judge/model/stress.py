@@ -1,5 +1,7 @@
 """What a stress test found."""
 
+from pathlib import Path
+
 from msgspec import Struct
 
 from judge.model.problem import Case
@@ -52,3 +54,5 @@ class StressReport(Struct, frozen=True, kw_only=True):
     shrink_finished: bool = False
     interrupted: bool = False
     notices: tuple[str, ...] = ()
+    saved: Path | None = None
+    """The case file that the failure was saved as."""

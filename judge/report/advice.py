@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from judge.errors import Place
 from judge.languages import Language
-from judge.model.earned import earned, spelling
+from judge.model.observed_expectation import observed_expectation, spelling
 from judge.model.problem import Problem
 from judge.model.results import Grade, ProblemResult
 from judge.model.verdict import Verdict
@@ -44,12 +44,13 @@ def _nearly_right(grade: Grade) -> bool:
 def expectation_to_add(problem: Problem, grade: Grade) -> tuple[str, str] | None:
     """Where to write what the solution got, in case that was meant, and the line to write."""
     failed = any(not surprise.too_good for surprise in grade.surprises)
-    if problem.format != "native" or not failed or not grade.ran or grade.judge_failed:
+    if problem.format != "yaml" or not failed or not grade.ran or grade.judge_failed:
         return None
     where = f"under solutions: in {Place(problem.folder / 'problem.yaml')}"
     if problem.solution_folder and not grade.solution.reference:
         where = f"in {Place(problem.solution_folder / 'expected.yaml')}"
-    return where, f"{spelling(grade.solution.program.name)}: {spelling(earned(problem, grade))}"
+    expected = spelling(observed_expectation(problem, grade))
+    return where, f"{spelling(grade.solution.program.name)}: {expected}"
 
 
 def debugging_advice(

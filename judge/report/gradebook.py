@@ -1,14 +1,14 @@
 """The gradebook: a CSV with one row for each submitter and one column for each problem."""
 
 import csv
+import io
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TextIO
 
 from judge.text import points, visible
 
-ENCODING = "utf-8-sig"
+_ENCODING = "utf-8-sig"
 """Without the byte order mark, Excel reads UTF-8 as the local code page."""
 
 # Not all that `visible` escapes: wide spaces and joiners are part of people's names.
@@ -17,10 +17,11 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _FORMULA_START = re.compile(r'(^|;)(?=[\s"]*[-=+@－＝＋＠])')
 
 
-def write_gradebook(
-    sink: TextIO, problems: Sequence[str], rows: Iterable[tuple[str, Mapping[str, float | None]]]
-) -> None:
-    """A row has each submitted problem's score, or None for JE. Open `sink` with `newline=""`."""
+def render(
+    problems: Sequence[str], rows: Iterable[tuple[str, Mapping[str, float | None]]]
+) -> bytes:
+    """A row has each submitted problem's score, or None for JE."""
+    sink = io.StringIO(newline="")
     writer = csv.writer(sink)
     writer.writerow(["submitter", *map(_text, problems), "total"])
     for submitter, scores in rows:
@@ -28,6 +29,7 @@ def write_gradebook(
         total = sum(known) if len(known) == len(scores) else None
         marks = [_score(scores[problem]) if problem in scores else "" for problem in problems]
         writer.writerow([_text(submitter), *marks, _score(total)])
+    return sink.getvalue().encode(_ENCODING, "backslashreplace")
 
 
 def _score(score: float | None) -> str:

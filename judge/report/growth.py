@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from judge.model.growth import Curve, Growth, Point, ScaleReport
+from judge.model.scale import Curve, Growth, Point, ScaleReport
 from judge.report.axes import LogAxis, memory_axis, time_axis
 
 

@@ -6,7 +6,7 @@ It holds what Ant's strict schema requires and nothing that Jenkins's refuses.
 from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from judge.model.changes import Change
+from judge.model.baseline import Change
 from judge.model.results import Grade, ProblemResult, Report
 from judge.report.plain import change_line, explain_dispute, explain_grade, explain_regression
 from judge.report.terminal.failure import surprise_lines

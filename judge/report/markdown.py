@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from judge.model.changes import Changes
+from judge.model.baseline import Changes
 from judge.model.results import Grade, ProblemResult, Report
 from judge.report.headline import headline, out_of
 from judge.report.plain import explain_dispute, explain_grade, explain_regression

@@ -1,6 +1,6 @@
 """Why something failed, as a terminal would show it, for JUnit, Markdown and pytest."""
 
-from judge.model.changes import Change
+from judge.model.baseline import Change
 from judge.model.problem import Problem
 from judge.model.results import Dispute, Grade, Report
 from judge.report.terminal import failure

@@ -7,8 +7,8 @@ import pytest
 from judge.errors import InvalidInput
 from judge.formats import submissions
 from judge.languages import LANGUAGES
-from judge.model.marks import Misfit
-from judge.report.gradebook import write_gradebook
+from judge.model.submissions import RejectedEntry
+from judge.report.gradebook import render
 
 
 def test_a_class(course, workspace):
@@ -122,7 +122,7 @@ def test_a_line_that_is_too_long_is_passed_over(tmp_path):
     row = '{"id": 1, "problem": "add", "language": "c", "code": ""}'
     path.write_text("x" * (submissions.MAX_LINE_CHARS + 5) + "\n" + row)
     long, (place, _) = read(path)
-    assert isinstance(long, Misfit) and "longer than" in long.cause
+    assert isinstance(long, RejectedEntry) and "longer than" in long.cause
     assert place.line == 2
 
 
@@ -254,8 +254,7 @@ def test_no_cell_is_a_formula(delimiter):
         "a\n=1",
         "a,=1",
     ]
-    sink = io.StringIO(newline="")
-    write_gradebook(sink, ["=p"], [(name, {"=p": 2.5}) for name in names])
-    rows = list(csv.reader(io.StringIO(sink.getvalue(), newline=""), delimiter=delimiter))
+    text = render(["=p"], [(name, {"=p": 2.5}) for name in names]).decode("utf-8-sig")
+    rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
     assert len(rows) == 1 + len(names)
     assert not [c for row in rows for c in row if c.strip().startswith(tuple("=+-@＝"))]

@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from judge.execute import precompiled, records
-from judge.execute.cache import Cache
-from judge.execute.records import Records
+from judge.execute import precompiled_header
+from judge.execute.cache import records
+from judge.execute.cache.records import Records
+from judge.execute.cache.store import Cache
 from judge.execute.run import Invocation
 from judge.execute.session import Session
 from judge.model.program import Limits
@@ -156,7 +157,9 @@ def test_header_is_precompiled_only_when_it_pays(tmp_path):
     sources = [f"#include <bits/stdc++.h>\nint main() {{ std::cout << {n}; }}" for n in range(5)]
     sources[1] = "#include <bits/stdc++.h>\n" + sources[1]
     programs = [program("a.cpp", source) for source in sources]
-    assert not precompiled.is_wanted(program("a.cpp", "#define _GLIBCXX_DEBUG\n" + sources[0]))
+    assert not precompiled_header.is_wanted(
+        program("a.cpp", "#define _GLIBCXX_DEBUG\n" + sources[0])
+    )
     with Session(Settings(tmp_path)) as session:
         session.build(programs[0])
         assert not list(tmp_path.rglob("*.gch"))

@@ -60,7 +60,7 @@ def try_everything(settings, folder):
         target |= {"socket": name, "private": private, "confined": settings.sandbox != "off"}
         (given := folder / "input").write_text(json.dumps(target, default=str) + "\n")
         build = session.build(program("containment.py", SOURCE))
-        run = session.run(build, Invocation(given, Limits(time_s=10)), cached=False)
+        run = session.uncached.run(build, Invocation(given, Limits(time_s=10)))
         assert run.succeeded, run.stderr
         return json.loads(run.stdout), session.runner.landlock_abi
 
@@ -155,9 +155,7 @@ def test_processes_are_limited(session):
     ids=["bytes", "files", "depth", "deleted"],
 )
 def test_disk_is_limited(session, source):
-    run = session.run(
-        session.build(program("a.py", source)), Invocation(b"", Limits(20)), cached=False
-    )
+    run = session.uncached.run(session.build(program("a.py", source)), Invocation(b"", Limits(20)))
     assert run.stop is Stop.DISK
     assert not any(
         path.is_file() or path.name == "d" for path in session.cache.work.path.rglob("*")

@@ -40,7 +40,7 @@ def waiting(session, tmp_path):
     """A program that runs until it is let go: its launcher, itself, and a way to let it go."""
     build = session.build(program("waits.py", WAITS))
     call = Invocation(b"", Limits(time_s=0.5), (str(tmp_path / "go"),))
-    with session.launchers(1, 0) as (lent,):
+    with session.dispatcher.launchers(session.policy, 1, 0) as (lent,):
         launcher = psutil.Process(lent.pid)
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(session.run, build, call)

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from judge.execute.run import Invocation
 from judge.execute.session import Session
-from judge.formats import values
-from judge.formats.yamlfile import Scalar
+from judge.formats.yaml import values
+from judge.formats.yaml.nodes import Scalar
 from judge.model.program import MIB, Limits
 from judge.model.settings import Settings
 from tests.helpers import PROGRAMS, grade, problem, program
@@ -53,7 +53,7 @@ def test_memory_is_the_programs_own(session):
     held = b"x" * (400 * MIB)
     with Session(session.settings) as started_while_big:
         build = started_while_big.build(program("empty.c", "int main(void) {}"))
-        run = started_while_big.run(build, Invocation(b"", Limits()), cached=False)
+        run = started_while_big.uncached.run(build, Invocation(b"", Limits()))
     assert run.succeeded
     assert run.memory_bytes < 3 * MIB < len(held)
 
@@ -66,9 +66,7 @@ def test_figures_agree_with_the_programs_own_account(session):
             pass
         print(time.process_time())
     """
-    run = session.run(
-        session.build(program("a.py", source)), Invocation(b"", Limits()), cached=False
-    )
+    run = session.uncached.run(session.build(program("a.py", source)), Invocation(b"", Limits()))
     assert float(run.stdout) <= run.cpu_s < float(run.stdout) + 0.2
     assert 100 * MIB < run.memory_bytes < 120 * MIB
 
@@ -85,7 +83,7 @@ def test_starved_run_is_not_timed_out(session):
     burners = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(6)]
     try:
         with Session(replace(session.settings, jobs=1)) as crowded:
-            with crowded.launchers(1, 0) as (launcher,):
+            with crowded.dispatcher.launchers(crowded.policy, 1, 0) as (launcher,):
                 for pid in (launcher.pid, *(burner.pid for burner in burners)):
                     os.sched_setaffinity(pid, {core})
             source = "import time\nwhile time.process_time() < 0.5: pass\nprint('ok')"
@@ -106,5 +104,7 @@ def test_nothing_is_left_for_the_next_run(session):
             os.chdir("deep")
         open("note", "w").close()
     """
-    with session.alone():
-        assert grade(session, problem(*[(b"", b"ok")] * 3), "a.py", source).verdict == "AC"
+    assert (
+        grade(session.using(inline=True), problem(*[(b"", b"ok")] * 3), "a.py", source).verdict
+        == "AC"
+    )

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judge.grading.compare import compare
+from judge.grading.comparison import compare
 from judge.model.problem import Comparison
 from judge.rules import comparison as rules
 

@@ -17,7 +17,7 @@ from judge.execute.run import Run, Stop
 from judge.formats.export import adapter
 from judge.formats.export.libraries import self_contained
 from judge.formats.export.programs import output_validator
-from judge.grading.case import Unchecked, assess
+from judge.grading.case import UncheckedRun, check_output
 from judge.languages import LANGUAGES
 from judge.model.problem import Case, Comparison, Judging, JuryProgram, Solution
 from judge.model.program import Limits
@@ -56,7 +56,7 @@ def scored(result):
 
 
 def judged(session, task, case, output):
-    return scored(assess(session, task, case, Unchecked(FINISHED, output), case.answer))
+    return scored(check_output(session, task, case, UncheckedRun(FINISHED, output), case.answer))
 
 
 def needs(*programs):

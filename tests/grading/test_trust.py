@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from judge.errors import InvalidInput, MachineError
 from judge.execute.session import Session
+from judge.grading.custom_grader import run_grader
 from judge.grading.grade import grade_problem
-from judge.grading.grader import run_grader
-from judge.grading.prepare import prepare
+from judge.grading.inputs import prepare_inputs
+from judge.model.expectations import Group
 from judge.model.problem import Case, Generated, Judging, JuryProgram, Solution
 from judge.model.score_tree import Grader
-from judge.model.scoring import Group
 from judge.model.settings import Settings
 from judge.model.verdict import Verdict
 from judge.rules.protocols import Ended, JuryFailed, Printed, read_testlib
@@ -130,9 +130,9 @@ def test_nor_is_any_other_program_of_the_jury(session):
     assert grade(session, problem((b"", None), judging=talker), "a.sh", "true").verdict == "JE"
     validated = Judging(validators=(JuryProgram(PYTHON, "testlib"),))
     with pytest.raises(MachineError, match=r"validator a\.py had a thread"):
-        prepare(session, problem((b"1", b""), judging=validated))
+        prepare_inputs(session, problem((b"1", b""), judging=validated))
     with pytest.raises(MachineError, match=r"generator `a\.py` had a thread"):
-        prepare(session, problem((Generated(PYTHON), b"")))
+        prepare_inputs(session, problem((Generated(PYTHON), b"")))
     with pytest.raises(InvalidInput, match=r"had a thread.*ZeroDivisionError"):
         grade_problem(session, problem((b"1", None), solutions=(Solution("a.py", PYTHON),)))
     grader = Grader(program("g.py", DYING["python3"][1] + "\nprint('AC 1')"))
@@ -162,9 +162,9 @@ def test_a_silent_generator_and_an_unseeded_one_get_a_warning_each(tmp_path, cac
     }
     task = problem(*((Generated(program(*each)), b"") for each in sources.items()))
     warnings = []
-    for fresh in (False, True):
-        with Session(Settings(cache_folder, fresh=fresh)) as session:
-            warnings.append(prepare(session, task).warnings)
+    for cache in ("use", "refresh"):
+        with Session(Settings(cache_folder)) as session:
+            warnings.append(prepare_inputs(session.using(cache=cache), task).warnings)
     (silent,), (again, unseeded) = warnings
     assert silent == again and "silent.sh printed nothing" in silent
     assert "unseeded.sh printed another input" in unseeded
@@ -173,4 +173,6 @@ def test_a_silent_generator_and_an_unseeded_one_get_a_warning_each(tmp_path, cac
 def test_a_case_is_in_every_group_of_a_long_chain(session):
     groups = tuple(Group(f"g{n}", 1, includes=(f"g{n - 1}",) * (n > 0)) for n in range(20_000))
     task = replace(problem(), groups=groups, cases=(Case("a", b"", b"", groups=("g1",)),))
-    assert prepare(session, task).cases[0].groups == tuple(group.name for group in groups[1:])
+    assert prepare_inputs(session, task).cases[0].groups == tuple(
+        group.name for group in groups[1:]
+    )

@@ -3,19 +3,19 @@ from pathlib import Path
 
 import pytest
 
+from judge.model.expectations import Group
 from judge.model.problem import Case, Problem, Solution
 from judge.model.program import MIB, Program
 from judge.model.results import (
     CaseResult,
     Difference,
     Excerpt,
+    ExpectationFailure,
     Grade,
     GroupResult,
     ProblemResult,
     Report,
-    Surprise,
 )
-from judge.model.scoring import Group
 from judge.model.verdict import Verdict
 
 
@@ -37,7 +37,9 @@ def _grade(name, cells, names, surprising, source):
     verdict = failure.verdict if failure else cases[0].verdict
     score = 100 if verdict is Verdict.AC else 0
     solution = Solution(name, Program(name, "python", {"main.py": source}, ("main.py",)))
-    surprises = (Surprise(f"expected AC, got {verdict}", failure.name),) if surprising else ()
+    surprises = (
+        (ExpectationFailure(f"expected AC, got {verdict}", failure.name),) if surprising else ()
+    )
     return Grade(solution, verdict, score, (GroupResult("all", verdict, score),), cases, surprises)
 
 

@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from judge.model.changes import Change, Changes
+from judge.model.baseline import Change, Changes
+from judge.model.expectations import Expectation, Group
 from judge.model.problem import Case, Problem, Solution
 from judge.model.program import Program
 from judge.model.results import (
@@ -16,15 +17,14 @@ from judge.model.results import (
     Difference,
     Dispute,
     Excerpt,
+    ExpectationFailure,
     Grade,
     GroupResult,
     Message,
     ProblemResult,
     Report,
-    Surprise,
 )
 from judge.model.scope import Scope
-from judge.model.scoring import Expectation, Group
 from judge.model.verdict import Verdict
 from judge.report.html.results import render_html
 from judge.report.json.run import render_json
@@ -61,7 +61,7 @@ def report():
             0,
             (GroupResult(TEXT, Verdict.WA, 0),),
             (failure,),
-            (Surprise(TEXT, TEXT),),
+            (ExpectationFailure(TEXT, TEXT),),
             message,
             TEXT,
             ran=not message,

@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 from msgspec.structs import replace
 
-from judge.model.changes import Change, Changes
+from judge.model.baseline import Change, Changes
 from judge.report import markdown
 from judge.report.junit import render_junit
 

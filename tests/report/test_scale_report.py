@@ -2,8 +2,8 @@
 
 import pytest
 
-from judge.model.growth import Curve, Growth, Point, ScaleReport
 from judge.model.program import MIB, Limits
+from judge.model.scale import Curve, Growth, Point, ScaleReport
 from judge.model.verdict import Verdict
 from judge.report.html.scale import render_scale_html
 from judge.report.terminal.layout import Screen, cells

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from judge.errors import InvalidInput
-from judge.formats import yamlfile
+from judge.formats.yaml import nodes
 from judge.spec import parse_spec
 from tests.spec.specs import SPECS, spec_of
 
@@ -57,7 +57,7 @@ def test_a_bad_spec_is_refused_at_its_line(tmp_path, text, line, words):
     path = tmp_path / "spec.yaml"
     path.write_text(text + "\n")
     with pytest.raises(InvalidInput) as raised:
-        parse_spec(yamlfile.load(path))
+        parse_spec(nodes.load(path))
     assert raised.value.place == (path, line)
     assert words in str(raised.value)
     assert raised.value.fix

@@ -5,7 +5,7 @@ import pytest
 from judge.errors import InvalidInput
 from judge.formats.export.statement import statement_files
 from judge.formats.load import load_problem
-from judge.formats.workspace import workspace_for
+from judge.formats.workspace.find import workspace_for
 from judge.report.html.statement import render_statement
 from judge.report.terminal.layout import Screen
 from judge.report.terminal.overview import render_overview

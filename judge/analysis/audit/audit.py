@@ -6,15 +6,16 @@ import time
 from msgspec.structs import replace
 
 from judge.analysis.audit import cases, probes
-from judge.analysis.audit.killing import Killing
-from judge.analysis.audit.proving import Proving
+from judge.analysis.audit.mutant_runner import MutantRunner
 from judge.analysis.audit.reference import Reference, candidates, fastest_reference
+from judge.analysis.audit.survivors import SurvivorSearch
 from judge.analysis.audit.time_range import Timing, time_findings
-from judge.analysis.budget import Budget, OutOfTime, hard_stop, too_short
+from judge.analysis.budget import Budget, limited, too_short
 from judge.analysis.stress.inputs import inputs_for, starts_quickly
-from judge.analysis.stress.oracle import glimpse
+from judge.analysis.stress.oracle import input_preview
+from judge.execute.run_policy import OutOfTime
 from judge.execute.session import Session
-from judge.grading.settle import Settled, settle
+from judge.grading.prepare import PreparedProblem, prepare_problem
 from judge.model.audit import LEVELS, AuditReport, Finding, Mutation, Survivor
 from judge.model.problem import Problem
 from judge.model.progress import OnProgress, Progress, ignore_progress
@@ -43,11 +44,11 @@ def audit(
 ) -> AuditReport:
     """`inputs` is the most to try on each survivor. An interrupt ends it with what it has."""
     started_s, work, interrupted = time.monotonic(), None, False
+    session, budget = limited(session, time_s)
     try:
-        with hard_stop(time_s) as budget:
-            work = _Audit(session, settle(session, problem, progress=progress), progress)
-            work.run(budget, solution, seed, inputs)
-    except KeyboardInterrupt as stop:
+        work = _Audit(session, prepare_problem(session, problem, progress=progress), progress)
+        work.run(budget, solution, seed, inputs)
+    except (KeyboardInterrupt, OutOfTime) as stop:
         interrupted = not isinstance(stop, OutOfTime)
         if work is None:
             raise stop if interrupted else too_short("preparing the cases") from None
@@ -76,17 +77,17 @@ def _rank(finding: Finding) -> tuple[int, int]:
 class _Audit:
     """Its state is right at any moment, so that it can be stopped at any."""
 
-    def __init__(self, session: Session, settled: Settled, progress: OnProgress) -> None:
-        whole = settled.problem
+    def __init__(self, session: Session, prepared: PreparedProblem, progress: OnProgress) -> None:
+        whole = prepared.problem
         answered = tuple(case for case in whole.cases if not whole.lacks_answer(case))
         self._session, self._progress = session, progress
         self._whole, self._problem = whole, replace(whole, cases=answered)
         self._reference: Reference | None = None
-        self._killing: Killing | None = None
-        self._proving: Proving | None = None
+        self._runner: MutantRunner | None = None
+        self._search: SurvivorSearch | None = None
         self.notices: list[str] = []
         self.timing = Timing(session, self._problem, progress)
-        self.findings = [*cases.lone_answers(settled), *cases.duplicates(whole)]
+        self.findings = [*cases.lone_answers(prepared), *cases.duplicates(whole)]
         self.left_out: list[str] = []
         self.to_do = [_MUTANTS, _TIMING]
         if any(whole.judging_of(case).output_programs for case in answered):
@@ -98,8 +99,8 @@ class _Audit:
                 "stress-testing the survivors, and the bounds that cases reach, as there is no "
                 "input spec; write one under `input:` in problem.yaml, or give --spec"
             )
-        if settled.disputes:
-            names = listed([dispute.case for dispute in settled.disputes])
+        if prepared.disputes:
+            names = listed([dispute.case for dispute in prepared.disputes])
             message = f"the references disagree on {names}"
             self.findings.append(Finding("error", "reference", message, "`judge run` shows how"))
 
@@ -119,10 +120,10 @@ class _Audit:
             self._progress(Progress("reading the cases", 0, 0))
             self._done(_BOUNDS, cases.unreached_bounds(self._whole, budget.share(0.25)))
         self._mutate(budget.share(0.7), seed, min(enough_inputs, _FIRST_INPUTS * speedup))
-        self.timing.measure(budget.share(0.75 if self._killing else 1))
+        self.timing.measure(budget.share(0.75 if self._runner else 1))
         self._done(_TIMING, [] if self.timing.range.complete else None)
-        if self._killing and not self._killing.untried:
-            self._killing.retry_stopped(budget.share(0.3 if problem.spec else 1))
+        if self._runner and not self._runner.untried:
+            self._runner.retry_stopped(budget.share(0.3 if problem.spec else 1))
         self._mutate(budget, seed, enough_inputs)
 
     def _done(self, check: str, found: list[Finding] | None) -> None:
@@ -139,26 +140,26 @@ class _Audit:
         if isinstance(found, str):
             self.left_out.append(f"mutants, as {found}")
         else:
-            self._killing = Killing(self._session, self._problem, found, self._progress)
+            self._runner = MutantRunner(self._session, self._problem, found, self._progress)
             self._reference = found
         self.to_do.remove(_MUTANTS)
 
     def _mutate(self, budget: Budget, seed: int, enough_inputs: int) -> None:
-        problem, killing = self._problem, self._killing
-        if not killing or not self._reference:
+        problem, runner = self._problem, self._runner
+        if not runner or not self._reference:
             return
-        killing.run(budget.share(0.6 if problem.spec else 1))
+        runner.run(budget.share(0.6 if problem.spec else 1))
         if problem.spec is None or budget.spent:
             return
-        if self._proving is None:
+        if self._search is None:
             trials = inputs_for(problem, seed, [self._reference.build])
-            self._proving = Proving(
-                self._session, problem, self._reference, killing.mutants, trials, self._progress
+            self._search = SurvivorSearch(
+                self._session, problem, self._reference, runner.mutants, trials, self._progress
             )
-        self._proving.add(killing.survivors)
-        self._proving.run(budget.share(0.9), enough_inputs)
+        self._search.add(runner.survivors)
+        self._search.run(budget.share(0.9), enough_inputs)
         self._progress(Progress("choosing the cases to add", 0, 0))
-        self._proving.drop_needless_inputs(budget)
+        self._search.drop_needless_inputs(budget)
 
     def sum_up(self) -> Mutation | None:
         """Adds the findings that come from the timing and the mutants."""
@@ -166,33 +167,33 @@ class _Audit:
         if self.timing.unbuilt:
             names = listed(sorted(self.timing.unbuilt))
             self.left_out.append(f"timing {names}, which cannot be built here")
-        reference, killing, proving = self._reference, self._killing, self._proving
-        if reference is None or killing is None:
+        reference, runner, search = self._reference, self._runner, self._search
+        if reference is None or runner is None:
             return None
         mutation = Mutation(
             solution=reference.solution.name,
             file=reference.solution.program.sources[0],
-            killed=len(killing.killed) + len(killing.stopped),
-            untried=killing.untried,
+            killed=len(runner.killed) + len(runner.stopped),
+            untried=runner.untried,
         )
-        if proving:
-            proving.add(killing.survivors)
-            holes, closing = tuple(proving.holes), tuple(proving.closing)
+        if search:
+            search.add(runner.survivors)
+            holes, closing = tuple(search.holes), tuple(search.closing)
             mutation = replace(mutation, holes=holes, closing=closing)
-            survivors = proving.survivors
-            self._add_stress_findings(proving)
+            survivors = search.survivors
+            self._add_stress_findings(search)
         else:
-            survivors = [Survivor(mutant.change, 0) for mutant, _ in killing.survivors]
+            survivors = [Survivor(mutant.change, 0) for mutant, _ in runner.survivors]
         if mutation.holes:
             passes = "passes" if len(mutation.holes) == 1 else "pass"
             message = f"{count(len(mutation.holes), 'wrong variant')} of {mutation.solution} "
             self.findings.append(Finding("error", "hole", f"{message}{passes} every case"))
-        if killing.untried:
-            self.left_out.append(f"{count(killing.untried, 'mutant')}; {_MORE_TIME}")
+        if runner.untried:
+            self.left_out.append(f"{count(runner.untried, 'mutant')}; {_MORE_TIME}")
         if self._problem.spec and (unstressed := sum(not each.tried for each in survivors)):
             self.left_out.append(f"stress-testing {count(unstressed, 'survivor')}; {_MORE_TIME}")
-        if killing.crash:
-            self._add_crash(f"a mutant's output (on {killing.crash.name})", killing.crash.message)
+        if runner.crash:
+            self._add_crash(f"a mutant's output (on {runner.crash.name})", runner.crash.message)
         survivors.sort(key=lambda survivor: (survivor.change.line, survivor.change.after))
         return replace(mutation, survivors=tuple(survivors))
 
@@ -200,19 +201,19 @@ class _Audit:
     def _role(self) -> str:
         return "interactor" if self._problem.judging.interactor else "checker"
 
-    def _add_stress_findings(self, proving: Proving) -> None:
+    def _add_stress_findings(self, search: SurvivorSearch) -> None:
         fix = f"`judge stress {self._problem.id}` shrinks it"
-        self.notices += proving.panel.notices() if proving.panel else []
-        if proving.panel and (dispute := proving.panel.dispute):
-            message = f"the references disagree on the valid input {glimpse(dispute.case)}"
+        self.notices += search.panel.notices() if search.panel else []
+        if search.panel and (dispute := search.panel.dispute):
+            message = f"the references disagree on the valid input {input_preview(dispute.case)}"
             self.findings.append(Finding("error", "reference", message, fix))
-        elif failure := proving.original_failure:
+        elif failure := search.original_failure:
             message = f"{failure.solution} gets {failure.verdict} on the valid input "
             self.findings.append(
-                Finding("error", "reference", message + glimpse(failure.case), fix)
+                Finding("error", "reference", message + input_preview(failure.case), fix)
             )
-        if proving.crash:
-            self._add_crash("a mutant's output", proving.crash)
+        if search.crash:
+            self._add_crash("a mutant's output", search.crash)
 
     def _add_crash(self, on: str, message: str) -> None:
         if not any(finding.crash for finding in self.findings):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from judge import data
 from judge.analysis.budget import Budget
-from judge.grading.settle import Settled
+from judge.grading.prepare import PreparedProblem
 from judge.model.audit import Finding
 from judge.model.problem import Case, Problem
 from judge.model.results import CaseResult
@@ -65,8 +65,8 @@ def duplicates(problem: Problem) -> Iterator[Finding]:
         yield Finding("note", "duplicate", message, "remove or change the copies")
 
 
-def lone_answers(settled: Settled) -> Iterator[Finding]:
-    problem = settled.problem
+def lone_answers(prepared: PreparedProblem) -> Iterator[Finding]:
+    problem = prepared.problem
     by_author: defaultdict[str, list[str]] = defaultdict(list)
     for case in problem.cases:
         if case.open and problem.judging_of(case).needs_answer:
@@ -75,7 +75,7 @@ def lone_answers(settled: Settled) -> Iterator[Finding]:
                 for solution in problem.solutions
                 if solution.reference
                 and solution.must_pass(case)
-                and _is_accepted(settled.known.get((solution.name, case.name)))
+                and _is_accepted(prepared.known.get((solution.name, case.name)))
             ]
             if len(authors) == 1:
                 by_author[authors[0]].append(case.name)

@@ -13,7 +13,7 @@ from judge.analysis.audit.edits import Edit
 from judge.analysis.audit.reference import MUTATORS
 from judge.execute.builds import Build
 from judge.execute.session import Session
-from judge.model.audit import Change
+from judge.model.audit import SourceChange
 from judge.model.program import Program
 
 _WOVEN_AT_ONCE = 150
@@ -25,7 +25,7 @@ _CONTEXT_BYTES = 300
 class Mutant(NamedTuple):
     number: int
     edit: Edit
-    change: Change
+    change: SourceChange
 
 
 class Mutants:
@@ -76,7 +76,8 @@ class Mutants:
         """With `alone`, from just the source that its diff shows."""
         if not alone and (woven := self._woven.get(mutant.number)):
             return woven
-        return self._session.build(self._with_source(mutant.edit.applied(self._source)), keep=False)
+        program = self._with_source(mutant.edit.applied(self._source))
+        return self._session.using(keep_builds=False).build(program)
 
     def expect_builds(self) -> None:
         self._session.expect_builds(
@@ -109,11 +110,11 @@ def _spread(source: bytes, edits: Sequence[Edit]) -> list[Edit]:
     return [edit for each in rounds for edit in each if edit]
 
 
-def _change(source: bytes, edit: Edit) -> Change:
+def _change(source: bytes, edit: Edit) -> SourceChange:
     start = max(source.rfind(b"\n", 0, edit.start) + 1, edit.start - _CONTEXT_BYTES)
     end = min((source + b"\n").find(b"\n", edit.end), edit.end + _CONTEXT_BYTES)
     before, after = (
         " ".join(line.strip() for line in text.decode(errors="surrogateescape").split("\n"))
         for text in (source[start:end], edit.applied(source, start, end))
     )
-    return Change(edit.kind, edit.line_in(source), before, after)
+    return SourceChange(edit.kind, edit.line_in(source), before, after)

@@ -10,7 +10,7 @@ from judge.analysis.audit.reference import Reference
 from judge.analysis.budget import Budget
 from judge.errors import MachineError
 from judge.execute.session import Session
-from judge.grading.case import Unchecked, check, judge_case, perform
+from judge.grading.case import UncheckedRun, check, judge_case, run_case
 from judge.model.audit import Finding, Level
 from judge.model.problem import Case, Problem
 from judge.model.program import MIB, Program
@@ -93,8 +93,8 @@ def _checks(
     right: list[tuple[Case, bytes]] = []
     for case in budget.within(cases):
         # A jury's answer need not have the form of an output, so a real one is better.
-        outcome = perform(session, problem, reference.build, case) if reference else None
-        output = outcome.output if isinstance(outcome, Unchecked) else case.answer
+        outcome = run_case(session, problem, reference.build, case) if reference else None
+        output = outcome.output if isinstance(outcome, UncheckedRun) else case.answer
         if output is not None and data.size(output) <= 4 * MIB:
             right.append((case, data.read(output)))
 

@@ -11,9 +11,9 @@ from judge.grading.building import runnable, try_build
 from judge.grading.case import judge_case
 from judge.grading.time_limit import bounds_time_on
 from judge.model.audit import Finding, Timed, TimeRange
+from judge.model.expectations import Rule
 from judge.model.problem import Case, Problem, Solution
 from judge.model.progress import OnProgress, Progress
-from judge.model.scoring import Rule
 from judge.model.verdict import Verdict
 from judge.text import duration
 
@@ -75,11 +75,11 @@ class Timing:
     def _run(
         self, solution: Solution, case: Case, problem: Problem, budget: Budget, cost_s: float
     ) -> tuple[Verdict, Timed] | None:
-        def work() -> tuple[Verdict, Timed] | None:
-            if not runnable(build := try_build(self._session, solution)):
+        def work(session: Session) -> tuple[Verdict, Timed] | None:
+            if not runnable(build := try_build(session, solution)):
                 self.unbuilt.add(solution.name)
                 return None
-            result = judge_case(self._session, problem, build, case)
+            result = judge_case(session, problem, build, case)
             stopped = result.verdict is Verdict.TLE
             cpu_s = result.cpu_s / build.language.time_multiplier
             cpu_s = problem.limits.time_s if stopped else cpu_s

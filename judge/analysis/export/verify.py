@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from judge.data import digest
 from judge.errors import JudgeError, MachineError, Unexpected
 from judge.execute.session import Session
-from judge.formats.export.package import Package
+from judge.formats.export.package import ExportedPackage
 from judge.formats.icpc.reader import read_icpc
 from judge.formats.icpc.verdicts import MEANINGS
 from judge.grading.grade import grade_problem
@@ -48,7 +48,7 @@ class _CasePair(NamedTuple):
 def verify(
     session: Session,
     original: ProblemResult,
-    package: Package,
+    package: ExportedPackage,
     folder: Path,
     progress: OnProgress,
 ) -> Verification:
@@ -77,7 +77,7 @@ class _Verifier:
         self,
         session: Session,
         original: ProblemResult,
-        package: Package,
+        package: ExportedPackage,
         exported: ProblemResult,
     ) -> None:
         self._session, self._package = session, package

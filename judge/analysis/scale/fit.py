@@ -9,7 +9,7 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from judge.model.growth import Growth, Shape
+from judge.model.scale import Growth, Shape
 
 Sample = tuple[int, float]
 
@@ -34,7 +34,7 @@ _LARGEST_EXPONENTIAL_N = 500
 
 
 class _Fit(NamedTuple):
-    misfit: float
+    rejected_entry: float
     parameter: float
 
 
@@ -91,15 +91,15 @@ def _fitted(samples: Sequence[Sample], resolution: float) -> Growth:
         for c in (_BASES if top <= _LARGEST_EXPONENTIAL_N else ())
     ]
     power, base = min(powers), min(bases, default=_Fit(math.inf, 0))
-    best = min(power.misfit, base.misfit)
+    best = min(power.rejected_entry, base.rejected_entry)
     if best > _WORST_MISFIT * len(samples):
         return Growth("unknown", doubt="no simple curve fits")
     # Noisier measurements than expected make more fits plausible.
     plausible = best + _PLAUSIBLE * max(best / len(samples), 0.5)
-    exponents = [fit.parameter for fit in powers if fit.misfit <= plausible]
+    exponents = [fit.parameter for fit in powers if fit.rejected_entry <= plausible]
     if bases and all(k > _STEEPER_THAN_ANY_POWER for k in exponents):
         return Growth("exponential", base=round(base.parameter, 1))
-    if base.misfit <= plausible:
+    if base.rejected_entry <= plausible:
         return Growth("unknown", doubt=f"both n^{power.parameter:.1f} and an exponential fit")
     low, high = exponents[0], exponents[-1]
     for shape, least, most in _SHAPES:

@@ -4,18 +4,19 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from judge.analysis.budget import Budget, OutOfTime, hard_stop, too_short
-from judge.analysis.scale.climb import Climb
+from judge.analysis.budget import Budget, limited, too_short
 from judge.analysis.scale.inputs import Inputs, drawn_inputs, own_cases
+from judge.analysis.scale.measure import Measurement
 from judge.errors import InvalidInput, MachineError
 from judge.execute.builds import Build
+from judge.execute.run_policy import OutOfTime
 from judge.execute.session import Session
 from judge.grading.building import build_all, obstacle, runnable
-from judge.grading.prepare import prepare_for_new_inputs
-from judge.grading.settle import settle
-from judge.model.growth import ScaleReport
+from judge.grading.inputs import prepare_for_new_inputs
+from judge.grading.prepare import prepare_problem
 from judge.model.problem import Problem, Solution
 from judge.model.progress import OnProgress, Progress, ignore_progress
+from judge.model.scale import ScaleReport
 from judge.text import count
 
 
@@ -30,7 +31,7 @@ def scale(
     progress: OnProgress = ignore_progress,
 ) -> ScaleReport:
     """`grow` names the values that stand for n. An interrupt ends it early, with what it has."""
-    started_s, climbs, left_out, interrupted = time.monotonic(), [], [], False
+    started_s, measurements, left_out, interrupted = time.monotonic(), [], [], False
     if grow and not problem.spec:
         fix = "write one in problem.yaml, or give --spec"
         raise InvalidInput("--grow needs an input spec", fix)
@@ -39,28 +40,28 @@ def scale(
         spent_s = int(time.monotonic() - started_s)
         progress(Progress("measuring", spent_s, round(time_s), f"s, {name} at n = {n:,}"))
 
+    session, budget = limited(session, time_s)
     try:
-        with hard_stop(time_s) as budget:
-            problem, inputs = _ready(session, problem, grow, seed, progress)
-            if not inputs.continuous:
-                why = (
-                    "nothing in the input spec grows" if problem.spec else "there is no input spec"
-                )
-                left_out.append(f"sizes other than those of the cases, as {why}; --spec gives one")
-            builds, unbuilt = _built(session, problem, solutions, progress)
-            left_out += unbuilt
-            climbs = [
-                Climb(session, problem, name, build, inputs, partial(on_size, name))
-                for name, build in builds.items()
-            ]
-            _take_turns(session, [climb.ascend for climb in climbs], budget.share(0.7))
-            _take_turns(session, [climb.ascend for climb in climbs], budget)
-            _take_turns(session, [climb.refine for climb in climbs], budget)
-    except KeyboardInterrupt as stop:
+        problem, inputs = _ready(session, problem, grow, seed, progress)
+        if not inputs.continuous:
+            why = "nothing in the input spec grows" if problem.spec else "there is no input spec"
+            left_out.append(f"sizes other than those of the cases, as {why}; --spec gives one")
+        builds, unbuilt = _built(session, problem, solutions, progress)
+        left_out += unbuilt
+        measurements = [
+            Measurement(session, problem, name, build, inputs, partial(on_size, name))
+            for name, build in builds.items()
+        ]
+        _take_turns(
+            session, [measurement.ascend for measurement in measurements], budget.share(0.7)
+        )
+        _take_turns(session, [measurement.ascend for measurement in measurements], budget)
+        _take_turns(session, [measurement.refine for measurement in measurements], budget)
+    except (KeyboardInterrupt, OutOfTime) as stop:
         interrupted = not isinstance(stop, OutOfTime)
-        if not climbs:
+        if not measurements:
             raise stop if interrupted else too_short("compiling and preparing") from None
-    curves = tuple(climb.curve for climb in climbs)
+    curves = tuple(measurement.curve for measurement in measurements)
     if short := sum(curve.cut_short for curve in curves):
         left_out.append(f"the larger sizes for {count(short, 'solution')}; allow more with --time")
     return ScaleReport(
@@ -81,7 +82,7 @@ def _ready(
     """With a spec and a stated time limit the cases are not needed, and there may be none yet."""
     inputs = drawn_inputs(problem, grow, seed) if problem.spec else None
     if inputs is None or problem.time_rule:
-        problem = settle(session, problem, progress=progress).problem
+        problem = prepare_problem(session, problem, progress=progress).problem
     if inputs is None:
         return problem, own_cases(problem)
     return prepare_for_new_inputs(session, problem), inputs

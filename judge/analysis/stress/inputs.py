@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from judge import data
 from judge.execute.builds import Build
 from judge.execute.session import Session
-from judge.grading.casetext import clean
-from judge.grading.prepare import generate
+from judge.grading.inputs import generate
+from judge.grading.normalize import clean
 from judge.model.problem import Drawn, Generated, Problem
 from judge.spec import Condition, Instance, Violation
 from judge.spec.search import Trial, trials
@@ -82,7 +82,7 @@ def generated_inputs(session: Session, generator: Generated, seed: int) -> Itera
             else (*generator.args, "{seed}")
         )
         args = tuple(argument.replace("{seed}", str(number)) for argument in given)
-        printed = generate(session, replace(generator, args=args), None, cached=False)
+        printed = generate(session.uncached, replace(generator, args=args), None)
         content = data.read(clean(printed, session.cache.work, end_line=True))
         return Trial(content, None, f"`{' '.join((generator.program.name, *args))}`")
 

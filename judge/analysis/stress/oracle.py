@@ -9,10 +9,10 @@ from judge import data
 from judge.errors import InvalidInput, MachineError
 from judge.execute.builds import Build
 from judge.execute.session import Session
-from judge.grading.answers import Consensus, answer_by, find_answer
+from judge.grading.answers import AgreedAnswer, answer_by, find_answer
 from judge.grading.building import build_all, obstacle, runnable
-from judge.grading.case import Unchecked, assess, perform
-from judge.grading.prepare import prepare_case, prepare_for_new_inputs
+from judge.grading.case import UncheckedRun, check_output, run_case
+from judge.grading.inputs import prepare_case, prepare_for_new_inputs
 from judge.model.problem import Case, Problem
 from judge.model.program import MIB, Program
 from judge.model.progress import OnProgress, ignore_progress
@@ -92,13 +92,15 @@ class Oracle:
         scale = (len(given) > 1000) + (len(given) > 50_000)
         asked = self._asked(case)
         for name in sorted(asked, key=lambda name: self._mean_cost_s(name, scale)):
-            outcome = answer_by(self.session, self.problem, asked[name], case, cached=False)
+            outcome = answer_by(self.session.uncached, self.problem, asked[name], case)
             spent_s, runs = self._costs.get((name, scale), (0.0, 0))
             cost_s = (
-                outcome.run.cpu_s if isinstance(outcome, Unchecked) else self.problem.limits.time_s
+                outcome.run.cpu_s
+                if isinstance(outcome, UncheckedRun)
+                else self.problem.limits.time_s
             )
             self._costs[name, scale] = spent_s + cost_s, runs + 1
-            if isinstance(outcome, Unchecked):
+            if isinstance(outcome, UncheckedRun):
                 return self._remembered(given, replace(case, answer=outcome.output))
             self._note_trouble(name, case, outcome)
         self._count("unsolved" if asked else "unanswered")
@@ -130,7 +132,7 @@ class Oracle:
         if not failure or not self._validated(failure.case, self.problem):
             return None
         if failure.verdict is Verdict.JE:
-            cause = f"{failure.result.message}\n    on the input {glimpse(failure.case)}"
+            cause = f"{failure.result.message}\n    on the input {input_preview(failure.case)}"
             raise MachineError(cause, "mend the checker or the interactor")
         return self.confirmed(failure) if confirm and build else failure
 
@@ -139,7 +141,7 @@ class Oracle:
         case, asked = failure.case, self._asked(failure.case)
         if len(asked) <= (case.answer is not None):
             return failure
-        consensus = find_answer(self.session, self.problem, case, asked, cached=False)
+        consensus = find_answer(self.session.uncached, self.problem, case, asked)
         if consensus.dispute:
             self._count("disputed")
             with self._lock:
@@ -171,18 +173,18 @@ class Oracle:
         return [*self._left_out, *self._troubles.values(), *counted]
 
     def _run(self, problem: Problem, build: Build, case: Case) -> Failure | None:
-        result = perform(self.session, problem, build, case, cached=False)
-        if isinstance(result, Unchecked):
+        result = run_case(self.session.uncached, problem, build, case)
+        if isinstance(result, UncheckedRun):
             if case.answer is None:
                 return None
-            result = assess(self.session, problem, case, result, case.answer, cached=False)
+            result = check_output(self.session.uncached, problem, case, result, case.answer)
         return Failure(case, build.program.name, result) if result.verdict.failed else None
 
     def _cross_check(self, problem: Problem, case: Case) -> Failure | None:
         if not (asked := self._asked(case)):
             self._count("unanswered")
             return None
-        return _failure_in(case, find_answer(self.session, problem, case, asked, cached=False))
+        return _failure_in(case, find_answer(self.session.uncached, problem, case, asked))
 
     def _asked(self, case: Case) -> dict[str, Build]:
         return {s.name: build for s, build in self.references if s.must_pass(case)}
@@ -193,11 +195,11 @@ class Oracle:
 
     def _validated(self, case: Case, problem: Problem) -> Case | None:
         try:
-            return prepare_case(self.session, problem, case, cached=False)
+            return prepare_case(self.session.uncached, problem, case)
         except InvalidInput as error:
             self._count("invalid")
             reason = error.cause.removeprefix(f"case {case.name} is not valid input: ")
-            self.rejection = self.rejection or f"{glimpse(case)} ({' '.join(reason.split())})"
+            self.rejection = self.rejection or f"{input_preview(case)} ({' '.join(reason.split())})"
             return None
 
     def _remembered(self, given: bytes, case: Case) -> Case:
@@ -212,11 +214,11 @@ class Oracle:
             self.counts[what] += 1
 
     def _note_trouble(self, name: str, case: Case, result: CaseResult) -> None:
-        trouble = f"the reference {name} got {result.verdict} on {glimpse(case)}"
+        trouble = f"the reference {name} got {result.verdict} on {input_preview(case)}"
         self._troubles.setdefault(name, trouble)
 
 
-def _failure_in(case: Case, consensus: Consensus) -> Failure | None:
+def _failure_in(case: Case, consensus: AgreedAnswer) -> Failure | None:
     for name, result in consensus.results.items():
         disputed = consensus.dispute and name in consensus.dispute.claims[-1].solutions
         if disputed or (result.verdict.failed and not consensus.dispute):
@@ -224,7 +226,7 @@ def _failure_in(case: Case, consensus: Consensus) -> Failure | None:
     return None
 
 
-def glimpse(case: Case) -> str:
+def input_preview(case: Case) -> str:
     """The start of its input, on one line and in quotes."""
     start = data.head(case.data, 200).decode(errors="replace").strip().replace("\n", " / ")
     return f"'{clip(start, 50)}'"

@@ -84,7 +84,7 @@ class Shrinking:
             Shrinker(spec, start, fails, min(session.jobs, 4), tick, where, patience).run()
             self.finished = True
 
-    def by_luck(self, budget: Budget, sources: Iterable[Source], progress: OnProgress) -> None:
+    def by_retrying(self, budget: Budget, sources: Iterable[Source], progress: OnProgress) -> None:
         """With no spec an edit may make an input invalid, so look for a shorter one instead."""
 
         def attempt(source: Source) -> Failure | None:

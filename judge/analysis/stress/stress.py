@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 
 from judge import data
 from judge.analysis.budget import Budget
-from judge.analysis.stress.hunt import Hunt
 from judge.analysis.stress.inputs import Source
 from judge.analysis.stress.oracle import Oracle
+from judge.analysis.stress.search import Search
 from judge.analysis.stress.shrinking import Shrinking
 from judge.execute.builds import Build
 from judge.model.progress import OnProgress, ignore_progress
@@ -27,7 +27,7 @@ def stress(
     progress: OnProgress = ignore_progress,
 ) -> StressReport:
     """An interrupt ends it early, with the best that it has."""
-    search, shrinking, interrupted = Hunt(oracle, build), None, False
+    search, shrinking, interrupted = Search(oracle, build), None, False
     started_s, found_s = time.monotonic(), None
     try:
         search.run(sources(), Budget(started_s + search_s), progress)
@@ -38,7 +38,7 @@ def stress(
                 shrinking.by_spec(Budget(found_s + shrink_s), where, progress)
             else:
                 rest = itertools.islice(sources(), search.tried, None)
-                shrinking.by_luck(Budget(found_s + shrink_s), rest, progress)
+                shrinking.by_retrying(Budget(found_s + shrink_s), rest, progress)
     except KeyboardInterrupt:
         interrupted = True
     ended_s, first = time.monotonic(), search.failure or oracle.dispute

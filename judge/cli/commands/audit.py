@@ -1,13 +1,10 @@
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
-from judge.cli import console, judging, options, searching
+from judge.api.context import open_context
+from judge.cli import console, exit_codes, options
 from judge.errors import InvalidInput
-from judge.formats.load import load_problem
-from judge.formats.saved_case import save_case
-from judge.formats.workspace import workspace_for
 
 
 @click.command("audit")
@@ -46,39 +43,32 @@ def command(
       judge audit tenka --save
       judge audit path/to/package --spec input.yaml --time 300
     """
-    from judge.analysis.audit.audit import audit
-    from judge.report.json.audit import render_audit_json
+    from judge.api.audit import audit
+    from judge.report.json import json_line
+    from judge.report.json.audit import audit_result
     from judge.report.terminal.audit import render_audit
 
-    workspace = workspace_for([argument])
-    problem = load_problem(argument, workspace)
-    folder = searching.save_folder(problem, workspace) if save else None
-    problem = searching.with_spec(problem, spec_file) if spec_file else problem
-    with judging.open_session(workspace, jobs=jobs) as session:
-        with console.live_progress() as progress:
-            report = audit(
-                session,
-                problem,
-                time_s,
-                seed=seed,
-                solution=solution,
-                inputs=inputs,
-                progress=progress,
-            )
-        notices = searching.notices(problem, workspace, session)
-        report = replace(report, notices=(*notices, *report.notices))
-        saved = []
-        if folder and report.mutation:
-            saved = [save_case(folder, "audit", c.data, c.answer) for c in report.mutation.closing]
+    with open_context([argument], console.live_progress, jobs=jobs) as context:
+        problem = context.load(argument)
+        report = audit(
+            context,
+            problem,
+            time_s=time_s,
+            seed=seed,
+            solution=solution,
+            inputs=inputs,
+            spec_file=spec_file,
+            save=save,
+        )
         if as_json:
-            console.show(render_audit_json(report, saved))
+            console.show(json_line(audit_result(report)))
         else:
-            advice = searching.keeping_command(can_save=searching.can_save(problem, workspace))
+            advice = console.keeping_command(can_save=context.can_save_cases(problem))
             console.show(
-                render_audit(report, console.screen(), saved, advice, everything=everything)
+                render_audit(report, console.screen(), report.saved, advice, everything=everything)
             )
     if report.interrupted:
-        return 130
+        return exit_codes.INTERRUPTED
     if report.has_errors:
         return 1
     return 0 if report.ok else InvalidInput.exit_code

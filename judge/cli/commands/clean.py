@@ -1,8 +1,7 @@
 import click
 
+from judge.api.machine import clean
 from judge.cli import console
-from judge.execute.cache import cache_bytes, empty_cache
-from judge.formats.settings import cache_folder
 from judge.text import byte_size, visible
 
 
@@ -12,8 +11,5 @@ def command() -> None:
 
     It is in the user's cache folder, or in $JUDGE_CACHE_DIR. Other files there are left alone.
     """
-    folder = cache_folder()
-    before_bytes = cache_bytes(folder)
-    empty_cache(folder)
-    freed = byte_size(max(before_bytes - cache_bytes(folder), 0))
-    console.show_lines([f"Freed {freed} in {visible(str(folder))}."])
+    folder, freed_bytes = clean()
+    console.show_lines([f"Freed {byte_size(freed_bytes)} in {visible(str(folder))}."])

@@ -1,14 +1,10 @@
-from pathlib import Path
-
 import click
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
+from judge.api.machine import doctor
 from judge.cli import console, options
-from judge.execute.checkup import examine
-from judge.execute.session import Session
-from judge.formats.workspace import find_workspace
 from judge.report.json import json_line
-from judge.report.terminal.checkup import render_checkup
+from judge.report.terminal.doctor import render_doctor_report
 
 
 @click.command("doctor")
@@ -20,16 +16,9 @@ def command(as_json: bool) -> int:
     program, and each protection is put to the test. A missing toolchain is not a failure;
     a broken one exits with 3.
     """
-    settings = find_workspace(Path.cwd()).settings
-    required = settings.sandbox == "required"
-    with (
-        Session(replace(settings, sandbox="auto") if required else settings) as session,
-        console.live_progress() as progress,
-    ):
-        checkup = examine(session, progress)
-    ok = checkup.ok and not (required and checkup.sandbox == "none")
+    diagnosis, ok = doctor(console.live_progress)
     if as_json:
-        console.show(json_line({"ok": ok, **asdict(checkup)}))
+        console.show(json_line({"ok": ok, **asdict(diagnosis)}))
     else:
-        console.show_lines(render_checkup(checkup, console.screen()))
+        console.show_lines(render_doctor_report(diagnosis, console.screen()))
     return 0 if ok else 3

@@ -2,12 +2,10 @@ import shlex
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
-from judge.cli import console, judging
+from judge.api.context import open_context
+from judge.cli import console
 from judge.errors import Place
-from judge.formats.load import load_problem
-from judge.formats.workspace import workspace_for
 from judge.model.export import PackageFormat
 from judge.model.verdict import Verdict
 
@@ -42,23 +40,14 @@ def command(argument: str, folder: Path, version: PackageFormat, force: bool) ->
     Example:
       judge export tenka --to packages/tenka
     """
-    from judge.analysis.export.export import export_problem
+    from judge.api.export import export
     from judge.report.terminal.export import render_export
 
-    workspace = workspace_for([argument])
-    problem = load_problem(argument, workspace)
     run = [*console.program_words(), "run"]
-    with judging.open_session(workspace) as session, console.live_progress() as progress:
-        result = export_problem(
-            session,
-            problem,
-            folder,
-            format=version,
-            force=force,
-            rerun_hint=f"`{shlex.join([*run, argument])}` shows where",
-            progress=progress,
-        )
-    result = replace(result, notes=(*judging.example_notices([problem], workspace), *result.notes))
+    hint = f"`{shlex.join([*run, argument])}` shows where"
+    with open_context([argument], console.live_progress) as context:
+        problem = context.load(argument)
+        result = export(context, problem, folder, format=version, force=force, rerun_hint=hint)
     run_command = shlex.join([*run, str(Place(result.folder))])
     console.show_lines(render_export(result, console.screen(), run_command))
     if any(each.verdict is Verdict.JE for each in result.differences):

@@ -1,32 +1,19 @@
 import gc
-import io
-import os
 import sys
 import time
-from contextlib import suppress
-from importlib.util import find_spec
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from judge import writing
-from judge.batch.job import Job
-from judge.batch.journal import aside_path, check_results_file
-from judge.cli import console, judging, options, reporting
-from judge.errors import InvalidInput, JudgeError, MachineError, Place
-from judge.formats.destinations import check_distinct, check_not_inputs
-from judge.formats.load import load_all, load_problem
-from judge.formats.submissions import STANDARD_INPUT, SubmissionReader
-from judge.formats.workspace import workspace_for
-from judge.model.marks import Summary
+from judge.api.context import open_context
+from judge.api.grade import GradeRequest, grade
+from judge.cli import console, exit_codes, options
+from judge.errors import JudgeError, Place
 from judge.model.progress import OnProgress, Progress
-from judge.report import gradebook
-from judge.report.terminal.marks import render_marks_summary, render_misfit, time_span
+from judge.model.submissions import RejectedEntry
+from judge.report.terminal.batch import render_batch_summary, render_rejected_entry, time_span
 from judge.text import visible
-
-if TYPE_CHECKING:
-    from judge.batch.cluster import Cluster
 
 _PATH = click.Path(path_type=Path, readable=False)
 _PEM = click.Path(path_type=Path, exists=True, dir_okay=False)
@@ -81,110 +68,51 @@ def command(
       judge grade --submissions samples.jsonl --out results.jsonl \\
           --scheduler tcp://127.0.0.1:8786
     """
-    started_s = time.monotonic()
-    targets = _checked_outputs(source, out, csv)
-    cluster = _cluster(scheduler, wait_s, tls)
+    request = GradeRequest(
+        source=source,
+        out=out,
+        csv=csv,
+        packages=packages,
+        scheduler=scheduler,
+        wait_s=wait_s,
+        tls=tls,
+    )
     # Collecting rarely suits a short command, but over hours the garbage would add up.
     gc.freeze()
     gc.set_threshold(2000)
-    workspace = workspace_for(packages)
-    problems, unreadable = load_all(packages, workspace) if packages else ([], {})
-    console.show_errors(unreadable)
-    named = {problem.id: problem for problem in problems}
-    own_ids = [] if named and workspace.bundled else workspace.problem_ids()
-    reader = SubmissionReader({*own_ids, *named}, workspace.settings.languages)
-    outputs = [path for path in (out, csv) if path]
-    own_files = {Path(os.path.realpath(path)) for path in targets.values()}
-    private = [source, *own_files]
-    private += [path for each in named.values() for path in (each.folder, *each.private_paths)]
-
-    with (
-        judging.open_session(workspace, jobs=jobs, fresh=fresh) as session,
-        Job(session, out, private) as job,
-    ):
-        with console.live_progress() as progress:
-            job.take_in(reader.read(source, own_files), progress)
-        misfits = _show_misfits(job)
-        if not job.ledger.count():
-            fix = "docs/grade.md shows both layouts; `judge list` shows the problems"
-            raise InvalidInput("there is no submission to grade", fix, Place(source))
-        for name in set(job.ledger.problem_ids()).difference(named):
-            with suppress(JudgeError):  # the job says why, and grades the others
-                named[name] = load_problem(name, workspace)
-        check_not_inputs(targets, workspace, [*named.values()], tls.values(), source)
-        with console.live_progress() as progress:
-            job.resume(
-                lambda name: named.get(name) or load_problem(name, workspace), fresh, progress
-            )
-        console.show_errors(job.broken)
-        try:
-            with console.live_progress() as progress:
-                job.grade(cluster, _with_estimate(progress, job.kept))
-        except KeyboardInterrupt:
-            saved = f"{job.kept + job.graded:,} of {job.ledger.count():,} results are saved"
-            click.echo(f"\n{saved}; the same command resumes", err=True)
-            raise
-        notices = [*judging.example_notices([*job.problems.values()], workspace), *session.notices]
-        sandboxes = job.ledger.sandboxes()
-        if "none" in sandboxes and session.sandbox != "none":
-            notices.append("some submissions ran without a sandbox; see `sandbox: required`")
-        summary = Summary(
-            job.ledger.totals(),
-            job.ledger.troubles(),
-            sandboxes,
-            len(job.workers),
-            job.kept,
-            misfits,
-            time.monotonic() - started_s,
-            notices + job.notices,
-        )
-        if csv:
-            _write_gradebook(csv, job)
-    written = [str(Place(path)) for path in outputs]
-    console.show(render_marks_summary(summary, written, console.screen()))
-    if code := judging.error_code(unreadable | job.broken):
+    with open_context(packages, console.live_progress, jobs=jobs, fresh=fresh) as context:
+        summary = grade(context, request, _Listener())
+    written = [str(Place(path)) for path in (out, csv) if path]
+    console.show(render_batch_summary(summary, written, console.screen()))
+    if code := exit_codes.of_errors(summary.errors):
         return code
     # A stray file is a warning, but a malformed line makes its file an invalid one.
-    return 3 if summary.troubles else 2 if misfits and not source.is_dir() else 0
+    return (
+        3 if summary.judge_errors else 2 if summary.rejected_entries and not source.is_dir() else 0
+    )
 
 
-def _checked_outputs(source: Path, out: Path, csv: Path | None) -> dict[str, Path]:
-    """The files to write, by flag. They are checked before the work, which may take hours."""
-    if out == STANDARD_INPUT:
-        raise InvalidInput("--out cannot be standard output", "name a file; it is read to resume")
-    targets = {"--out": out, "the .removed file of --out": aside_path(out)}
-    targets |= {"--csv": csv} if csv else {}
-    # `--submissions - < FILE` reads a file too.
-    read = Path(os.path.realpath("/dev/stdin")) if source == STANDARD_INPUT else source
-    check_distinct({"--submissions": read} | targets)
-    check_results_file(out)
-    if csv and not writing.is_writable(csv):
-        raise InvalidInput("cannot write a gradebook here", "change --csv", Place(csv))
-    return targets
+class _Listener:
+    """Tells the user on standard error how the job is going."""
 
+    def problems_failed(self, errors: Mapping[str, JudgeError]) -> None:
+        console.show_errors(errors)
 
-def _cluster(address: str | None, wait_s: float, tls: dict[str, Path | None]) -> "Cluster | None":
-    if any(tls.values()) and not (address or "").startswith("tls://"):
-        raise InvalidInput("the --tls options need a TLS scheduler", "add --scheduler tls://HOST")
-    if address is None:
-        return None
-    if not address.strip():  # Dask would start a cluster of its own
-        raise InvalidInput("--scheduler is empty", "write tcp://HOST:PORT, or leave it out")
-    if not find_spec("distributed"):
-        raise MachineError("--scheduler needs Dask", "install judge with the extra `cluster`")
-    from judge.batch.cluster import Cluster
+    def entry_rejected(self, entry: RejectedEntry) -> None:
+        screen = console.screen()
+        screen = screen._replace(colour=screen.colour and sys.stderr.isatty())
+        sys.stderr.write(render_rejected_entry(entry, screen))
 
-    return Cluster(address, wait_s, **tls)
+    def submissions_read(self, rejected: int) -> None:
+        sys.stderr.write("\n" * bool(rejected))
 
+    def grading_starts(self, progress: OnProgress, kept: int) -> OnProgress:
+        return _with_estimate(progress, kept)
 
-def _show_misfits(job: Job) -> int:
-    screen, shown = console.screen(), 0
-    screen = screen._replace(colour=screen.colour and sys.stderr.isatty())
-    for misfit in job.ledger.misfits():
-        sys.stderr.write(render_misfit(misfit, screen))
-        shown += 1
-    sys.stderr.write("\n" * bool(shown))
-    return shown
+    def interrupted(self, saved: int, total: int) -> None:
+        click.echo(
+            f"\n{saved:,} of {total:,} results are saved; the same command resumes", err=True
+        )
 
 
 def _with_estimate(progress: OnProgress, kept: int) -> OnProgress:
@@ -208,9 +136,3 @@ def _with_estimate(progress: OnProgress, kept: int) -> OnProgress:
                 click.echo(visible(line), err=True)
 
     return report
-
-
-def _write_gradebook(path: Path, job: Job) -> None:
-    sink = io.StringIO(newline="")
-    gradebook.write_gradebook(sink, job.ledger.problem_ids(), job.ledger.scores_by_submitter())
-    reporting.write_report(path, sink.getvalue(), gradebook.ENCODING)

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
+from judge.api.workspace import copy_examples
 from judge.cli import console
-from judge.formats.examples import copy_examples
 from judge.text import visible
 
 

@@ -1,9 +1,8 @@
 import click
 
-from judge.cli import console, judging, options
-from judge.formats.load import load_all
-from judge.formats.workspace import workspace_for
-from judge.grading.scoring import max_score
+from judge.api.context import open_context
+from judge.api.workspace import max_score
+from judge.cli import console, exit_codes, options
 from judge.report.json.problems import render_list_json
 from judge.report.terminal.overview import render_list
 
@@ -19,14 +18,14 @@ def command(arguments: tuple[str, ...], as_json: bool) -> int:
       judge list
       judge list path/to/contest
     """
-    workspace = workspace_for(arguments)
-    problems, errors = load_all(arguments, workspace)
+    with open_context(arguments) as context:
+        problems, errors = context.load_all(arguments)
     scored = [(problem, max_score(problem)) for problem in problems]
     if as_json:
         console.show(render_list_json(scored))
     else:
         screen = console.screen()
-        notes = screen.notices("note", judging.example_notices(problems, workspace))
+        notes = screen.notices("note", context.example_notices(problems))
         console.show_lines([*render_list(scored, screen), *notes])
     console.show_errors(errors)
-    return judging.error_code(errors)
+    return exit_codes.of_errors(errors)

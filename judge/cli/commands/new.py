@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
+from judge.api.workspace import start_problem
 from judge.cli import console
 from judge.errors import Place
-from judge.formats.new_problem import start_problem
 from judge.text import visible
 
 

@@ -1,22 +1,20 @@
 import re
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
 from msgspec.structs import replace
 
-from judge.cli import console, judging, options
+from judge.api.context import open_context
+from judge.api.overrides import LimitOverrides
+from judge.api.run import RunRequest, default_arguments, run, scope_for
+from judge.cli import console, options
 from judge.cli.reporting import Flags, Reporter, shared_flags
-from judge.errors import InvalidInput, JudgeError
-from judge.formats.load import is_lone_problem, load_all
-from judge.formats.workspace import workspace_for
-from judge.grading.grade import grade_problem
+from judge.errors import InvalidInput
 from judge.model.problem import Problem
 from judge.model.results import Grade, ProblemResult
-from judge.model.scope import Scope, Shard, matches
+from judge.model.scope import Scope, Shard
 from judge.report.terminal.run import render_problem, rerun_command
 
 
@@ -36,7 +34,7 @@ def command(
     shard: str | None,
     fresh: bool,
     require_toolchains: bool,
-    limits: options.LimitOverrides,
+    limits: LimitOverrides,
     **shared: Any,
 ) -> int:
     """Judge solutions against what is expected of them.
@@ -52,12 +50,14 @@ def command(
       judge run --baseline main.json --junit junit.xml
     """
     flags = Flags(**shared)
-    if not arguments and is_lone_problem(Path.cwd()):
-        arguments = (".",)
+    arguments = arguments or default_arguments()
     asked = Scope(
         solutions=solutions, cases=flags.cases, samples_only=flags.samples, shard=_shard(shard)
     )
-    judge = partial(_judge, arguments, asked, flags, limits, Reporter(flags), require_toolchains)
+    request = RunRequest(
+        scope=asked, limits=limits, run_all=flags.run_all, require_toolchains=require_toolchains
+    )
+    judge = partial(_judge, arguments, request, flags, Reporter(flags))
     if not flags.watch:
         return judge(fresh, lambda _: True)
     from judge.cli.watch import keep_judging
@@ -79,81 +79,33 @@ def _shard(text: str | None) -> Shard | None:
 
 def _judge(
     arguments: Sequence[str],
-    asked: Scope,
+    request: RunRequest,
     flags: Flags,
-    limits: options.LimitOverrides,
     reporter: Reporter,
-    require_toolchains: bool,
     fresh: bool,
     touched: Callable[[Problem], bool],
 ) -> int:
     """A problem that passes is shown only if it was `touched`."""
-    started_s = time.monotonic()
-    workspace = workspace_for(arguments)
-    loaded, errors = load_all(arguments, workspace)
-    reporter.check_inputs(workspace, loaded)
-    try:
-        problems = [limits.applied_to(problem) for problem in _selected(loaded, asked)]
-    except InvalidInput:
-        console.show_errors(errors)  # what was asked for may lie in one of these
-        raise
-    # Only a run of the whole workspace misses, against a baseline, the problems that are gone.
-    roots = (workspace.root, workspace.root / "problems")
-    whole = not arguments or any(workspace.path_of(argument) in roots for argument in arguments)
-    scope = asked if whole else replace(asked, problems=tuple(problem.id for problem in loaded))
-    notices = judging.example_notices(loaded, workspace) + judging.unsolved_notices(loaded)
-    notices += workspace.strays()
-    if not problems:
-        notices.append(f"no solution falls in shard {scope.shard}; the other shards have them all")
 
     def rerun(result: ProblemResult, grade: Grade | None, case: str | None) -> str:
-        argument = judging.argument_for(result.problem, arguments, workspace)
-        prefix = [*console.program_words(), "run", argument, *["--debug"] * flags.debug]
-        return rerun_command([*prefix, *limits.words], grade.solution.name if grade else None, case)
+        words = [*console.program_words(), "run", context.argument_for(result.problem, arguments)]
+        words += [*["--debug"] * flags.debug, *request.limits.words]
+        return rerun_command(words, grade.solution.name if grade else None, case)
 
-    results = []
-    with judging.open_session(
-        workspace, jobs=flags.jobs, fresh=fresh, debug=flags.debug
-    ) as session:
-        for problem in problems:
-            chosen = [each for each in problem.solutions if scope.holds(problem.id, each.name)]
-            try:
-                for solution in chosen if require_toolchains else ():
-                    session.toolchain(solution.program.language)
-                with console.live_progress() as progress:
-                    result = grade_problem(
-                        session,
-                        problem,
-                        chosen,
-                        wanted=scope.wants,
-                        run_all=flags.run_all,
-                        progress=progress,
-                    )
-            except JudgeError as error:
-                if len(problems) == 1 and not errors:
-                    raise
-                errors[problem.id] = error
-                continue
-            results.append(result)
-            if touched(problem) or not result.ok:
-                screen, scored = console.screen(), scope.every_case
-                reporter.show(
-                    partial(render_problem, result, screen, rerun, scored=scored, own=True)
-                )
-        report = reporter.finish(session, results, scope, started_s, notices, errors=errors)
-    return judging.exit_code(report)
+    def show(result: ProblemResult) -> None:
+        if touched(result.problem) or not result.ok:
+            screen, scored = console.screen(), request.scope.every_case
+            reporter.show(lambda: render_problem(result, screen, rerun, scored=scored, own=True))
 
-
-def _selected(problems: list[Problem], scope: Scope) -> list[Problem]:
-    """Those with something to judge. A filter must match in some shard, not in each."""
-    judging.require_solutions(problems)
-    names = [solution.name for problem in problems for solution in problem.solutions]
-    judging.require_matches(scope.solutions, names, "--solution")
-    problems = [p for p in problems if any(matches(s.name, scope.solutions) for s in p.solutions)]
-    judging.require_cases(problems, scope)
-    return [
-        problem
-        for problem in problems
-        if any(scope.holds(problem.id, solution.name) for solution in problem.solutions)
-        and (scope.every_case or any(map(scope.wants, problem.cases)))
-    ]
+    with open_context(
+        arguments, console.live_progress, jobs=flags.jobs, fresh=fresh, debug=flags.debug
+    ) as context:
+        loaded = context.load_all(arguments)
+        reporter.check_inputs(context, loaded.problems)
+        scope = scope_for(context, arguments, loaded, request.scope)
+        try:
+            report = run(context, loaded, replace(request, scope=scope), show)
+        except InvalidInput:
+            console.show_errors(loaded.errors)  # what was asked for may lie in one of these
+            raise
+        return reporter.finish(context, report)

@@ -1,13 +1,10 @@
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
 
-from judge.cli import console, judging, options, reporting, searching
-from judge.formats.destinations import check_not_inputs
-from judge.formats.load import load_problem
-from judge.formats.workspace import workspace_for
-from judge.model.scope import matches
+from judge.api import outputs
+from judge.api.context import open_context
+from judge.cli import console, exit_codes, options, reporting
 
 
 @click.command("scale")
@@ -44,25 +41,30 @@ def command(
       judge scale tenka --solution 'dfs*' --html growth.html
       judge scale rivals --grow M
     """
-    from judge.analysis.scale.scale import scale
-    from judge.report.json.scale import render_scale_json
+    from judge.api.scale import scale
+    from judge.report.json import json_line
+    from judge.report.json.scale import scale_result
     from judge.report.terminal.scale import render_scale
 
     targets = {"--html": html} if html else {}
-    reporting.check_targets(targets)
-    workspace = workspace_for([argument])
-    problem = load_problem(argument, workspace)
-    check_not_inputs(targets, workspace, [problem], [spec_file])
-    problem = searching.with_spec(problem, spec_file) if spec_file else problem
-    judging.require_solutions([problem])
-    judging.require_matches(solutions, [each.name for each in problem.solutions], "--solution")
-    chosen = [each for each in problem.solutions if matches(each.name, solutions)]
-    with judging.open_session(workspace, jobs=jobs) as session, console.live_progress() as progress:
-        report = scale(session, problem, chosen, time_s, grow=grow, seed=seed, progress=progress)
-    report = replace(report, notices=searching.notices(problem, workspace, session))
-    console.show(render_scale_json(report) if as_json else render_scale(report, console.screen()))
+    outputs.check_targets(targets)
+    with open_context([argument], console.live_progress, jobs=jobs) as context:
+        problem = context.load(argument)
+        outputs.check_not_inputs(targets, context.workspace, [problem], [spec_file])
+        report = scale(
+            context,
+            problem,
+            time_s=time_s,
+            seed=seed,
+            solutions=solutions,
+            grow=grow,
+            spec_file=spec_file,
+        )
+    console.show(
+        json_line(scale_result(report)) if as_json else render_scale(report, console.screen())
+    )
     if html:
         from judge.report.html.scale import render_scale_html
 
         reporting.write_report(html, render_scale_html(report))
-    return 130 if report.interrupted else 0
+    return exit_codes.INTERRUPTED if report.interrupted else 0

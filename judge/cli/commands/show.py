@@ -1,10 +1,8 @@
 import click
 
-from judge.cli import console, judging
-from judge.formats.load import load_problem
-from judge.formats.workspace import workspace_for
-from judge.grading.settle import prepared_samples
-from judge.model.program import Data
+from judge.api.context import open_context
+from judge.api.workspace import samples
+from judge.cli import console
 from judge.report.terminal.overview import render_overview
 
 
@@ -17,16 +15,9 @@ def command(argument: str) -> None:
     Example:
       judge show tenka
     """
-    workspace = workspace_for([argument])
-    problem = load_problem(argument, workspace)
-    samples = tuple(case for case in problem.cases if case.sample)
-    screen = console.screen()
-    if all(isinstance(case.input, Data) and case.answer is not None for case in samples):
-        lines = render_overview(problem, samples, screen)
-    else:
-        with judging.open_session(workspace) as session:
-            samples = prepared_samples(session, problem)
-            lines = render_overview(problem, samples, screen)
-    if notes := screen.notices("note", judging.example_notices([problem], workspace)):
+    with open_context([argument]) as context:
+        problem, screen = context.load(argument), console.screen()
+        lines = render_overview(problem, samples(context, problem), screen)
+    if notes := screen.notices("note", context.example_notices([problem])):
         lines += ["", *notes]
     console.show_lines(lines)

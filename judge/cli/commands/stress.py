@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from judge.cli import options
+from judge.api.context import open_context
+from judge.cli import console, exit_codes, options
 
 
 @click.command("stress")
@@ -34,7 +35,7 @@ from judge.cli import options
 @options.jobs
 @options.debug
 @options.as_json
-def command(**given: Any) -> int:
+def command(argument: str, jobs: int | None, debug: bool, as_json: bool, **given: Any) -> int:
     """Find the smallest input that breaks a solution.
 
     With no FILE, find one on which the reference solutions disagree or fail.
@@ -46,6 +47,22 @@ def command(**given: Any) -> int:
       judge stress path/to/package mine.py --spec input.yaml
       judge stress . mine.cpp --reference slow.py --generator 'gen.py 10 {seed}'
     """
-    from judge.cli import stressing
+    from judge.api.stress import StressRequest, stress
+    from judge.report.json import json_line
+    from judge.report.json.stress import stress_result
+    from judge.report.terminal.stress import render_stress
 
-    return stressing.run(stressing.Request(**given))
+    request = StressRequest(**given)
+    with open_context([argument], console.live_progress, jobs=jobs, debug=debug) as context:
+        problem = context.load(argument)
+        report = stress(context, problem, request)
+        if as_json:
+            console.show(json_line(stress_result(report)))
+        else:
+            seeded = ("--seed", str(report.seed)) if request.seed is None else ()
+            can_save = context.can_save_cases(problem) and not request.limits.words
+            again = console.keeping_command(*seeded, can_save=can_save)
+            console.show(
+                render_stress(report, console.screen(), again, report.saved, can_save=can_save)
+            )
+    return exit_codes.INTERRUPTED if report.interrupted else int(report.failure is not None)

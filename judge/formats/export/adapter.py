@@ -69,7 +69,7 @@ def relay(pipe: int, said: bytearray) -> None:
             sink.flush()
 
 
-class Case:
+class CaseJudge:
     def __init__(self, arguments: list[str]) -> None:
         self.input, self.answer, self.feedback = (Path(each).resolve() for each in arguments[:3])
         self.worth = float(arguments[4]) if arguments[3:4] == ["worth"] else None
@@ -173,7 +173,7 @@ def main() -> NoReturn:
     plan = json.loads((HERE / "adapter.json").read_text())
     if "validator" in plan:
         sys.exit(validate(plan["validator"]))
-    case = Case(sys.argv[1:])
+    case = CaseJudge(sys.argv[1:])
     try:
         sys.exit(case.judge(plan))
     finally:

@@ -11,7 +11,7 @@ import yaml
 
 from judge import data, writing
 from judge.errors import InvalidInput, Place
-from judge.formats.destinations import input_within, is_within
+from judge.formats.workspace.destinations import input_within, is_within
 from judge.model.problem import Problem
 from judge.model.program import Data
 

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from judge.data import read
 from judge.errors import Place
-from judge.formats.local_files import read_source
 from judge.formats.package import unsupported
+from judge.formats.programs.local_files import read_source
 from judge.languages import LANGUAGES, Language, language_of
 from judge.languages.outline import outline_of
 from judge.model.problem import Judging, JuryProgram, Problem

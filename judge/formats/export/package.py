@@ -11,8 +11,8 @@ from judge.formats.export import domjudge, programs, testdata
 from judge.formats.export.files import MARK, Files, yaml_bytes
 from judge.formats.export.statement import statement_files
 from judge.formats.export.submissions import submission_files
-from judge.formats.included import needs_cpython
 from judge.formats.package import unsupported
+from judge.formats.programs.graders import needs_cpython
 from judge.model.problem import Problem
 from judge.model.program import MIB
 from judge.model.results import ProblemResult
@@ -23,7 +23,7 @@ from judge.text import duration, listed
 _USUAL_MULTIPLIER = 5
 
 
-class Package(NamedTuple):
+class ExportedPackage(NamedTuple):
     files: Files
     solutions: dict[str, str]
     """Each one's path under submissions/, by its name in the problem."""
@@ -48,7 +48,9 @@ def check_exportable(problem: Problem, *, legacy: bool) -> None:
         raise unsupported(feature, place, "use the package that it was read from")
 
 
-def build_package(result: ProblemResult, left_out: Mapping[str, str], *, legacy: bool) -> Package:
+def build_package(
+    result: ProblemResult, left_out: Mapping[str, str], *, legacy: bool
+) -> ExportedPackage:
     """`result` holds every case, with its answer, and every solution.
 
     `left_out` names solutions that are not to be written, each with the reason.
@@ -130,7 +132,7 @@ def build_package(result: ProblemResult, left_out: Mapping[str, str], *, legacy:
         legacy=legacy, types=types, validator=flags is None, flags=flags or [], partial=partial
     )
     groups = {each.group: each.folder.removeprefix("secret/") for each in secret if each.group}
-    return Package(files, solutions, groups, notes)
+    return ExportedPackage(files, solutions, groups, notes)
 
 
 def _spacing_notes(problem: Problem) -> list[str]:

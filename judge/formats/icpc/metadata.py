@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.errors import InvalidInput, Place, Text, did_you_mean, place_of, suggest
-from judge.formats import values, yamlfile
 from judge.formats.package import Package, unsupported
 from judge.formats.textfile import read_text
-from judge.formats.yamlfile import Entries, Node, Scalar
+from judge.formats.yaml import nodes, values
+from judge.formats.yaml.nodes import Entries, Node, Scalar
+from judge.model.expectations import TimeRule
 from judge.model.program import MIB, Limits
-from judge.model.scoring import TimeRule
 from judge.text import clip
 
 CEILING_S = 60
@@ -77,7 +77,7 @@ def words(node: Node | None, what: str) -> tuple[str, ...]:
 
 def read_metadata(package: Package) -> Metadata:
     path = package.root / "problem.yaml"
-    document = yamlfile.load(path) if package.optional(path) else None
+    document = nodes.load(path) if package.optional(path) else None
     given = settings(package, path, document, "problem.yaml", _KEYS)
     limits = settings(package, path, given.get("limits"), "limits", _LIMIT_KEYS)
     version = _version(given)

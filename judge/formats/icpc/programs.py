@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from judge.errors import InvalidInput, Place, place_of
 from judge.formats.icpc.metadata import Metadata
-from judge.formats.included import main_file
-from judge.formats.local_files import MAX_FILES, MAX_SOURCE_BYTES, read_source
 from judge.formats.package import Package
-from judge.formats.sources import read_program
+from judge.formats.programs.graders import main_file
+from judge.formats.programs.local_files import MAX_FILES, MAX_SOURCE_BYTES, read_source
+from judge.formats.programs.read import read_program
 from judge.formats.textfile import read_bounded
 from judge.languages import Language, language_of
 from judge.languages.outline import outline_of
@@ -62,7 +62,7 @@ _SCRIPTS = ("run", "build")
 _JVM = ("java", "kotlin")
 
 
-class Programs:
+class IcpcPrograms:
     def __init__(self, package: Package, metadata: Metadata, languages: Mapping[str, Language]):
         self._package, self._metadata, self._languages = package, metadata, languages
 

@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from judge.errors import Place
 from judge.formats.groups import with_score_tree
 from judge.formats.icpc.metadata import read_metadata, words
-from judge.formats.icpc.programs import Programs
+from judge.formats.icpc.programs import IcpcPrograms
 from judge.formats.icpc.scoring import Scoring
 from judge.formats.icpc.submissions import Submissions
 from judge.formats.icpc.testdata import DataFolder, read_testdata
 from judge.formats.icpc.validators import Validators
-from judge.formats.included import solution_for
 from judge.formats.package import NoTestData, Package, unsupported
+from judge.formats.programs.graders import solution_for
 from judge.languages import Language
 from judge.model.problem import Case, Judging, Problem
 from judge.statement.reader import SUFFIXES, read_title
@@ -42,7 +42,7 @@ def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
     if data.parts[-1].name != "secret":
         hint = "; 'bt generate' makes them and their settings" if generated else ""
         package.warn(folder / "data", f"there are no secret cases, only samples{hint}")
-    programs = Programs(package, metadata, languages)
+    programs = IcpcPrograms(package, metadata, languages)
     cases, case_names = _cases(data, Validators(package, metadata, programs, languages))
     scoring = Scoring(package, metadata, programs, data, case_names)
     statement = _statement(package)

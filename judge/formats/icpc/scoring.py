@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import get_args
 
 from judge.errors import InvalidInput, place_of, suggest
-from judge.formats import values
 from judge.formats.icpc.metadata import Metadata, words
-from judge.formats.icpc.programs import Programs
+from judge.formats.icpc.programs import IcpcPrograms
 from judge.formats.icpc.testdata import LEGACY_SCORING_KEYS, SCORING_KEYS, DataCase, DataFolder
 from judge.formats.package import Package
-from judge.formats.yamlfile import Node, Scalar
+from judge.formats.yaml import values
+from judge.formats.yaml.nodes import Node, Scalar
 from judge.model.program import Program
 from judge.model.score_tree import CaseScore, CheckerScore, Combine, Grader, ScoreGroup, VerdictMode
 from judge.text import clip
@@ -33,7 +33,7 @@ class Scoring:
         self,
         package: Package,
         metadata: Metadata,
-        programs: Programs,
+        programs: IcpcPrograms,
         data: DataFolder,
         case_names: Mapping[str, str],
     ) -> None:

@@ -9,17 +9,17 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.errors import InvalidInput, Place, place_of, suggest
-from judge.formats import values, yamlfile
 from judge.formats.icpc.annotations import expected_score, expected_verdicts
 from judge.formats.icpc.globs import matching
 from judge.formats.icpc.metadata import Metadata, words
-from judge.formats.icpc.programs import Programs
+from judge.formats.icpc.programs import IcpcPrograms
 from judge.formats.icpc.scoring import Scoring
 from judge.formats.icpc.verdicts import FOLDERS, LEGACY_FOLDERS, MEANINGS, Demand, meaning, wording
 from judge.formats.package import Package
-from judge.formats.yamlfile import Entries, Node
+from judge.formats.yaml import nodes, values
+from judge.formats.yaml.nodes import Entries, Node
+from judge.model.expectations import Expectation, Rule, Target
 from judge.model.program import Program
-from judge.model.scoring import Expectation, Rule, Target
 from judge.model.verdict import Verdict
 from judge.text import clip, count, points
 
@@ -33,7 +33,7 @@ class Submissions:
         self,
         package: Package,
         metadata: Metadata,
-        programs: Programs,
+        programs: IcpcPrograms,
         scoring: Scoring,
         case_names: Mapping[str, str],
     ) -> None:
@@ -44,7 +44,7 @@ class Submissions:
         self._solutions = package.root / "solutions"
         """Where some contests publish their right solutions, in place of submissions/."""
         has_file = package.optional(self._file) is not None
-        document = yamlfile.load(self._file) if has_file else None
+        document = nodes.load(self._file) if has_file else None
         self._entries = {
             pattern: values.mapping(node, pattern)
             for pattern, node in values.mapping(document, self._file.name).items()

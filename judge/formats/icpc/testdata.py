@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.errors import InvalidInput, Place
-from judge.formats import yamlfile
 from judge.formats.icpc.metadata import Metadata, settings
 from judge.formats.package import Package, unsupported
 from judge.formats.textfile import read_text
-from judge.formats.yamlfile import Entries, Node
+from judge.formats.yaml import nodes
+from judge.formats.yaml.nodes import Entries, Node
 from judge.model.program import Data
 
 LEGACY_SCORING_KEYS = "on_reject grading grader_flags accept_score reject_score range".split()  # noqa: SIM905
@@ -58,8 +58,8 @@ class DataFolder(NamedTuple):
 def read_testdata(package: Package, metadata: Metadata) -> DataFolder:
     def load(path: Path) -> Entries:
         package.file(path)
-        text = metadata.substitute(read_text(path, yamlfile.MAX_BYTES))
-        given = settings(package, path, yamlfile.parse(text, path), path.name, _KEYS)
+        text = metadata.substitute(read_text(path, nodes.MAX_BYTES))
+        given = settings(package, path, nodes.parse(text, path), path.name, _KEYS)
         if "static_validation_score" in given:
             raise unsupported("static validators", given["static_validation_score"].place)
         return given

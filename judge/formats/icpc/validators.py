@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from judge.errors import InvalidInput, Place, place_of, suggest
-from judge.formats import values
 from judge.formats.icpc.metadata import Metadata, words
-from judge.formats.icpc.programs import Programs
+from judge.formats.icpc.programs import IcpcPrograms
 from judge.formats.package import Package, unsupported
-from judge.formats.yamlfile import Entries, Node, Scalar
+from judge.formats.yaml import values
+from judge.formats.yaml.nodes import Entries, Node, Scalar
 from judge.languages import Language
 from judge.model.problem import Comparison, Judging, JuryProgram
 from judge.model.program import Program
@@ -25,7 +25,7 @@ class Validators:
         self,
         package: Package,
         metadata: Metadata,
-        programs: Programs,
+        programs: IcpcPrograms,
         languages: Mapping[str, Language],
     ) -> None:
         self._package, self._metadata = package, metadata

@@ -9,10 +9,10 @@ from xml.etree.ElementTree import Element
 
 from msgspec.structs import replace
 
-from judge.formats.local_files import read_source
 from judge.formats.package import Package, unsupported
 from judge.formats.polygon.descriptor import Descriptor
-from judge.formats.sources import read_program
+from judge.formats.programs.local_files import read_source
+from judge.formats.programs.read import read_program
 from judge.languages import Language, language_of, standard_named
 from judge.model.program import Data, Program
 
@@ -31,7 +31,7 @@ _TYPES = {
 _STATEMENT_SUFFIXES = (".sty", ".tex", ".ftl")
 
 
-class Programs:
+class PolygonPrograms:
     def __init__(self, package: Package, xml: Descriptor, languages: Mapping[str, Language]):
         self._package, self._xml, self._languages = package, xml, languages
         self._resources = xml.root.findall("files/resources/file")

@@ -12,15 +12,15 @@ from msgspec.structs import replace
 from judge.data import read
 from judge.errors import suggest
 from judge.formats.groups import with_score_tree
-from judge.formats.included import solution_for
 from judge.formats.package import NoTestData, Package, unsupported
 from judge.formats.polygon.descriptor import Descriptor
-from judge.formats.polygon.programs import Programs
+from judge.formats.polygon.programs import PolygonPrograms
 from judge.formats.polygon.scoring import read_scoring
+from judge.formats.programs.graders import solution_for
 from judge.languages import Language
+from judge.model.expectations import ACCEPTED, Expectation, Rule
 from judge.model.problem import Case, Generated, Judging, JuryProgram, Problem, Solution
 from judge.model.program import Data, Limits
-from judge.model.scoring import ACCEPTED, Expectation, Rule
 from judge.model.verdict import Verdict
 
 _AC, _WA, _TLE, _MLE = Verdict.AC, Verdict.WA, Verdict.TLE, Verdict.MLE
@@ -50,7 +50,7 @@ def read_polygon(folder: Path, languages: Mapping[str, Language]) -> Problem:
     package = Package(folder)
     package.file(folder / "problem.xml")
     xml = Descriptor(folder / "problem.xml")
-    programs = Programs(package, xml, languages)
+    programs = PolygonPrograms(package, xml, languages)
     testset = _testset(package, xml)
     judging = _judging(xml, programs)
     tests = testset.findall("tests/test")
@@ -91,7 +91,7 @@ def read_polygon(folder: Path, languages: Mapping[str, Language]) -> Problem:
     )
 
 
-def _statement(package: Package, xml: Descriptor, programs: Programs) -> Path | None:
+def _statement(package: Package, xml: Descriptor, programs: PolygonPrograms) -> Path | None:
     """The LaTeX if the package holds it, or else the HTML, or else the PDF."""
     for kind in ("application/x-tex", "text/html", "application/pdf"):
         name = _in_english(xml, f"statements/statement[@type='{kind}']", "path")
@@ -116,7 +116,7 @@ def _testset(package: Package, xml: Descriptor) -> Element:
     return chosen
 
 
-def _judging(xml: Descriptor, programs: Programs) -> Judging:
+def _judging(xml: Descriptor, programs: PolygonPrograms) -> Judging:
     def jury(path: str) -> tuple[JuryProgram, ...]:
         owners = xml.root.findall(path)
         for owner in owners:
@@ -158,7 +158,7 @@ def _judging_of(
 def _case(
     package: Package,
     xml: Descriptor,
-    programs: Programs,
+    programs: PolygonPrograms,
     testset: Element,
     number: int,
     test: Element,
@@ -197,7 +197,7 @@ def _split(command: str) -> list[str]:
 
 
 def _solutions(
-    package: Package, xml: Descriptor, programs: Programs, problem: Problem
+    package: Package, xml: Descriptor, programs: PolygonPrograms, problem: Problem
 ) -> Iterator[Solution]:
     elements = xml.root.findall("assets/solutions/solution")
     for element in sorted(elements, key=lambda each: each.get("tag") != "main"):

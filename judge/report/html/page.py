@@ -8,7 +8,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from judge import __version__, text
+from judge import text
+from judge.version import __version__
 
 _TEMPLATES = Path(__file__).with_name("templates")
 

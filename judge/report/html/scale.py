@@ -1,6 +1,6 @@
 """Growth curves as a page."""
 
-from judge.model.growth import ScaleReport
+from judge.model.scale import ScaleReport
 from judge.report import growth
 from judge.report.html.page import render_page
 

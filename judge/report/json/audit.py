@@ -1,15 +1,71 @@
-from collections.abc import Sequence
-from pathlib import Path
+"""The result of `audit`."""
 
+from msgspec import Struct, convert
 from msgspec.structs import asdict
 
 from judge import data
-from judge.model.audit import AuditReport
+from judge.model.audit import AuditReport, Level, SourceChange, TimeRange
 from judge.model.problem import Case
-from judge.report.json import json_line
+from judge.model.verdict import Verdict
+from judge.report.json import plain
 
 
-def render_audit_json(report: AuditReport, saved: Sequence[Path]) -> str:
+class FindingEntry(Struct, frozen=True):
+    level: Level
+    kind: str
+    message: str
+    fix: str
+
+
+class MutantCounts(Struct, frozen=True):
+    solution: str
+    total: int
+    killed: int
+    untried: int
+
+
+class ClosingCase(Struct, frozen=True):
+    input: str
+    expected: str | None
+
+
+class HoleEntry(SourceChange, frozen=True):
+    """A mutant that passes every case, and a valid input on which it fails."""
+
+    input: str
+    expected: str | None
+    actual: str
+    verdict: Verdict
+    message: str
+
+
+class SurvivorEntry(SourceChange, frozen=True):
+    """A mutant that passes every case, and `tried` more inputs."""
+
+    tried: int
+
+
+class AuditResult(Struct, frozen=True):
+    """What an audit found."""
+
+    ok: bool
+    problem: str
+    seed: int
+    elapsed_s: float
+    interrupted: bool
+    findings: tuple[FindingEntry, ...]
+    mutants_run: int
+    mutants: MutantCounts | None
+    holes: tuple[HoleEntry, ...]
+    survivors: tuple[SurvivorEntry, ...]
+    closing_cases: tuple[ClosingCase, ...]
+    saved: tuple[str, ...]
+    time_limit: TimeRange
+    left_out: tuple[str, ...]
+    notices: tuple[str, ...]
+
+
+def audit_result(report: AuditReport) -> AuditResult:
     mutation = report.mutation
     document = {
         "ok": report.ok,
@@ -44,12 +100,12 @@ def render_audit_json(report: AuditReport, saved: Sequence[Path]) -> str:
             for survivor in (mutation.survivors if mutation else ())
         ],
         "closing_cases": [_case_entry(case) for case in (mutation.closing if mutation else ())],
-        "saved": [str(path) for path in saved],
+        "saved": [str(path) for path in report.saved],
         "time_limit": report.time_range,
         "left_out": report.left_out,
         "notices": report.notices,
     }
-    return json_line(document)
+    return convert(plain(document), AuditResult)
 
 
 def _case_entry(case: Case) -> dict[str, bytes | None]:

@@ -11,9 +11,8 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from judge import __version__
 from judge.data import digest, fingerprint, stream
-from judge.model.changes import Changes
+from judge.model.baseline import Changes
 from judge.model.problem import Case, Comparison, Problem
 from judge.model.program import Limits, Program
 from judge.model.results import CaseResult, Dispute, Grade, ProblemResult, Report
@@ -22,6 +21,7 @@ from judge.model.verdict import Verdict
 from judge.report.json import FORMAT
 from judge.rules.comparison import single_spaced
 from judge.text import visible
+from judge.version import __version__
 
 
 class Machine(Struct, frozen=True):
@@ -99,7 +99,9 @@ class ErrorEntry(Struct, frozen=True):
     message: str
 
 
-class Document(Struct, frozen=True, kw_only=True):
+class RunResult(Struct, frozen=True, kw_only=True):
+    """What `run` found, for each problem."""
+
     format: int
     ok: bool = True
     sandbox: str = ""
@@ -113,15 +115,20 @@ class Document(Struct, frozen=True, kw_only=True):
     changes: Changes | None = None
     problems: tuple[ProblemEntry, ...]
 
+    @property
+    def solutions(self) -> tuple[SolutionEntry, ...]:
+        """The solutions of all its problems."""
+        return tuple(solution for problem in self.problems for solution in problem.solutions)
+
 
 def render_json(report: Report) -> str:
     return msgspec.json.encode(document(report)).decode() + "\n"
 
 
-def document(report: Report) -> Document:
-    return Document(
+def document(report: Report) -> RunResult:
+    return RunResult(
         format=FORMAT,
-        ok=report.ok,
+        ok=report.ok and not report.all_skipped,
         sandbox=report.sandbox,
         runner=report.runner,
         version=__version__,
@@ -160,8 +167,8 @@ def _problem(result: ProblemResult) -> ProblemEntry:
         disputes=tuple(map(_dispute, result.disputes)),
         inputs={visible(case.name): _input_hash(case) for case in problem.cases},
         answers=dict(_answer_hashes(problem)),
-        solutions=tuple(map(_solution, result.grades)),
-        references=tuple(map(_solution, result.references)),
+        solutions=tuple(map(solution_entry, result.grades)),
+        references=tuple(map(solution_entry, result.references)),
     )
 
 
@@ -203,7 +210,7 @@ def _dispute(dispute: Dispute) -> DisputeEntry:
     return DisputeEntry(visible(dispute.case), claims)
 
 
-def _solution(grade: Grade) -> SolutionEntry:
+def solution_entry(grade: Grade) -> SolutionEntry:
     return SolutionEntry(
         name=visible(grade.solution.name),
         language=visible(grade.solution.program.language),

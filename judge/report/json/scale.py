@@ -1,8 +1,39 @@
-from judge.model.growth import ScaleReport
-from judge.report.json import json_line
+"""The result of `scale`."""
+
+from msgspec import Struct, convert
+
+from judge.model.program import Limits
+from judge.model.scale import Growth, Point, ScaleReport
+from judge.report.json import plain
 
 
-def render_scale_json(report: ScaleReport) -> str:
+class CurveEntry(Struct, frozen=True):
+    """How one solution's cost grows."""
+
+    name: str
+    time: Growth
+    memory: Growth
+    largest_n: int | None
+    gives_out: Point | None
+    cut_short: bool
+    points: tuple[Point, ...]
+
+
+class ScaleResult(Struct, frozen=True):
+    """How the solutions' costs grow."""
+
+    ok: bool
+    problem: str
+    size: str
+    limits: Limits
+    groups: dict[str, int]
+    solutions: tuple[CurveEntry, ...]
+    elapsed_s: float
+    left_out: tuple[str, ...]
+    notices: tuple[str, ...]
+
+
+def scale_result(report: ScaleReport) -> ScaleResult:
     solutions = [
         {
             "name": curve.solution,
@@ -15,16 +46,15 @@ def render_scale_json(report: ScaleReport) -> str:
         }
         for curve in report.curves
     ]
-    return json_line(
-        {
-            "ok": not report.interrupted,
-            "problem": report.problem_id,
-            "size": report.size,
-            "limits": report.limits,
-            "groups": report.groups,
-            "solutions": solutions,
-            "elapsed_s": round(report.elapsed_s, 3),
-            "left_out": report.left_out,
-            "notices": report.notices,
-        }
-    )
+    document = {
+        "ok": not report.interrupted,
+        "problem": report.problem_id,
+        "size": report.size,
+        "limits": report.limits,
+        "groups": report.groups,
+        "solutions": solutions,
+        "elapsed_s": round(report.elapsed_s, 3),
+        "left_out": report.left_out,
+        "notices": report.notices,
+    }
+    return convert(plain(document), ScaleResult)

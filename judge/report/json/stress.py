@@ -1,30 +1,60 @@
-from pathlib import Path
+"""The result of `stress`."""
+
+from msgspec import Struct, convert
 
 from judge import data
 from judge.model.stress import Failure, StressReport
-from judge.report.json import json_line
+from judge.model.verdict import Verdict
+from judge.report.json import plain
+from judge.report.json.run import ClaimEntry
 
 
-def render_stress_json(report: StressReport, saved: Path | None) -> str:
+class Counterexample(Struct, frozen=True):
+    """An input on which a program fails, or on which the references disagree."""
+
+    input: str
+    expected: str | None
+    actual: str
+    verdict: Verdict
+    solution: str
+    message: str
+    claims: tuple[ClaimEntry, ...]
+    origin: str
+    shrink_finished: bool
+    saved: str | None
+
+
+class StressResult(Struct, frozen=True):
+    """What a stress test found."""
+
+    ok: bool
+    seed: int
+    tried: int
+    counterexample: Counterexample | None
+    answers_checked: bool
+    search_s: float
+    shrink_s: float
+    interrupted: bool
+    notices: tuple[str, ...]
+
+
+def stress_result(report: StressReport) -> StressResult:
     failure = report.failure
-    return json_line(
-        {
-            "ok": failure is None and not report.interrupted,
-            "seed": report.seed,
-            "tried": report.tried,
-            "counterexample": failure and _counterexample(report, failure, saved),
-            "answers_checked": not report.unchecked,
-            "search_s": round(report.search_s, 3),
-            "shrink_s": round(report.shrink_s, 3),
-            "interrupted": report.interrupted,
-            "notices": report.notices,
-        }
-    )
+    document = {
+        "ok": failure is None and not report.interrupted,
+        "seed": report.seed,
+        "tried": report.tried,
+        "counterexample": failure and _counterexample(report, failure),
+        "answers_checked": not report.unchecked,
+        "search_s": round(report.search_s, 3),
+        "shrink_s": round(report.shrink_s, 3),
+        "interrupted": report.interrupted,
+        "notices": report.notices,
+    }
+    return convert(plain(document), StressResult)
 
 
-def _counterexample(
-    report: StressReport, failure: Failure, saved: Path | None
-) -> dict[str, object]:
+def _counterexample(report: StressReport, failure: Failure) -> dict[str, object]:
     claims = failure.dispute.claims if failure.dispute else ()
     said = [b"".join(line + b"\n" for line in claim.excerpt.lines) for claim in claims]
     expected = said[0] if said else failure.case.answer
@@ -41,5 +71,5 @@ def _counterexample(
         ],
         "origin": report.origin,
         "shrink_finished": report.shrink_finished,
-        "saved": saved and str(saved),
+        "saved": report.saved and str(report.saved),
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from judge import data
 from judge.errors import Place
-from judge.model.audit import AuditReport, Change, Finding, Hole, Mutation, Timed, TimeRange
+from judge.model.audit import AuditReport, Finding, Hole, Mutation, SourceChange, Timed, TimeRange
 from judge.model.program import Data
 from judge.model.verdict import Verdict
 from judge.report.terminal.layout import Screen, cells, fit
@@ -122,7 +122,7 @@ def _alike(one: str, other: str) -> int:
     return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
-def _windows(change: Change, width: int) -> tuple[str, str]:
+def _windows(change: SourceChange, width: int) -> tuple[str, str]:
     """Both lines, shifted alike so that the change is in view."""
     before, after = visible(change.before.expandtabs(1)), visible(change.after.expandtabs(1))
     same = _alike(before, after)
@@ -147,7 +147,7 @@ def _survivors(mutation: Mutation, screen: Screen, most: int | None) -> list[str
     return lines
 
 
-def _shortened(change: Change, width: int) -> str:
+def _shortened(change: SourceChange, width: int) -> str:
     """`before → after`, with as much around the change as fits."""
     before, after = visible(change.before.expandtabs(1)), visible(change.after.expandtabs(1))
     start = _alike(before, after)

@@ -4,7 +4,7 @@ import re
 from itertools import zip_longest
 
 from judge import data
-from judge.model.changes import Change
+from judge.model.baseline import Change
 from judge.model.problem import Case, Problem
 from judge.model.program import Data
 from judge.model.results import CaseResult, Difference, Dispute, Excerpt, Grade, Message, Report

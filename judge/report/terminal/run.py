@@ -20,7 +20,7 @@ _SHOWN_DISPUTES = 3
 _SHOWN_WARNINGS = 8
 
 
-class Outcome(NamedTuple):
+class SummaryLine(NamedTuple):
     good: bool
     text: str
 
@@ -83,7 +83,7 @@ def _unexpected(
     return [*lines, failure.command_line("rerun", again, screen)]
 
 
-def render_summary(report: Report, screen: Screen, outcomes: Sequence[Outcome] = ()) -> str:
+def render_summary(report: Report, screen: Screen, outcomes: Sequence[SummaryLine] = ()) -> str:
     """`outcomes` replace the last line."""
     grades = [grade for result in report.problems for grade in result.grades]
     judged = [grade for grade in grades if grade.ran or grade.verdict is not Verdict.SKIP]
@@ -97,6 +97,6 @@ def render_summary(report: Report, screen: Screen, outcomes: Sequence[Outcome] =
     lines = table.legend(report.problems, screen) if grades else []
     lines += screen.notices("note", report.notices) + screen.say(facts, "dim")
     passed = report.ok and (bool(judged) or not grades)
-    for good, text in outcomes or [Outcome(passed, headline(report))]:
+    for good, text in outcomes or [SummaryLine(passed, headline(report))]:
         lines += screen.say(text, "bold", "green" if good else "red", mark="✓ " if good else "✗ ")
     return "\n".join(lines) + "\n"

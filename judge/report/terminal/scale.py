@@ -3,7 +3,7 @@
 import itertools
 import string
 
-from judge.model.growth import ScaleReport
+from judge.model.scale import ScaleReport
 from judge.report.growth import Plot, doubts, drawn_points, ending, growth_name, plots, size_axis
 from judge.report.terminal.layout import Screen, aligned, cells, column_widths, fit, pad
 from judge.text import duration, visible

@@ -6,7 +6,7 @@ from judge.model.results import Grade, ProblemResult, Report
 from judge.model.verdict import Verdict
 from judge.report.headline import out_of
 from judge.report.terminal.layout import VERDICT_COLOURS, Screen, aligned, column_widths
-from judge.report.terminal.run import Outcome
+from judge.report.terminal.run import SummaryLine
 from judge.text import byte_size, count, duration, visible
 
 
@@ -18,7 +18,7 @@ def render_submission(result: ProblemResult, screen: Screen, *, scored: bool) ->
     return "".join("\n".join(lines) + "\n\n" for lines in sections)
 
 
-def submission_outcome(report: Report) -> list[Outcome]:
+def submission_outcome(report: Report) -> list[SummaryLine]:
     """A line for each file."""
     (result,) = report.problems
     lines = []
@@ -32,12 +32,12 @@ def submission_outcome(report: Report) -> list[Outcome]:
             line += (
                 f" on {count(len(grade.cases), 'sample' if report.scope.samples_only else 'case')}"
             )
-        lines.append(Outcome(grade.as_expected and grade.verdict is Verdict.AC, visible(line)))
+        lines.append(SummaryLine(grade.as_expected and grade.verdict is Verdict.AC, visible(line)))
     if result.disputes:
         disputes = count(len(result.disputes), "case")
-        lines.append(Outcome(False, f"the references disagree on {disputes}"))
+        lines.append(SummaryLine(False, f"the references disagree on {disputes}"))
     if report.changes and report.changes.regressions:
-        lines.append(Outcome(False, count(len(report.changes.regressions), "regression")))
+        lines.append(SummaryLine(False, count(len(report.changes.regressions), "regression")))
     return lines
 
 

@@ -1,0 +1,143 @@
+"""`grade`: judging a class or a data set of submissions."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from msgspec import Struct
+
+from judge import writing
+from judge.api.context import Context
+from judge.batch.job import Job
+from judge.batch.results_file import aside_path, check_results_file
+from judge.errors import InvalidInput, JudgeError, MachineError, Place
+from judge.formats.submissions import STANDARD_INPUT, SubmissionReader
+from judge.formats.workspace.destinations import check_distinct, check_not_inputs
+from judge.model.progress import OnProgress
+from judge.model.submissions import BatchSummary, RejectedEntry
+from judge.report import gradebook
+
+if TYPE_CHECKING:
+    from judge.batch.cluster import Cluster
+
+
+class GradeRequest(Struct, frozen=True, kw_only=True):
+    source: Path
+    out: Path
+    csv: Path | None = None
+    packages: Sequence[str] = ()
+    """PROBLEM arguments for more problems than the workspace's."""
+    scheduler: str | None = None
+    wait_s: float = 60
+    tls: Mapping[str, Path | None] = {}
+
+
+class GradeListener(Protocol):
+    """What a caller hears of a job while it runs."""
+
+    def problems_failed(self, errors: Mapping[str, JudgeError]) -> None: ...
+
+    def entry_rejected(self, entry: RejectedEntry) -> None: ...
+
+    def submissions_read(self, rejected: int) -> None: ...
+
+    def grading_starts(self, progress: OnProgress, kept: int) -> OnProgress:
+        """Gives the callback for the progress of grading. `kept` results need none."""
+
+    def interrupted(self, saved: int, total: int) -> None: ...
+
+
+def grade(context: Context, request: GradeRequest, listener: GradeListener) -> BatchSummary:
+    """Writes each result as it is known. Results of an earlier call that still stand are kept."""
+    source, workspace, targets = request.source, context.workspace, _checked_outputs(request)
+    cluster = _cluster(request)
+    problems, unreadable = context.load_all(request.packages) if request.packages else ([], {})
+    listener.problems_failed(unreadable)
+    named = {problem.id: problem for problem in problems}
+    own_ids = [] if named and workspace.bundled else workspace.problem_ids()
+    reader = SubmissionReader({*own_ids, *named}, workspace.settings.languages)
+    own_files = {Path(os.path.realpath(path)) for path in targets.values()}
+    private = [source, *own_files]
+    private += [path for each in named.values() for path in (each.folder, *each.private_paths)]
+    with Job(context.session, request.out, private) as job:
+        with context.progress() as progress:
+            job.add_submissions(reader.read(source, own_files), progress)
+        rejected = 0
+        for entry in job.index.rejected_entries():
+            listener.entry_rejected(entry)
+            rejected += 1
+        listener.submissions_read(rejected)
+        if not job.index.count():
+            fix = "docs/grade.md shows both layouts; `judge list` shows the problems"
+            raise InvalidInput("there is no submission to grade", fix, Place(source))
+        for name in set(job.index.problem_ids()).difference(named):
+            with suppress(JudgeError):  # the job says why, and grades the others
+                named[name] = context.load(name)
+        check_not_inputs(targets, workspace, [*named.values()], request.tls.values(), source)
+        with context.progress() as progress:
+            job.resume(lambda name: named.get(name) or context.load(name), progress)
+        listener.problems_failed(job.broken)
+        try:
+            with context.progress() as progress:
+                job.grade(cluster, listener.grading_starts(progress, job.kept))
+        except KeyboardInterrupt:
+            listener.interrupted(job.kept + job.graded, job.index.count())
+            raise
+        if request.csv:
+            rows = job.index.scores_by_submitter()
+            writing.write_file(gradebook.render(job.index.problem_ids(), rows), request.csv)
+        return _summary(context, job, rejected, unreadable)
+
+
+def _summary(
+    context: Context, job: Job, rejected: int, unreadable: dict[str, JudgeError]
+) -> BatchSummary:
+    session, sandboxes = context.session, job.index.sandboxes()
+    notices = [*context.example_notices([*job.problems.values()]), *session.notices]
+    if "none" in sandboxes and session.sandbox != "none":
+        notices.append("some submissions ran without a sandbox; see `sandbox: required`")
+    return BatchSummary(
+        job.index.totals(),
+        job.index.judge_errors(),
+        sandboxes,
+        len(job.workers),
+        job.kept,
+        rejected,
+        context.elapsed_s,
+        notices + job.notices,
+        unreadable | job.broken,
+    )
+
+
+def _checked_outputs(request: GradeRequest) -> dict[str, Path]:
+    """The files to write, by flag. They are checked before the work, which may take hours."""
+    source, out, csv = request.source, request.out, request.csv
+    if out == STANDARD_INPUT:
+        raise InvalidInput("--out cannot be standard output", "name a file; it is read to resume")
+    targets = {"--out": out, "the .removed file of --out": aside_path(out)}
+    targets |= {"--csv": csv} if csv else {}
+    # `--submissions - < FILE` reads a file too.
+    read = Path(os.path.realpath("/dev/stdin")) if source == STANDARD_INPUT else source
+    check_distinct({"--submissions": read} | targets)
+    check_results_file(out)
+    if csv and not writing.is_writable(csv):
+        raise InvalidInput("cannot write a gradebook here", "change --csv", Place(csv))
+    return targets
+
+
+def _cluster(request: GradeRequest) -> "Cluster | None":
+    address, tls = request.scheduler, request.tls
+    if any(tls.values()) and not (address or "").startswith("tls://"):
+        raise InvalidInput("the --tls options need a TLS scheduler", "add --scheduler tls://HOST")
+    if address is None:
+        return None
+    if not address.strip():  # Dask would start a cluster of its own
+        raise InvalidInput("--scheduler is empty", "write tcp://HOST:PORT, or leave it out")
+    if not find_spec("distributed"):
+        raise MachineError("--scheduler needs Dask", "install judge with the extra `cluster`")
+    from judge.batch.cluster import Cluster
+
+    return Cluster(address, request.wait_s, **tls)

@@ -1,0 +1,397 @@
+"""The public class, `Judge`. docs/api.md is its manual."""
+
+import os
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self, get_args
+
+from judge.api import run as running
+from judge.api import submit as submitting
+from judge.api.context import Context
+from judge.api.overrides import MAX_JOBS, read_limits
+from judge.api.results import SubmitResult, submit_result
+from judge.errors import InvalidInput, MachineError, Place, suggest
+from judge.execute.parallel import Gate, usable_cores
+from judge.execute.run_policy import Cancellation
+from judge.execute.session import Session
+from judge.formats.load import Loaded, load_problem
+from judge.formats.programs.read import program_from_text
+from judge.formats.workspace.find import Workspace, find_root, find_workspace
+from judge.formats.yaml.problem import define_problem
+from judge.grading.prepare import PreparedProblem
+from judge.model import problem as model
+from judge.model.export import ExportResult, PackageFormat
+from judge.model.program import Limits
+from judge.model.scope import Scope
+from judge.report.json.audit import AuditResult, audit_result
+from judge.report.json.run import RunResult, document
+from judge.report.json.scale import ScaleResult, scale_result
+from judge.report.json.stress import StressResult, stress_result
+
+PathArgument = str | os.PathLike[str]
+_MOST_PREPARED = 8
+
+
+class Problem:
+    """A problem as it was when `Judge.load` or `Judge.define` made it."""
+
+    def __init__(self, read: model.Problem, workspace: Workspace) -> None:
+        self._read, self._workspace = read, workspace
+        self._lock = threading.Lock()
+
+    def __repr__(self) -> str:
+        return f"<judge.Problem {self.id!r}>"
+
+    @property
+    def id(self) -> str:
+        return self._read.id
+
+    @property
+    def title(self) -> str:
+        return self._read.title
+
+    @property
+    def limits(self) -> Limits:
+        return self._read.limits
+
+    @property
+    def cases(self) -> tuple[str, ...]:
+        """The names of its cases."""
+        return tuple(case.name for case in self._read.cases)
+
+    @property
+    def solutions(self) -> tuple[str, ...]:
+        """The names of its solutions."""
+        return tuple(solution.name for solution in self._read.solutions)
+
+
+ProblemArgument = Problem | PathArgument
+
+
+class Judge:
+    """Judges programs. It may be used from many threads, and runs at most `jobs` at once.
+
+    Close it, or use it in a `with` block. Its results stay valid afterwards.
+    """
+
+    def __init__(self, workspace: PathArgument | None = None, jobs: int | None = None) -> None:
+        """`workspace` is a folder at or below a judge.yaml; by default the current folder."""
+        start = Path.cwd() if workspace is None else _path(workspace, "workspace")
+        if workspace is not None and (not start.exists() or find_root(start) is None):
+            fix = "name a folder that has a judge.yaml; `judge init` makes one"
+            raise InvalidInput("there is no workspace here", fix, Place(start))
+        if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
+            raise InvalidInput(f"jobs is {jobs!r}", f"give a number from 1 to {MAX_JOBS}")
+        self._workspace = find_workspace(start)
+        self._gate = Gate(jobs or self._workspace.settings.jobs or usable_cores())
+        self._lock = threading.Lock()
+        self._sessions: dict[Path, tuple[Workspace, Session]] = {}
+        self._prepared: weakref.WeakKeyDictionary[Problem, dict[object, PreparedProblem]]
+        self._prepared = weakref.WeakKeyDictionary()
+        self._close = weakref.finalize(self, _close_sessions, self._sessions)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stops every program that is still running, and removes the temporary files."""
+        with self._lock:
+            self._close()
+            self._prepared.clear()
+
+    def load(self, problem: PathArgument) -> Problem:
+        """Reads a problem by its id or its path. A path brings its own workspace."""
+        argument, workspace = _text(problem, "problem"), self._workspace
+        with _as_judge_errors():
+            if (path := workspace.path_of(argument)) and (root := find_root(path)):
+                known = self._sessions.get(root)
+                workspace = (
+                    workspace
+                    if root == workspace.root
+                    else known[0]
+                    if known
+                    else find_workspace(root)
+                )
+            return Problem(load_problem(argument, workspace), workspace)
+
+    def define(self, id: str, /, cases: Iterable[Mapping[str, Any]], **keys: Any) -> Problem:
+        """Makes a problem in memory, from the cases of cases.yaml and the keys of problem.yaml.
+
+        The files of programs that it names are found from the current folder.
+        """
+        with _as_judge_errors():
+            read = define_problem(_text(id, "id"), cases, keys, self._workspace.settings)
+        return Problem(read, self._workspace)
+
+    def submit(
+        self,
+        problem: ProblemArgument,
+        file: PathArgument | None = None,
+        *,
+        code: str | bytes | None = None,
+        language: str | None = None,
+        cases: str | Sequence[str] = (),
+        samples: bool = False,
+        tolerance: float | None = None,
+        time_limit: str | float | None = None,
+        memory_limit: str | float | None = None,
+        run_all: bool = False,
+        debug: bool = False,
+    ) -> SubmitResult:
+        """Judges a source file, or `code` in a `language`. Its runs never come from the cache."""
+        if (file is None) == (code is None):
+            raise InvalidInput("submit needs one program", "give it a file, or code and language")
+        request = submitting.SubmitRequest(
+            cases=_several(cases),
+            samples=samples,
+            tolerance=tolerance,
+            limits=read_limits(time_limit, memory_limit),
+            run_all=run_all,
+        )
+        problem = self._problem(problem)
+        with self._call(problem, debug=debug, keep_builds=code is None) as context:
+            if file is None:
+                programs = [program_from_text(code, language, context.workspace.settings.languages)]
+            else:
+                paths = [_path(file, "file")]
+                programs = submitting.read_files(context.workspace, problem._read, paths, language)
+            submitting.require_toolchains(context, problem._read, programs)
+            prepared = self._prepare(context, problem, request)
+            result = submitting.judge_programs(context, prepared, programs, request)
+            return submit_result(result, context.session.notices)
+
+    def run(
+        self,
+        problem: ProblemArgument,
+        *,
+        solutions: str | Sequence[str] = (),
+        cases: str | Sequence[str] = (),
+        samples: bool = False,
+        time_limit: str | float | None = None,
+        memory_limit: str | float | None = None,
+        run_all: bool = False,
+        fresh: bool = False,
+        debug: bool = False,
+        baseline: PathArgument | None = None,
+    ) -> RunResult:
+        """Judges the problem's own solutions against what is expected of them."""
+        problem = self._problem(problem)
+        scope = Scope((problem.id,), _several(solutions), _several(cases), samples)
+        limits = read_limits(time_limit, memory_limit)
+        request = running.RunRequest(scope=scope, limits=limits, run_all=run_all)
+        with self._call(problem, cache="refresh" if fresh else "use", debug=debug) as context:
+            baselines = running.read_baselines([_path(baseline, "baseline")] if baseline else [])
+            report = running.run(context, Loaded([problem._read], {}), request)
+            return document(running.compared(context, report, baselines))
+
+    def stress(
+        self,
+        problem: ProblemArgument,
+        file: PathArgument | None = None,
+        *,
+        code: str | bytes | None = None,
+        language: str | None = None,
+        time: float = 30,
+        shrink_time: float = 30,
+        seed: int | None = None,
+        where: str | None = None,
+        group: str | None = None,
+        cases: str | Sequence[str] = (),
+        references: Sequence[PathArgument] = (),
+        spec: PathArgument | None = None,
+        generator: PathArgument | None = None,
+        tolerance: float | None = None,
+        time_limit: str | float | None = None,
+        memory_limit: str | float | None = None,
+        debug: bool = False,
+        save: bool = False,
+    ) -> StressResult:
+        """Looks for the smallest input that breaks a program; with none, the references."""
+        from judge.api.stress import StressRequest, stress
+
+        if file is not None and code is not None:
+            raise InvalidInput("stress takes one program", "give it a file or code, not both")
+        problem = self._problem(problem)
+        languages = problem._workspace.settings.languages
+        request = StressRequest(
+            file=None if file is None else _path(file, "file"),
+            program=None if code is None else program_from_text(code, language, languages),
+            language=language,
+            search_s=_seconds(time, "time"),
+            shrink_s=_seconds(shrink_time, "shrink_time"),
+            seed=seed,
+            save=save,
+            where=where,
+            group=group,
+            cases=_several(cases),
+            references=tuple(_path(each, "references") for each in _several(references)),
+            spec_file=None if spec is None else _path(spec, "spec"),
+            generator=None if generator is None else _text(generator, "generator"),
+            tolerance=tolerance,
+            limits=read_limits(time_limit, memory_limit),
+        )
+        with self._call(problem, debug=debug) as context:
+            report = stress(context, problem._read, request)
+            _pass_on(report.interrupted)
+            return stress_result(report)
+
+    def audit(
+        self,
+        problem: ProblemArgument,
+        *,
+        time: float = 45,
+        seed: int = 0,
+        solution: str | None = None,
+        inputs: int | None = None,
+        spec: PathArgument | None = None,
+        save: bool = False,
+    ) -> AuditResult:
+        """Finds the wrong solutions that the problem's cases would let through."""
+        from judge.api.audit import audit
+
+        problem = self._problem(problem)
+        with self._call(problem) as context:
+            report = audit(
+                context,
+                problem._read,
+                time_s=_seconds(time, "time"),
+                seed=seed,
+                solution=solution,
+                inputs=inputs,
+                spec_file=None if spec is None else _path(spec, "spec"),
+                save=save,
+            )
+            _pass_on(report.interrupted)
+            return audit_result(report)
+
+    def scale(
+        self,
+        problem: ProblemArgument,
+        *,
+        time: float = 60,
+        seed: int = 0,
+        solutions: str | Sequence[str] = (),
+        grow: str | Sequence[str] = (),
+        spec: PathArgument | None = None,
+    ) -> ScaleResult:
+        """Measures how each solution's time and memory grow with the input."""
+        from judge.api.scale import scale
+
+        problem = self._problem(problem)
+        with self._call(problem) as context:
+            report = scale(
+                context,
+                problem._read,
+                time_s=_seconds(time, "time"),
+                seed=seed,
+                solutions=_several(solutions),
+                grow=_several(grow),
+                spec_file=None if spec is None else _path(spec, "spec"),
+            )
+            _pass_on(report.interrupted)
+            return scale_result(report)
+
+    def export(
+        self,
+        problem: ProblemArgument,
+        to: PathArgument,
+        *,
+        format: PackageFormat = "legacy",
+        force: bool = False,
+    ) -> ExportResult:
+        """Writes the problem as an ICPC package, if that gives the same verdicts and scores."""
+        from judge.api.export import export
+
+        if format not in get_args(PackageFormat):
+            fix = suggest(str(format), get_args(PackageFormat))
+            raise InvalidInput(f"there is no package format '{format}'", fix)
+        problem, hint = self._problem(problem), "Judge.run shows where"
+        with self._call(problem) as context:
+            folder = _path(to, "to")
+            return export(
+                context, problem._read, folder, format=format, force=force, rerun_hint=hint
+            )
+
+    def _problem(self, problem: ProblemArgument) -> Problem:
+        return problem if isinstance(problem, Problem) else self.load(problem)
+
+    @contextmanager
+    def _call(self, problem: Problem, **policy: Any) -> Iterator[Context]:
+        """However the call ends, it leaves none of its programs running."""
+        workspace, cancellation = problem._workspace, Cancellation()
+        with _as_judge_errors():
+            with self._lock:
+                if not self._close.alive:
+                    raise InvalidInput("this Judge is closed", "make a new one")
+                if workspace.root not in self._sessions:
+                    opened = Session(workspace.settings, self._gate)
+                    self._sessions[workspace.root] = workspace, opened
+                session = self._sessions[workspace.root][1]
+            if session.refresh():
+                self._prepared.clear()
+            try:
+                yield Context(workspace, lambda: session.using(cancellation=cancellation, **policy))
+            finally:
+                cancellation.cancel()
+
+    def _prepare(
+        self, context: Context, problem: Problem, request: submitting.SubmitRequest
+    ) -> PreparedProblem:
+        """Cases and answers are made once for a problem, however many programs are submitted."""
+        with problem._lock:
+            known = self._prepared.setdefault(problem, {})
+            if (key := (request, context.session.policy.debug)) not in known:
+                if len(known) >= _MOST_PREPARED:
+                    known.clear()
+                keeping = Context(
+                    context.workspace, lambda: context.session.using(keep_builds=True)
+                )
+                known[key] = submitting.prepare_for(keeping, problem._read, request)
+            return known[key]
+
+
+def _close_sessions(sessions: dict[Path, tuple[Workspace, Session]]) -> None:
+    while sessions:
+        sessions.popitem()[1][1].close()
+
+
+@contextmanager
+def _as_judge_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None:
+            raise  # the caller's own, such as a TimeoutError from its timer
+        raise MachineError.of(error) from error
+
+
+def _pass_on(interrupted: bool) -> None:
+    """The commands report what they have after Ctrl-C. A program expects the exception."""
+    if interrupted:
+        raise KeyboardInterrupt
+
+
+def _text(value: object, name: str) -> str:
+    if not isinstance(value, str | os.PathLike) or "\0" in os.fsdecode(value):
+        raise InvalidInput(f"{name} is {value!r:.60}", "give a string or a path")
+    return os.fsdecode(value)
+
+
+def _path(value: object, name: str) -> Path:
+    return Path(_text(value, name))
+
+
+def _several(value: PathArgument | Sequence[PathArgument]) -> tuple[str, ...]:
+    return tuple(map(str, [value] if isinstance(value, str | os.PathLike) else value))
+
+
+def _seconds(value: float, name: str) -> float:
+    if not isinstance(value, int | float) or not 0 <= value < float("inf"):
+        raise InvalidInput(f"{name} is {value!r:.60}", "give a number of seconds")
+    return value

@@ -1,0 +1,107 @@
+"""`run`: judging problems' own solutions against what is expected of them."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.api import selection
+from judge.api.context import Context
+from judge.api.overrides import LimitOverrides
+from judge.errors import JudgeError
+from judge.formats.load import Loaded, is_lone_problem
+from judge.grading.case import judge_case
+from judge.grading.grade import grade_problem
+from judge.model.problem import Case, Problem, Solution
+from judge.model.progress import Progress
+from judge.model.results import CaseResult, ProblemResult, Report
+from judge.model.scope import Scope
+
+if TYPE_CHECKING:
+    from judge.report.json.run import RunResult
+
+
+class RunRequest(Struct, frozen=True, kw_only=True):
+    scope: Scope = Scope()
+    limits: LimitOverrides = LimitOverrides()
+    run_all: bool = False
+    """Skip no case after a time-out."""
+    require_toolchains: bool = False
+
+
+def default_arguments() -> tuple[str, ...]:
+    """What no PROBLEM stands for: the whole workspace, or else the problem that the user is in."""
+    return (".",) if is_lone_problem(Path.cwd()) else ()
+
+
+def scope_for(context: Context, arguments: Sequence[str], loaded: Loaded, asked: Scope) -> Scope:
+    """Only a run of the whole workspace misses, against a baseline, the problems that are gone."""
+    workspace = context.workspace
+    roots = (workspace.root, workspace.root / "problems")
+    whole = not arguments or any(workspace.path_of(argument) in roots for argument in arguments)
+    return asked if whole else replace(asked, problems=tuple(p.id for p in loaded.problems))
+
+
+def run(
+    context: Context,
+    loaded: Loaded,
+    request: RunRequest,
+    on_result: Callable[[ProblemResult], object] = lambda _: None,
+) -> Report:
+    """A problem that cannot be judged stops no other. The error of a lone one is raised."""
+    scope, errors = request.scope, dict(loaded.errors)
+    problems = list(map(request.limits.applied_to, selection.to_judge(loaded.problems, scope)))
+    notices = context.example_notices(loaded.problems) + selection.unsolved_notices(loaded.problems)
+    notices += context.workspace.strays()
+    if not problems:
+        notices.append(f"no solution falls in shard {scope.shard}; the other shards have them all")
+    session, results = context.session, []
+    for problem in problems:
+        chosen = [each for each in problem.solutions if scope.holds(problem.id, each.name)]
+        try:
+            for solution in chosen if request.require_toolchains else ():
+                session.toolchain(solution.program.language)
+            with context.progress() as progress:
+                result = grade_problem(
+                    session,
+                    problem,
+                    chosen,
+                    wanted=scope.wants,
+                    run_all=request.run_all,
+                    progress=progress,
+                )
+        except JudgeError as error:
+            if len(problems) == 1 and not errors:
+                raise
+            errors[problem.id] = error
+            continue
+        results.append(result)
+        on_result(result)
+    return replace(context.report(results, scope, notices), errors=errors)
+
+
+def read_baselines(paths: Sequence[Path]) -> "dict[Path, RunResult]":
+    if not paths:
+        return {}
+    from judge.analysis.baseline.read import read_baseline
+
+    return {path: read_baseline(path) for path in paths}
+
+
+def compared(context: Context, report: Report, baselines: "dict[Path, RunResult]") -> Report:
+    """The report with its changes since the baselines. A doubtful case is run again, alone."""
+    if not baselines:
+        return report
+    from judge.analysis.baseline.compare import compare
+
+    session = context.session.using(cache="skip", alone=True)
+    with context.progress() as progress:
+
+        def rerun(problem: Problem, solution: Solution, case: Case) -> CaseResult:
+            progress(Progress(f"{problem.id}: running again alone", 0, 0, solution.name))
+            return judge_case(session, problem, session.build(solution.program), case)
+
+        changes = compare(", ".join(map(str, baselines)), [*baselines.values()], report, rerun)
+    return replace(report, changes=changes, elapsed_s=context.elapsed_s)

@@ -1,0 +1,151 @@
+"""`submit`: judging files from anywhere, or source text, on one problem."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.api import selection
+from judge.api.context import Context
+from judge.api.overrides import LimitOverrides, for_submitter
+from judge.errors import JudgeError
+from judge.formats.programs.graders import solution_for
+from judge.formats.programs.read import hidden_from_submissions, read_program
+from judge.formats.workspace.find import Workspace
+from judge.grading.grade import grade_prepared
+from judge.grading.prepare import PreparedProblem, prepare_problem
+from judge.model.problem import Problem, Solution
+from judge.model.program import Program
+from judge.model.results import ExpectationFailure, Grade, ProblemResult, Report
+from judge.model.scope import Scope
+from judge.model.verdict import Verdict
+from judge.report.advice import debugging_advice
+from judge.text import points
+
+MOST_REFERENCES = 3
+
+
+class SubmitRequest(Struct, frozen=True, kw_only=True):
+    cases: tuple[str, ...] = ()
+    """Globs."""
+    samples: bool = False
+    tolerance: float | None = None
+    limits: LimitOverrides = LimitOverrides()
+    run_all: bool = False
+    """Skip no case after a time-out."""
+    reuse_runs: bool = False
+    """Take the submitted programs' runs from the cache too."""
+
+    def scope(self, problem: Problem, names: Sequence[str] = ()) -> Scope:
+        return Scope((problem.id,), tuple(names), self.cases, self.samples)
+
+
+def read_files(
+    workspace: Workspace, problem: Problem | None, paths: Sequence[Path], language: str | None
+) -> list[Program]:
+    """None of them can use another, or any file of the problem."""
+    hidden = {path.resolve() for path in paths}
+    hidden |= hidden_from_submissions(problem) if problem else set()
+    languages = workspace.settings.languages
+    return [read_program(path, languages, language=language, hidden=hidden) for path in paths]
+
+
+def files_used(workspace: Workspace, paths: Sequence[Path], language: str | None) -> list[Path]:
+    """The submitted files and their local files, as far as they can be read just now."""
+    found = list(paths)
+    for path in paths:
+        with suppress(JudgeError):  # judging will say why
+            names = read_files(workspace, None, [path], language)[0].local_files()
+            found += [Path(os.path.normpath(path.resolve().parent / name)) for name in names]
+    return found
+
+
+def prepare_for(context: Context, problem: Problem, request: SubmitRequest) -> PreparedProblem:
+    """Does all that does not depend on the submitted programs."""
+    problem = request.limits.applied_to(for_submitter(problem, request.tolerance))
+    scope = request.scope(problem)
+    selection.require_cases([problem], scope)
+    with context.progress() as progress:
+        return prepare_problem(context.session, problem, scope.wants, progress)
+
+
+def require_toolchains(context: Context, problem: Problem, programs: Sequence[Program]) -> None:
+    """For a submitted program a missing one is an error, not a SKIP."""
+    for solution in _solutions(problem, programs):
+        context.session.toolchain(solution.program.language)
+
+
+def judge_programs(
+    context: Context, prepared: PreparedProblem, programs: Sequence[Program], request: SubmitRequest
+) -> ProblemResult:
+    session = context.session if request.reuse_runs else context.session.uncached
+    solutions = _solutions(prepared.problem, programs)
+    with context.progress() as progress:
+        result = grade_prepared(
+            session, prepared, solutions, run_all=request.run_all, progress=progress
+        )
+    if not request.scope(prepared.problem).every_case:
+        return result
+    grades = tuple(_wanting_full_score(grade, result.max_score) for grade in result.grades)
+    return replace(result, grades=grades)
+
+
+def submit(
+    context: Context,
+    problem: Problem,
+    programs: Sequence[Program],
+    request: SubmitRequest,
+    on_result: Callable[[ProblemResult], object] = lambda _: None,
+) -> Report:
+    """Judges the programs, and then some references to compare their times with.
+
+    `on_result` is called between the two.
+    """
+    require_toolchains(context, problem, programs)
+    prepared = prepare_for(context, problem, request)
+    result = judge_programs(context, prepared, programs, request)
+    on_result(result)
+    if any(grade.ran for grade in result.grades):
+        result = replace(result, references=_references(context, prepared))
+    session, notices = context.session, context.example_notices([problem])
+    notices += debugging_advice(result.grades, session.settings.languages, session.policy.debug)
+    scope = request.scope(problem, [grade.solution.name for grade in result.grades])
+    return context.report([result], scope, notices)
+
+
+def _wanting_full_score(grade: Grade, max_score: float) -> Grade:
+    """A checker may accept every case and still withhold points."""
+    if grade.verdict is not Verdict.AC or not grade.score + 1e-9 < max_score < math.inf:
+        return grade
+    short = ExpectationFailure(
+        f"the checker gave only {points(grade.score)} of {points(max_score)} points"
+    )
+    return replace(grade, surprises=(*grade.surprises, short))
+
+
+def _solutions(problem: Problem, programs: Sequence[Program]) -> list[Solution]:
+    """Files of one name are told apart by their paths."""
+    uses = Counter(program.name for program in programs)
+    return [
+        solution_for(problem, program, str(program.origin) if uses[program.name] > 1 else None)
+        for program in programs
+    ]
+
+
+def _references(context: Context, prepared: PreparedProblem) -> tuple[Grade, ...]:
+    """Some that solve the whole problem. Waiting for the others to time out would tell nothing."""
+    problem = prepared.problem
+    complete = [
+        solution
+        for solution in problem.solutions
+        if solution.reference and all(solution.must_pass(case) for case in problem.cases)
+    ]
+    with context.progress() as progress:
+        chosen = complete[:MOST_REFERENCES]
+        result = grade_prepared(context.session, prepared, chosen, progress=progress)
+    return tuple(grade for grade in result.grades if grade.ran)

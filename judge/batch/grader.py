@@ -1,0 +1,146 @@
+"""One submission -> its mark. A local job and a cluster's worker both grade with this."""
+
+import math
+import threading
+from contextlib import suppress
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from judge.batch.index import source_digest
+from judge.errors import JudgeError, MachineError
+from judge.execute.doctor import self_test
+from judge.execute.session import Session
+from judge.formats.programs.graders import solution_for
+from judge.grading.grade import grade_prepared
+from judge.grading.prepare import PreparedProblem
+from judge.languages import LANGUAGES
+from judge.model.problem import Problem
+from judge.model.results import Grade, GroupResult
+from judge.model.submissions import Submission, SubmissionResult
+from judge.model.verdict import Verdict
+from judge.text import clip, visible
+
+_MESSAGE_CHARS = 2000
+
+
+class Task(NamedTuple):
+    submission: Submission
+    setup_digest: str
+
+
+def unjudged(task: Task, why: str, worker: str) -> SubmissionResult:
+    """JE: the submission was not given a fair run, so it has no score."""
+    submission = task.submission
+    return SubmissionResult(
+        submission.id,
+        submission.problem,
+        Verdict.JE,
+        None,
+        language=submission.program.language,
+        message=_message(why),
+        worker=worker,
+        source_digest=source_digest(submission.program),
+        setup_digest=task.setup_digest,
+    )
+
+
+def languages_used(problem: Problem, language: str) -> set[str]:
+    """Those that bear on a submission's result: its own, and the jury programs'."""
+    names = {language}
+    if language in ("python", "pypy") and problem.python != "python":
+        names = {"python", "pypy"}  # the problem chooses between them
+    return names | {program.language for program in problem.judging_programs()}
+
+
+class SubmissionGrader:
+    """Each calling thread grades one submission at a time, and nothing of it is kept."""
+
+    def __init__(self, session: Session, worker: str) -> None:
+        self._session, self._worker = session, worker
+        self._working_runtimes: set[str] = set()
+        self._testing = threading.Lock()
+
+    def grade(self, task: Task, problem: Problem) -> SubmissionResult:
+        """`problem` must be settled."""
+        session = self._session
+        blank = unjudged(task, "", self._worker)
+        blank = replace(blank, runner=session.runner.kind, sandbox=session.sandbox)
+        solution = solution_for(problem, task.submission.program)
+        prepared = PreparedProblem(problem, frozenset(case.name for case in problem.cases))
+        try:
+            toolchain = session.toolchain(solution.program.language)
+            named = toolchain.version or " ".join(toolchain.programs.values())
+            blank = replace(blank, toolchain=visible(named))
+            # Submissions fill the cores already. Threads for the cases of each would only wait.
+            once = session.using(inline=True, cache="skip", keep_builds=False)
+            judged = grade_prepared(once, prepared, [solution])
+            if judged.grades[0].verdict is Verdict.RE:
+                self._require_runtime(solution.program.language)
+        except (JudgeError, OSError) as error:
+            return replace(blank, message=_message(str(error)))
+        result = _filled(blank, judged.grades[0], judged.max_score)
+        # With no digest it matches no set-up, so the next command grades it again.
+        return (
+            replace(result, setup_digest="")
+            if self._in_doubt(problem, judged.grades[0])
+            else result
+        )
+
+    def _in_doubt(self, problem: Problem, grade: Grade) -> bool:
+        """Whether a capped stack, or a library that was edited meanwhile, may have decided it."""
+        if self._session.stack_shortfall() and any(c.verdict is Verdict.RE for c in grade.cases):
+            return True
+        for name in languages_used(problem, grade.solution.program.language):
+            with suppress(MachineError):
+                if any(each.changed() for each in self._session.toolchain(name).snapshots):
+                    return True
+        return False
+
+    def _require_runtime(self, name: str) -> None:
+        """A runtime that cannot start would otherwise give every submission RE."""
+        session, language = self._session, self._session.settings.languages[name]
+        built_in = LANGUAGES.get(name)
+        if not built_in or (language.compile, language.run) != (built_in.compile, built_in.run):
+            return  # the self-test may not suit the user's commands
+        with self._testing:
+            if name in self._working_runtimes or not language.hello:
+                return
+            if trouble := self_test(session, language):
+                cause = f"{name} cannot run even a one-line program here: {trouble}"
+                raise MachineError(cause, "`judge doctor` on that machine tests it")
+            self._working_runtimes.add(name)
+
+
+def _filled(blank: SubmissionResult, grade: Grade, max_score: float) -> SubmissionResult:
+    # One case that could not be judged puts the score in doubt, whatever failed before it.
+    broken = next((case for case in grade.cases if case.verdict is Verdict.JE), None)
+    deciding = (broken or grade.first_failure) if grade.ran else None
+    message = deciding.message if deciding else grade.message or grade.note
+    if deciding and deciding.verdict is Verdict.RE:
+        said = deciding.stderr.decode(errors="surrogateescape").strip()[-500:]
+        message += "" if said in message else f"\n{said}"
+    result = replace(
+        blank,
+        max_score=float(max_score) if math.isfinite(max_score) else None,
+        language=grade.solution.program.language,
+        case=visible(deciding.name) if deciding else None,
+        message=_message(message),
+        total_cases=len(grade.cases),
+    )
+    if broken or grade.verdict in (Verdict.JE, Verdict.SKIP):
+        why = message or "; ".join(surprise.message for surprise in grade.surprises)
+        return replace(result, message=_message(why))
+    return replace(
+        result,
+        verdict=grade.verdict,
+        score=float(grade.score),
+        passed_cases=sum(case.verdict is Verdict.AC for case in grade.cases),
+        groups=tuple(GroupResult(visible(g.name), g.verdict, float(g.score)) for g in grade.groups),
+        cpu_s=round(grade.slowest_s, 3),
+        memory_bytes=grade.peak_memory_bytes,
+    )
+
+
+def _message(text: str) -> str:
+    return visible(clip(text, _MESSAGE_CHARS), keep_newlines=True)

@@ -1,0 +1,172 @@
+"""The submissions of one job and what they got. It is on disk, so that memory stays flat."""
+
+import pickle
+import re
+import sqlite3
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from judge import data
+from judge.errors import MachineError, Place
+from judge.model.program import Program
+from judge.model.submissions import (
+    JudgeErrorCount,
+    ProblemTotals,
+    RejectedEntry,
+    Submission,
+    SubmissionResult,
+    Submitter,
+)
+from judge.model.verdict import Verdict
+from judge.text import natural_key
+
+_PAGE_ROWS = 16
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+PRAGMA cache_size = -512;
+CREATE TABLE submissions (
+    id TEXT, problem TEXT, language TEXT, source_digest TEXT, place BLOB, UNIQUE (id, problem)
+);
+CREATE TABLE programs (number INTEGER PRIMARY KEY, submission BLOB);
+CREATE TABLE marks (
+    id TEXT, problem TEXT, verdict TEXT, score REAL, max_score REAL,
+    worker TEXT, sandbox TEXT, trouble TEXT, PRIMARY KEY (id, problem)
+) WITHOUT ROWID;
+CREATE TABLE submitters (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE misfits (position TEXT, misfit BLOB);
+BEGIN;
+"""
+
+
+def source_digest(program: Program) -> str:
+    files = [(name, data.digest(content)) for name, content in sorted(program.files.items())]
+    return data.fingerprint(program.language + program.standard, program.sources, files)[:20]
+
+
+class SubmissionIndex:
+    """Lasts for one command; what must outlast it is in the journal. Threads may share it."""
+
+    def __init__(self, path: Path) -> None:
+        self._lock = threading.Lock()
+        self._db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        self._db.executescript(_SCHEMA)
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    def add(self, place: Place, submission: Submission) -> None:
+        """A second one with the same id and problem becomes a misfit."""
+        key, program = (str(submission.id), submission.problem), submission.program
+        if found := self._ask("SELECT place FROM submissions WHERE id = ? AND problem = ?", *key):
+            cause = f"'{key[0]}' already has a submission to {key[1]}, {pickle.loads(found[0][0])}"
+            fix = "give each its own id" if place.line else "keep only the one that counts"
+            self.reject(RejectedEntry(place, cause, fix))
+            return
+        row = (*key, program.language, source_digest(program), pickle.dumps(place))
+        self._ask("INSERT INTO submissions VALUES (?, ?, ?, ?, ?)", *row)
+        self._ask("INSERT INTO programs VALUES (last_insert_rowid(), ?)", pickle.dumps(submission))
+
+    def add_submitter(self, submitter: Submitter) -> None:
+        self._ask("INSERT OR IGNORE INTO submitters VALUES (?)", submitter.id)
+
+    def submitters_without_work(self) -> list[str]:
+        rows = self._ask("SELECT id FROM submitters EXCEPT SELECT id FROM submissions")
+        return sorted((name for (name,) in rows), key=natural_key)
+
+    def reject(self, rejected_entry: RejectedEntry) -> None:
+        position = _sortable(ascii(f"{rejected_entry.place.path}:{rejected_entry.place.line}"))
+        self._ask("INSERT INTO misfits VALUES (?, ?)", position, pickle.dumps(rejected_entry))
+
+    def rejected_entries(self) -> Iterator[RejectedEntry]:
+        for (rejected_entry,) in self._db.execute("SELECT misfit FROM misfits ORDER BY position"):
+            yield pickle.loads(rejected_entry)
+
+    def problem_ids(self) -> list[str]:
+        rows = self._ask("SELECT DISTINCT problem FROM submissions")
+        return sorted((problem for (problem,) in rows), key=natural_key)
+
+    def count(self) -> int:
+        return int(self._ask("SELECT count(*) FROM submissions")[0][0])
+
+    def source_of(self, result: SubmissionResult) -> str | None:
+        """The digest of the submission that `mark` is about; None if there is none."""
+        query = "SELECT source_digest FROM submissions WHERE id = ? AND problem = ?"
+        found = self._ask(query, str(result.id), result.problem)
+        return found[0][0] if found else None
+
+    def record(self, result: SubmissionResult) -> bool:
+        """False, and nothing changes, if the submission has a mark already."""
+        trouble = result.message if result.verdict is Verdict.JE else None
+        row = (
+            str(result.id),
+            result.problem,
+            result.verdict,
+            result.score,
+            result.max_score,
+            result.worker,
+        )
+        with self._lock:
+            query = "INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            return bool(self._db.execute(query, (*row, result.sandbox, trouble)).rowcount)
+
+    def ungraded(self) -> Iterator[Submission]:
+        """In the order in which they were added. Marks may be recorded meanwhile."""
+        query = f"""
+            SELECT s.rowid FROM submissions s LEFT JOIN marks m USING (id, problem)
+            WHERE s.rowid > ? AND m.id IS NULL ORDER BY s.rowid LIMIT {_PAGE_ROWS}
+        """
+        number = 0
+        while page := self._ask(query, number):
+            for (number,) in page:
+                found = self._ask("SELECT submission FROM programs WHERE number = ?", number)
+                yield pickle.loads(found[0][0])
+
+    def totals(self) -> list[ProblemTotals]:
+        verdicts: dict[str, Counter[Verdict]] = {name: Counter() for name in self.problem_ids()}
+        for problem, verdict, number in self._ask(
+            "SELECT problem, verdict, count(*) FROM marks GROUP BY 1, 2"
+        ):
+            verdicts[problem][Verdict(verdict)] = number
+        rows = self._ask("SELECT problem, avg(score), max(max_score) FROM marks GROUP BY 1")
+        scores = {problem: figures for problem, *figures in rows}
+        return [ProblemTotals(name, verdicts[name], *scores[name]) for name in verdicts]
+
+    def judge_errors(self) -> list[JudgeErrorCount]:
+        query = """
+            SELECT trouble, worker, count(*) FROM marks WHERE trouble IS NOT NULL
+            GROUP BY 1, 2 ORDER BY 3 DESC, 1 LIMIT 100
+        """
+        return [JudgeErrorCount(*row) for row in self._ask(query)]
+
+    def sandboxes(self) -> list[str]:
+        query = "SELECT DISTINCT sandbox FROM marks WHERE trouble IS NULL ORDER BY 1"
+        return [sandbox for (sandbox,) in self._ask(query)]
+
+    def scores_by_submitter(self) -> Iterator[tuple[str, dict[str, float | None]]]:
+        """In natural order of the ids."""
+        self._db.create_function("sortable", 1, _sortable, deterministic=True)
+        rows = self._db.execute("""
+            SELECT * FROM (
+                SELECT id, problem, score FROM marks UNION ALL SELECT id, NULL, NULL FROM submitters
+            ) ORDER BY sortable(id), id
+        """)
+        for submitter, results in groupby(rows, lambda row: row[0]):
+            yield submitter, {problem: score for _, problem, score in results if problem}
+
+    def _ask(self, query: str, *values: object) -> list[Any]:
+        with self._lock:
+            try:
+                return self._db.execute(query, values).fetchall()
+            except sqlite3.OperationalError as error:
+                fix = "free some space, or set JUDGE_CACHE_DIR to another disk"
+                raise MachineError(f"cannot list the submissions: {error}", fix) from error
+
+
+def _sortable(name: str) -> str:
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(24), name.casefold())

@@ -1,0 +1,158 @@
+"""The results file. It is all that a job needs in order to resume.
+
+A result is appended with one write, so a kill can tear only the last line. Results that no longer
+stand are taken out before any is added, by writing a new file and renaming it. So the file never
+holds two lines for one submission, whenever it is read.
+"""
+
+import errno
+import fcntl
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from enum import Enum, auto
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from judge import data, writing
+from judge.errors import InvalidInput, MachineError, Place
+from judge.model.program import MIB
+from judge.model.submissions import SubmissionResult
+
+_MAX_LINE_BYTES = 4 * MIB
+_DECODER = msgspec.json.Decoder(SubmissionResult)
+
+
+class LineAction(Enum):
+    """What becomes of a line that an earlier run wrote."""
+
+    KEEP = auto()
+    DROP = auto()
+    SET_ASIDE = auto()
+    """Nothing will replace it, so it must not be lost."""
+
+
+def aside_path(results: Path) -> Path:
+    return results.with_name(results.name + ".removed")
+
+
+def check_results_file(path: Path) -> None:
+    """Raises unless the file is absent, or holds results."""
+    if path.exists() and not path.is_file():
+        fix = "give --out a file, which is read again to resume"
+        raise InvalidInput("this is not a regular file", fix, Place(path))
+    if not writing.is_writable(path):
+        raise InvalidInput("cannot write the results here", "give --out another file", Place(path))
+    if path.exists() and not _holds_results(path):
+        cause = "this file holds something other than results, so it is left as it is"
+        raise InvalidInput(cause, "give --out another file, or delete this one", Place(path))
+
+
+class ResultsFile:
+    def __init__(self, path: Path) -> None:
+        """Takes the file for this process alone, and refuses one that holds something else."""
+        self._place, self._path = Place(path), Path(os.path.realpath(path))
+        self._lock = threading.Lock()
+        check_results_file(path)
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = self._open(self._path)
+        except OSError as error:
+            cause = f"cannot write the results: {error.strerror}"
+            raise InvalidInput(cause, "give --out another file", self._place) from error
+
+    def close(self) -> None:
+        with self._lock:
+            self._file.close()
+
+    def filter_lines(self, action_for: Callable[[SubmissionResult], LineAction]) -> int:
+        """Leaves only the lines to keep, and says how many were set aside."""
+        changed, set_aside = False, 0
+        with ExitStack() as opened:
+            with writing.replacing_file(self._path) as draft_path, ExitStack() as drafts:
+                draft = drafts.enter_context(draft_path.open("wb"))
+                aside = None
+                for line, result in _lines(self._path):
+                    action = action_for(result) if result else LineAction.SET_ASIDE
+                    ended = line.endswith(b"\n")
+                    changed |= action is not LineAction.KEEP or not ended
+                    if action is LineAction.KEEP:
+                        draft.write(line.rstrip() + b"\n")
+                    elif action is LineAction.SET_ASIDE and (result or (ended and line.strip())):
+                        aside = aside or drafts.enter_context(
+                            _extending(aside_path(self._place.path))
+                        )
+                        aside(line.rstrip() + b"\n")
+                        set_aside += 1
+                if not changed:
+                    draft_path.unlink()
+                    return 0
+                successor = opened.enter_context(self._open(draft_path))
+            if os.path.samestat(os.fstat(successor.fileno()), self._path.stat()):
+                opened.pop_all()
+                self._file.close()
+                self._file = successor
+        return set_aside
+
+    def append(self, result: SubmissionResult) -> None:
+        """Raises ValueError once closed, which ends threads that outlive an interrupt."""
+        line = msgspec.json.encode(result) + b"\n"
+        with self._lock:
+            try:
+                while line:
+                    line = line[self._file.write(line) :]
+            except OSError as error:
+                self._file.close()  # nothing may follow a torn line
+                cause = f"cannot write the results: {error.strerror}"
+                fix = "free some space; the same command then resumes"
+                raise MachineError(cause, fix, self._place) from error
+
+    def _open(self, path: Path) -> BinaryIO:
+        file = path.open("ab", buffering=0)
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # The holder may have renamed a new file over this one, and then let go of it.
+            taken = not os.path.samestat(os.fstat(file.fileno()), path.stat())
+        except OSError as error:  # some network file systems have no locks
+            taken = error.errno in (errno.EAGAIN, errno.EACCES)
+        if taken:
+            file.close()
+            fix = "wait for it to end, or give --out another file"
+            raise InvalidInput("another `judge grade` is writing to this file", fix, self._place)
+        return file
+
+
+@contextmanager
+def _extending(path: Path) -> Iterator[Callable[[bytes], object]]:
+    """Gives a function that adds a line to the file, which gains all of them or none."""
+    known: set[str] = set()
+    with writing.replacing_file(path) as draft_path, draft_path.open("wb") as draft:
+        for line, _ in _lines(path) if path.exists() else ():
+            known.add(data.digest(line))
+            draft.write(line)
+        # A command that was killed may have added a line here, and left it in the results too.
+        yield lambda line: data.digest(line) in known or draft.write(line)
+
+
+def _lines(path: Path) -> Iterator[tuple[bytes, SubmissionResult | None]]:
+    with path.open("rb") as source:
+        while line := source.readline(_MAX_LINE_BYTES):
+            try:
+                yield line, _DECODER.decode(line.removeprefix(b"\xef\xbb\xbf"))
+            except (ValueError, RecursionError):
+                yield line, None
+
+
+def _holds_results(path: Path) -> bool:
+    """Whether it holds a result, or nothing but the start of one."""
+    foreign = False
+    for line, result in _lines(path):
+        if result:
+            return True
+        start = line.strip(b"\0 \r\n")
+        torn = b'{"id"'.startswith(start[:5]) and b'"code"' not in line and line[-1:] != b"\n"
+        foreign |= bool(start) and not torn
+    return not foreign

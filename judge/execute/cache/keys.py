@@ -1,0 +1,51 @@
+"""Cache keys. Whatever a build or a run can read must be in its key."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import astuple
+
+from judge import data
+from judge.execute.cache.snapshot import Snapshot
+from judge.execute.run import Invocation
+from judge.languages import Language
+from judge.model.program import Program
+from judge.version import __version__
+
+
+def toolchain_identity(programs: object, snapshots: Sequence[Snapshot]) -> str:
+    """`programs` holds the digest and the version of each of the toolchain's programs."""
+    return data.fingerprint(programs, [snapshot.digest for snapshot in snapshots])
+
+
+def build_key(
+    program: Program, language: Language, toolchain: str, read: Sequence[Snapshot], sandboxed: bool
+) -> str:
+    """`toolchain` is its identity, and `read` is what else the program reads where it lies."""
+    return data.fingerprint(
+        toolchain,
+        [snapshot.digest for snapshot in read],
+        (language.compile[1:], language.syntax_check, language.env, language.support_files),
+        (language.library_flag, language.library_variable, sandboxed),
+        [(name, data.digest(content)) for name, content in sorted(program.files.items())],
+        (program.sources, program.optional_sources, program.home),
+    )
+
+
+def command_key(build: str, language: Language, main_class: str, machine: object) -> str:
+    """Stands for how a build is started. `machine` holds the runner and what it enforces."""
+    how = (language.run[1:], language.out_of_memory, language.time_multiplier, main_class)
+    return data.fingerprint(__version__, build, how, machine)
+
+
+def run_key(calls: Sequence[tuple[str, Invocation]], variant: object) -> str:
+    """The key of runs that are made together, from each one's command key and its input."""
+    described = [
+        (
+            command,
+            data.digest(call.stdin),
+            (astuple(call.limits), call.args, call.collect),
+            [(name, data.digest(content)) for name, content in call.files.items()],
+        )
+        for command, call in calls
+    ]
+    return data.fingerprint(described, variant)

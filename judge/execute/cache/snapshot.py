@@ -1,0 +1,77 @@
+"""The state of files that programs read where they lie: libraries, and installed packages."""
+
+import os
+import stat
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from judge import data
+from judge.execute.cache.store import Cache
+from judge.model.program import MIB
+
+Kind = Literal["granted", "library", "installed", "listing"]
+"""How much of a tree counts.
+
+granted: everything. library: not its dot files and bytecode, which programs must not see.
+installed: not bytecode, which the interpreter checks itself. listing: only the top level.
+"""
+
+_MOST_HASHED_BYTES = 64 * MIB
+"""A larger tree is known by its timestamps, so a copy of it counts as another."""
+
+_Entry = tuple[str, int, int, int]
+
+
+class Snapshot:
+    def __init__(self, path: str, kind: Kind, cache: Cache, private: Collection[str] = ()) -> None:
+        self.path, self._kind, self._private = os.path.realpath(path), kind, private
+        self.hidden: set[str] = set()
+        """What was left out, and so must be kept from programs."""
+        self._entries = self._scan()
+        key = data.fingerprint("tree", self.path, self._entries)
+        self.digest = cache.get(key, str) or ""
+        """Changes with the content, but not with where it lies."""
+        if not self.digest:
+            large = sum(size for _, size, _, _ in self._entries) > _MOST_HASHED_BYTES
+            self.digest = key if large else data.fingerprint(list(self._contents()))
+            if not self.changed():
+                cache.put(key, self.digest)
+
+    def changed(self) -> bool:
+        """Whether a file has been touched since, even if it was then put back as it was."""
+        return self._scan() != self._entries
+
+    def _scan(self) -> list[_Entry]:
+        entries: list[_Entry] = []
+        waiting = [""]
+        while waiting:
+            path = self.path + (name := waiting.pop())
+            try:
+                facts = os.stat(path)
+            except OSError:
+                continue
+            if not stat.S_ISDIR(facts.st_mode):
+                if stat.S_ISREG(facts.st_mode):
+                    entries.append((name, facts.st_size, facts.st_ino, facts.st_ctime_ns))
+            elif name and (self._kind == "listing" or os.path.islink(path)):
+                entries.append((name + "/", 0, 0, 0))
+            else:
+                with suppress(OSError):
+                    waiting += (f"{name}/{e}" for e in os.listdir(path) if self._counts(path, e))
+        return sorted(entries)
+
+    def _counts(self, folder: str, name: str) -> bool:
+        if self._kind == "library" and (name.startswith(".") or name == "__pycache__"):
+            self.hidden.add(f"{folder}/{name}")
+            return False
+        bytecode = name == "__pycache__" and self._kind != "granted"
+        return not bytecode and f"{folder}/{name}" not in self._private
+
+    def _contents(self) -> Iterator[tuple[str, str]]:
+        for name, *_ in self._entries:
+            try:
+                yield name, "" if name.endswith("/") else data.digest(Path(self.path + name))
+            except OSError:
+                yield name, "unreadable"

@@ -1,0 +1,171 @@
+"""Problems in other tools' formats. A reader is imported only when its format turns up."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.errors import InvalidInput, JudgeError, Place
+from judge.formats.package import NoTestData, has_plain_cases, unsupported
+from judge.languages import Language
+from judge.model.problem import Problem
+from judge.model.program import Limits
+from judge.text import natural_key
+
+ARCHIVE_SUFFIXES = (".zip", ".kpp")
+_CONTEST_DEPTH = 2  # contest/day1/problem, and Polygon's contest/problems/problem
+_ICPC_FOLDERS = ("data", "submissions", "problem_statement", "statement")
+# Each format with the sets of files that show it. task-maker extends the layout of CMS.
+_UNSUPPORTED_FORMATS = {
+    "CMS (task-maker)": ("task.yaml", "task.yaml.orig", "task.toml", "gen/GEN", "gen/cases.gen"),
+    "Sinol": ("prog config.yml", "prog in", "prog doc", "config.yml in out"),
+    "TPS": ("problem.json subtasks.json",),
+}
+
+
+class PartlyInvalid(InvalidInput):
+    """Some of several problems cannot be read. It reads as the first one's error."""
+
+    def __init__(self, problems: list[Problem], errors: dict[str, JudgeError]) -> None:
+        first = next(iter(errors.values()))
+        super().__init__(first.cause, first.fix, first.place)
+        self.problems, self.errors = problems, errors
+
+
+def is_package(path: Path) -> bool:
+    """Whether the folder is an ICPC or Polygon package. A native problem is neither."""
+    return _is_polygon(path) or _is_icpc(path)
+
+
+def read_detected(
+    path: Path, languages: Mapping[str, Language], limits: Limits, cache_folder: Path
+) -> list[Problem] | None:
+    """A package, an archive, a contest of either, or a folder of cases; None for anything else.
+
+    `limits` are for a folder of cases, which states none.
+    """
+    path = Path(os.path.abspath(path))
+    if _is_archive(path):
+        return _read_archive(path, languages, limits, cache_folder)
+    if not os.path.isdir(path):
+        return None
+    if _is_polygon(path):
+        from judge.formats.polygon.reader import read_polygon
+
+        return [read_polygon(path, languages)]
+    if _is_icpc(path):
+        from judge.formats.icpc.reader import read_icpc
+
+        return [read_icpc(path, languages)]
+    from judge.formats.plain import read_plain
+
+    if members := list(_packages(path, _CONTEST_DEPTH)):
+        return _read_contest(path, members, languages, limits, cache_folder)
+    if problem := read_plain(path, languages, limits):
+        return [problem]
+    if saved := {entry for entry in _entries(path) if any(entry.glob("test/*.in"))}:
+        members = [entry for entry in _entries(path) if entry in saved or has_plain_cases(entry)]
+        return _read_contest(path, members, languages, limits, cache_folder)
+    if archives := [entry for entry in _entries(path) if _is_archive(entry)]:
+        from judge.formats.archive import holds_package
+
+        if members := list(filter(holds_package, archives)):
+            return _read_contest(path, members, languages, limits, cache_folder)
+    refuse_unsupported_format(path)
+    return None
+
+
+def refuse_unsupported_format(folder: Path) -> None:
+    """Raises if the folder is laid out in a format that is known and not read."""
+    for name, layouts in _UNSUPPORTED_FORMATS.items():
+        if any(all(os.path.exists(folder / part) for part in each.split()) for each in layouts):
+            fix = "copy its tests into a folder as NAME.in and NAME.out, and judge that"
+            raise unsupported(f"the {name} format", Place(folder), fix)
+
+
+def _is_archive(path: Path) -> bool:
+    return path.suffix.lower() in ARCHIVE_SUFFIXES and os.path.isfile(path)
+
+
+def _is_polygon(path: Path) -> bool:
+    return os.path.isfile(path / "problem.xml")
+
+
+def _is_icpc(path: Path) -> bool:
+    if os.path.exists(path / "cases.yaml"):
+        return False
+    if os.path.isdir(path / "data/secret") or os.path.isdir(path / "data/sample"):
+        return True
+    described = os.path.isfile(path / "problem.yaml") and not os.path.isdir(path / "solutions")
+    laid_out = described and any(os.path.isdir(path / name) for name in _ICPC_FOLDERS)
+    return laid_out and not has_plain_cases(path)
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        names = [name for name in os.listdir(folder) if not name.startswith(".")]
+    except OSError:
+        return []
+    return [folder / name for name in sorted(names, key=natural_key)]
+
+
+def _packages(folder: Path, depth: int) -> Iterator[Path]:
+    for entry in _entries(folder):
+        if is_package(entry):
+            yield entry
+        elif depth > 1 and os.path.isdir(entry):
+            yield from _packages(entry, depth - 1)
+
+
+def _read_archive(
+    path: Path, languages: Mapping[str, Language], limits: Limits, cache_folder: Path
+) -> list[Problem]:
+    from judge.formats.archive import unpack
+
+    folder = unpack(path, cache_folder)
+    if not (problems := read_detected(folder, languages, limits, cache_folder)):
+        for member in _entries(folder):
+            refuse_unsupported_format(member)
+        fix = "it needs a problem.xml, a data/secret folder, or NAME.in and NAME.ans files"
+        raise InvalidInput("there is no problem in this archive", fix, Place(path))
+    return [replace(each, private_paths=(*each.private_paths, path)) for each in problems]
+
+
+def _read_contest(
+    folder: Path,
+    members: list[Path],
+    languages: Mapping[str, Language],
+    limits: Limits,
+    cache_folder: Path,
+) -> list[Problem]:
+    """Raises PartlyInvalid. A package that has no test data yet is only named in a warning."""
+    found: list[tuple[Path, Problem]] = []
+    unfinished = []
+    errors: dict[str, JudgeError] = {}
+    for member in members:
+        try:
+            problems = read_detected(member, languages, limits, cache_folder) or []
+        except NoTestData:
+            unfinished.append(str(member.relative_to(folder)))
+        except InvalidInput as error:
+            errors[str(member.relative_to(folder))] = error
+        else:
+            found += [(member, problem) for problem in problems]
+    if errors and not found:
+        raise next(iter(errors.values()))
+    if not found:
+        fix = "put NAME.in and NAME.ans files under data/secret"
+        raise NoTestData("no package in this folder has test data", fix, Place(folder))
+    uses = Counter(problem.id for _, problem in found)
+    problems = [
+        replace(problem, id=str(member.relative_to(folder))) if uses[problem.id] > 1 else problem
+        for member, problem in found
+    ]
+    if unfinished:
+        warning = f"not judged, for lack of test data: {', '.join(unfinished)}"
+        problems[0] = replace(problems[0], warnings=(warning, *problems[0].warnings))
+    if errors:
+        raise PartlyInvalid(problems, errors)
+    return problems

@@ -1,0 +1,1 @@
+"""Reading a program: its source, its local files, and a grader that a problem adds."""

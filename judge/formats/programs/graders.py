@@ -1,0 +1,59 @@
+"""A program as a solution of a problem that supplies part of every submission."""
+
+import posixpath
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from judge.data import read
+from judge.languages.outline.python import Python
+from judge.model.expectations import ACCEPTED, Expectation
+from judge.model.problem import Problem, Solution
+from judge.model.program import Program
+
+_CPP = {".cpp", ".cc", ".cxx", ".c++", ".C"}
+_PYTHON = {".py", ".py3"}
+_KIN = {"cpp": _CPP, "python": _PYTHON, "pypy": _PYTHON}
+
+
+def solution_for(
+    problem: Problem,
+    program: Program,
+    name: str | None = None,
+    expectation: Expectation = ACCEPTED,
+    reference: bool = False,
+) -> Solution:
+    """Lays the problem's shared files over the program, and picks the Python that it assumes."""
+    language = "python" if program.language == "pypy" else program.language
+    if shared := problem.shared_files.get(language, problem.shared_files.get("default")):
+        shared = {posixpath.join(program.home, name): each for name, each in shared.items()}
+        suffixes = _KIN.get(language, {PurePosixPath(name).suffix for name in program.sources})
+        added = [file for file in shared if PurePosixPath(file).suffix in suffixes]
+        driver = main_file(added)
+        sources = dict.fromkeys([driver] if driver else []) | dict.fromkeys(program.sources)
+        program = replace(
+            program,
+            files=program.files | shared,
+            sources=tuple(sources | dict.fromkeys(added)),
+            optional_sources=tuple(n for n in program.optional_sources if n not in shared),
+            main_class=None if driver else program.main_class,
+        )
+    if program.language == "python" != problem.python and not needs_cpython(program):
+        program = replace(program, language=problem.python)
+    return Solution(name or program.name, program, expectation, reference)
+
+
+def needs_cpython(program: Program) -> bool:
+    """The PyPy of most distributions has neither numpy and scipy nor the match statement."""
+    names = (name for name in program.files if name.endswith(tuple(_PYTHON)))
+    outlines = (Python(read(program.files[name])) for name in names)
+    return any(
+        each.packages() & {"numpy", "scipy"} or each.has_match_statement() for each in outlines
+    )
+
+
+def main_file(sources: Iterable[str]) -> str | None:
+    """The source whose name makes it the entry point: `__main__.py`, `Main.java`, `main.js`."""
+    named = [s for s in sources if PurePosixPath(s).stem.lower() in ("__main__", "main")]
+    return min(named, key=lambda name: (name.count("/"), "__main__" not in name), default=None)

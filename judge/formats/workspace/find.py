@@ -1,0 +1,84 @@
+"""Finding the workspace, and the problems in it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.errors import InvalidInput, Place, did_you_mean
+from judge.formats.workspace.settings import read_settings
+from judge.model.settings import Settings
+from judge.text import natural_key
+
+MARKER = "judge.yaml"
+FOLDERS = ("problems", "solutions", "testcases")
+
+
+class Workspace(Struct, frozen=True):
+    root: Path
+    settings: Settings
+    bundled: bool = False
+    """There is no workspace here, so ids name the examples. Nothing may be saved to them."""
+
+    def problem_ids(self) -> list[str]:
+        homes = filter(os.path.isdir, (self.root / "problems", self.root / "testcases"))
+        names = {name for home in homes for name in os.listdir(home) if self.has_problem(name)}
+        return sorted(names, key=natural_key)
+
+    def has_problem(self, name: str) -> bool:
+        is_name = name and "/" not in name and not name.startswith((".", "__"))
+        homes = (self.root / "problems", self.root / "testcases")
+        return bool(is_name) and any(os.path.isdir(home / name) for home in homes)
+
+    def strays(self) -> list[str]:
+        """What a misspelt or renamed problem leaves behind: folders that no run will look at."""
+        named = [name for name in self.problem_ids() if (self.root / "problems" / name).is_dir()]
+        found = []
+        for kind, other in (("testcases", "solutions"), ("solutions", "testcases")):
+            for folder in sorted((self.root / kind).glob("[!._]*/")):
+                if folder.name not in named and not (self.root / other / folder.name).is_dir():
+                    hint = did_you_mean(folder.name, named) or "was the problem renamed?"
+                    found.append(f"{Place(folder)} has no problems/{folder.name}; {hint}")
+        return found
+
+    def path_of(self, argument: str) -> Path | None:
+        """The path that a PROBLEM argument names; None if it is an id, or nothing."""
+        is_id = self.has_problem(argument) and not self.bundled
+        exists = argument and os.path.exists(argument)
+        return Path(os.path.abspath(argument)) if exists and not is_id else None
+
+
+def examples_root() -> Path:
+    """Inside the package when installed, and beside it in a checkout."""
+    package = Path(__file__).resolve().parents[2]
+    return package / "examples" if (package / "examples").is_dir() else package.parent
+
+
+def find_root(start: Path) -> Path | None:
+    start = Path(os.path.abspath(start))
+    return next((f for f in (start, *start.parents) if os.path.lexists(f / MARKER)), None)
+
+
+def find_workspace(start: Path) -> Workspace:
+    root = find_root(start)
+    settings = read_settings(root and root / MARKER)
+    private = [base / name for base in (root, examples_root()) if base for name in FOLDERS]
+    if root and not any(root in row.libraries for row in settings.languages.values()):
+        private.append(root)
+    settings = replace(settings, private_paths=tuple(private))
+    return Workspace(root or examples_root(), settings, bundled=root is None)
+
+
+def workspace_for(arguments: Sequence[str]) -> Workspace:
+    """The one that the PROBLEM arguments lie in; by default that of the current folder."""
+    here = find_workspace(Path.cwd())
+    own = None if here.bundled else here.root
+    paths = [here.path_of(argument) for argument in arguments]
+    roots = {find_root(path) if path else own for path in paths} - {None}
+    if len(roots) > 1:
+        cause = "these problems lie in different workspaces, each with its own judge.yaml"
+        raise InvalidInput(cause, "judge them in separate commands")
+    root = roots.pop() if roots else None
+    return find_workspace(root) if root and root != own else here

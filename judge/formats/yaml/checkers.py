@@ -1,0 +1,93 @@
+"""`checker:`, `interactor:`, `validators:` and `passes:` in problem.yaml."""
+
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from judge.errors import InvalidInput, Place, suggest
+from judge.formats.programs.read import read_program
+from judge.formats.yaml import values
+from judge.formats.yaml.nodes import Items, Node, Scalar
+from judge.languages import Language, language_of
+from judge.model.problem import Comparison, Judging, JuryProgram
+from judge.model.program import Program
+
+_MODES: tuple[Literal["tokens", "lines", "exact"], ...] = ("tokens", "lines", "exact")
+_TOLERANCES = ("absolute_tolerance", "relative_tolerance")
+
+
+def read_judging(
+    given: Mapping[str, Node], folder: Path, languages: Mapping[str, Language]
+) -> Judging:
+    def jury(node: Node, what: str) -> JuryProgram:
+        return _jury_program(node, what, folder, languages)
+
+    interactor = jury(given["interactor"], "interactor") if "interactor" in given else None
+    checkers: tuple[Comparison | JuryProgram, ...] = () if interactor else (Comparison(),)
+    if (node := given.get("checker")) is not None:
+        if interactor and interactor.protocol == "icpc":
+            cause = "an icpc interactor gives the verdict itself, so the checker would never run"
+            raise InvalidInput(cause, "remove the checker", node.place)
+        names_program = isinstance(node, dict) and ("program" in node or "protocol" in node)
+        if names_program or (isinstance(node, Scalar) and language_of(node, languages)):
+            checkers = (jury(node, "checker"),)
+        else:
+            checkers = (_comparison(node),)
+    listed = given.get("validators", Items())
+    validators = tuple(
+        jury(each, "validator") for each in (listed if isinstance(listed, Items) else [listed])
+    )
+    passes = values.integer(given["passes"], "passes", 1, 100) if "passes" in given else 1
+    leader = interactor or checkers[0]
+    if passes > 1 and not (isinstance(leader, JuryProgram) and leader.protocol == "icpc"):
+        fix = "add a checker or an interactor with `protocol: icpc`, which writes nextpass.in"
+        raise InvalidInput("nothing here can ask for a second pass", fix, given["passes"].place)
+    return Judging(checkers, interactor, validators, passes)
+
+
+def program_in(
+    folder: Path,
+    name: str,
+    place: Place | None,
+    languages: Mapping[str, Language],
+    arguments: Collection[str] = (),
+) -> Program:
+    if not os.path.isfile(folder / name):
+        programs = sorted(file for file in os.listdir(folder) if language_of(file, languages))
+        fix = suggest(name, programs) if programs else "name a source file in the problem's folder"
+        raise InvalidInput(f"there is no program '{name}' in {Place(folder)}", fix, place)
+    return read_program(folder / name, languages, jury=True, arguments=arguments)
+
+
+def _jury_program(
+    node: Node, what: str, folder: Path, languages: Mapping[str, Language]
+) -> JuryProgram:
+    keys = ("program", "protocol", "args", "limits")
+    given = {"program": node} if isinstance(node, Scalar) else values.mapping(node, what, keys)
+    if "program" not in given or "protocol" not in given:
+        # The two protocols read the same exit codes differently, so neither can be a default.
+        fix = f"write {{program: {given.get('program', 'FILE')}, protocol: testlib}}, or icpc"
+        raise InvalidInput(f"the {what} needs a program and a protocol", fix, node.place)
+    name = values.scalar(given["program"], "program")
+    icpc = values.choice(given["protocol"], "protocol", ("testlib", "icpc")) == "icpc"
+    args = values.command(given["args"], "args") if "args" in given else ()
+    program = program_in(folder, name, name.place, languages, args)
+    jury = JuryProgram(program, "icpc" if icpc else "testlib", args)
+    return replace(jury, limits=values.limits(given.get("limits"), jury.limits))
+
+
+def _comparison(node: Node) -> Comparison:
+    keys = ("mode", "ignore_case", "tolerance", *_TOLERANCES, "program")
+    given = {"mode": node} if isinstance(node, Scalar) else values.mapping(node, "checker", keys)
+    mode = values.choice(given["mode"], "checker", _MODES) if "mode" in given else "tokens"
+    absolute, relative = (
+        None
+        if (each := given.get(key, given.get("tolerance"))) is None
+        else values.number(each, "tolerance", 0)
+        for key in _TOLERANCES
+    )
+    ignore_case = "ignore_case" in given and values.flag(given["ignore_case"], "ignore_case")
+    return Comparison(mode, ignore_case, absolute, relative)

@@ -1,0 +1,182 @@
+"""A problem folder -> Problem."""
+
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from judge.errors import InvalidInput, Place, place_of, suggest
+from judge.formats.package import has_plain_cases
+from judge.formats.unread_cases import unread_cases
+from judge.formats.yaml import nodes, values
+from judge.formats.yaml.cases import condition, read_cases
+from judge.formats.yaml.checkers import read_judging
+from judge.formats.yaml.nodes import Entries, Node, Scalar
+from judge.formats.yaml.solutions import named_solutions, read_solutions
+from judge.languages import Language
+from judge.model.expectations import Group
+from judge.model.problem import Problem
+from judge.model.program import Limits
+from judge.model.settings import Settings
+from judge.statement.reader import SUFFIXES, read_title
+
+if TYPE_CHECKING:
+    from judge.spec import Spec
+
+MAX_GROUPS = 1000
+DESCRIBING_KEYS = ("title", "limits", "input", "checker", "interactor", "validators", "passes")
+_KEYS = (*DESCRIBING_KEYS, "groups", "solutions")
+
+
+def beside(folder: Path, kind: str) -> Path:
+    """The problem's folder under `testcases` or `solutions`.
+
+    A problem that is not under `problems/` keeps them within itself.
+    """
+    if folder.parent.name == "problems":
+        return folder.parent.parent / kind / folder.name
+    return folder / {"solutions": "submitted"}.get(kind, kind)
+
+
+def is_yaml_problem(folder: Path) -> bool:
+    described = os.path.isfile(folder / "problem.yaml") and os.path.isdir(folder / "solutions")
+    return (
+        os.path.lexists(folder / "cases.yaml")
+        or os.path.isdir(beside(folder, "testcases"))
+        or (described and not has_plain_cases(folder))
+    )
+
+
+def read_yaml_problem(folder: Path, settings: Settings) -> Problem:
+    given = read_description(folder, _KEYS)
+    problem = described(
+        Problem(folder.name, folder, (), ()), given, settings.limits, settings.languages
+    )
+    groups = _groups(given.get("groups"), problem.spec)
+    testcases, submitted = beside(folder, "testcases"), beside(folder, "solutions")
+    warnings = []
+    if testcases != folder / "testcases" and os.path.isdir(folder / "testcases"):
+        warnings.append(f"{Place(folder / 'testcases')} is not read; move it to {Place(testcases)}")
+    listed = nodes.load(path) if os.path.lexists(path := folder / "cases.yaml") else None
+    cases = read_cases(
+        listed, folder, testcases, groups, problem.spec, settings.languages, warnings
+    )
+    elsewhere = {str(folder / name) for name in ("solutions", "submitted", "testcases")}
+    unread = unread_cases(folder, elsewhere, f"case files belong in {Place(testcases)}")
+    warnings += (f"{Place(where)}: {message}" for where, message in unread)
+    groups = groups or (Group("all", 100),)
+    solutions = read_solutions(
+        folder, submitted, given.get("solutions"), groups, settings.languages, warnings
+    )
+    return replace(
+        problem,
+        cases=cases,
+        groups=groups,
+        solutions=solutions,
+        private_paths=(testcases, submitted),
+        warnings=tuple(warnings),
+        case_folder=testcases,
+        solution_folder=submitted,
+    )
+
+
+def define_problem(
+    name: str, cases: object, keys: Mapping[str, object], settings: Settings
+) -> Problem:
+    """A problem from Python values. The programs that it names lie in the current folder."""
+    place, here, languages = Place(Path(f"<{name}>")), Path.cwd(), settings.languages
+    given = values.mapping(nodes.from_python(keys, place), "problem.yaml", _KEYS)
+    # Its folder exists nowhere, so that it hides nothing and has no statement.
+    problem = Problem(name, Path(os.devnull, "problem"), (), ())
+    problem = described(problem, given, settings.limits, languages, programs=here)
+    groups = _groups(given.get("groups"), problem.spec)
+    listed = nodes.from_python(cases, place)
+    if not (read := read_cases(listed, here, None, groups, problem.spec, languages, [])):
+        raise InvalidInput(f"{name} has no cases", 'give some, as [{"input": "1", "output": "2"}]')
+    groups = groups or (Group("all", 100),)
+    solutions = named_solutions(given.get("solutions"), here, groups, languages)
+    return replace(problem, cases=read, groups=groups, solutions=solutions)
+
+
+def read_description(folder: Path, keys: Collection[str]) -> Entries:
+    """The folder's problem.yaml, which may be absent."""
+    for path in (folder / "problem.yaml", folder / "cases.yaml"):
+        if os.path.exists(path.with_suffix(".yml")) and not os.path.lexists(path):
+            place = Place(path.with_suffix(".yml"))
+            raise InvalidInput("this file would not be read", f"call it {path.name}", place)
+    path = folder / "problem.yaml"
+    return values.mapping(nodes.load(path) if os.path.lexists(path) else None, path.name, keys)
+
+
+def described(
+    problem: Problem,
+    given: Entries,
+    limits: Limits,
+    languages: Mapping[str, Language],
+    programs: Path | None = None,
+) -> Problem:
+    """With the folder's statement, and what `given` says under `DESCRIBING_KEYS`.
+
+    `programs` is the folder of its checker and validators, if not its own.
+    """
+    spec = None
+    if "input" in given:
+        from judge.spec import parse_spec
+
+        spec = parse_spec(given["input"])
+    candidates = (problem.folder / f"statement{suffix}" for suffix in SUFFIXES)
+    statement = next(filter(os.path.isfile, candidates), None)
+    title = (
+        str(values.scalar(given["title"], "title")) if "title" in given else read_title(statement)
+    )
+    return replace(
+        problem,
+        title=title,
+        statement=statement,
+        limits=values.limits(given.get("limits"), limits),
+        judging=read_judging(given, programs or problem.folder, languages),
+        spec=spec,
+    )
+
+
+def _groups(node: Node | None, spec: "Spec | None") -> tuple[Group, ...]:
+    declared = values.mapping(node, "groups")
+    if len(declared) > MAX_GROUPS:
+        raise InvalidInput(f"there are more than {MAX_GROUPS} groups", "merge some", declared.place)
+    groups = []
+    for name, entry in declared.items():
+        given: Mapping[str, Node] = {"points": entry}
+        if not isinstance(entry, Scalar) or values.is_blank(entry):
+            given = values.mapping(entry, f"group {name}", ("points", "where", "includes"))
+        if "points" not in given:
+            fix = f"write {name}: {{points: 40}}; 0 is allowed"
+            raise InvalidInput(f"group {name} has no points", fix, place_of(name))
+        includes = values.scalars(given.get("includes"), "includes")
+        for other in includes:
+            if other not in declared:
+                raise InvalidInput(
+                    f"unknown group '{other}'", suggest(other, declared), other.place
+                )
+        points = values.number(given["points"], "points", 0, 1e12)
+        where = condition(given.get("where"), spec)
+        groups.append(
+            Group(str(name), points, where, tuple(map(str, includes)), place=place_of(name))
+        )
+    _refuse_cycles(groups)
+    return tuple(groups)
+
+
+def _refuse_cycles(groups: list[Group]) -> None:
+    if not any(group.includes for group in groups):
+        return
+    from graphlib import CycleError, TopologicalSorter
+
+    try:
+        TopologicalSorter({group.name: group.includes for group in groups}).prepare()
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        place = next(group.place for group in groups if group.name == cycle[0])
+        fix = "only the larger group includes the smaller"
+        raise InvalidInput(f"groups include each other: {' → '.join(cycle)}", fix, place) from None

@@ -1,0 +1,117 @@
+"""The ICPC and testlib protocols: calling a checker or an interactor, and its ruling."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from judge import data
+from judge.errors import MachineError
+from judge.execute.builds import Build
+from judge.execute.describe import ending
+from judge.execute.run import Invocation, Run
+from judge.execute.session import Session
+from judge.model.problem import JuryProgram
+from judge.model.program import Data, Program
+from judge.model.results import CaseResult, Difference
+from judge.model.verdict import Verdict
+from judge.rules import protocols
+from judge.rules.protocols import Ended, JuryFailed, Printed
+
+TESTLIB_OUTPUT = "output"
+NEXT_PASS = f"feedback/{protocols.NEXT_PASS}"
+
+_MESSAGE_BYTES = 4096
+
+
+class CheckResult(NamedTuple):
+    verdict: Verdict
+    message: str = ""
+    fraction: float | None = None
+    points: float | None = None
+    difference: Difference | None = None
+
+    @property
+    def scored(self) -> bool:
+        return self.fraction is not None or self.points is not None
+
+
+def build_trusted(session: Session, program: Program, role: str) -> Build:
+    """The build of a program without which nothing can be judged."""
+    build = session.using(keep_builds=True).build(program)
+    if build.error:
+        raise MachineError(f"the {role} {program.name} does not compile:\n{build.error}")
+    return build
+
+
+def invocation(
+    jury: JuryProgram, given: Data, answer: Data, output: Data | None, feedback: dict[str, Data]
+) -> Invocation:
+    """With no `output`, the call of an interactor. `feedback` is what the last pass left."""
+    files = {"input": given, "answer": answer}
+    if jury.protocol == "icpc":
+        args = ("input", "answer", "feedback/", *jury.args)
+        files |= {"feedback/": b"", **feedback}
+        return Invocation(output or b"", jury.limits, args, files, ("feedback/*",))
+    args = ("input", TESTLIB_OUTPUT, "answer", *jury.args)
+    if output is None:
+        return Invocation(b"", jury.limits, args, files, (TESTLIB_OUTPUT,))
+    return Invocation(b"", jury.limits, args, files | {TESTLIB_OUTPUT: output})
+
+
+def check_result(jury: JuryProgram, run: Run, role: str, output: Data) -> CheckResult:
+    """`output` is what the solution printed; for an interactor, as much of it as is known."""
+    notes = [run.files.get(f"feedback/{name}message.txt", b"") for name in ("judge", "team")]
+    said = _text(b"\n".join(data.head(note, _MESSAGE_BYTES) for note in notes))
+    said = said or _text(run.stderr[-_MESSAGE_BYTES:])
+    printed = Printed(lambda: data.chunks(output), whole=role != "interactor")
+    try:
+        if run.exceeded is None and (outcome := _outcome(jury, run, printed)):
+            if jury.protocol == "testlib":
+                said = said or _text(data.head(run.stdout, _MESSAGE_BYTES))
+            if outcome.accepted:
+                return CheckResult(Verdict.AC, said, outcome.fraction, outcome.points)
+            said = said or "rejected, with no reason given"
+            return CheckResult(Verdict.WA, said, outcome.fraction, outcome.points)
+        trouble = ending(run)
+        if run.exceeded is None and run.status >= 0 and jury.protocol == "icpc":
+            trouble += ", but the icpc protocol wants 42 to accept or 43 to reject"
+    except JuryFailed as failure:
+        trouble = str(failure)
+    said = _text(run.stderr[-_MESSAGE_BYTES:]) or said
+    return CheckResult(Verdict.JE, f"the {role} {jury.program.name} {trouble}\n{said}".strip())
+
+
+def may_accept(interactor: JuryProgram, run: Run) -> bool:
+    """Whether the ruling can be AC, before it is known what the solution said."""
+    if run.exceeded is None and run.status == protocols.ACCEPT_STATUS[interactor.protocol]:
+        return True
+    if interactor.protocol == "testlib" and run.status == protocols.TESTLIB_POINTS:
+        return True
+    return check_result(interactor, run, "interactor", b"").verdict is Verdict.AC
+
+
+def _outcome(jury: JuryProgram, run: Run, printed: Printed) -> protocols.Outcome | None:
+    ended = Ended(run.status, run.stderr, (*jury.program.sources, *jury.program.files))
+    if jury.protocol == "testlib":
+        return protocols.read_testlib(ended, printed)
+    feedback = {
+        name: data.head(run.files[f"feedback/{name}"], 100)
+        for name in (*protocols.SCORE_FILES, protocols.NEXT_PASS)
+        if f"feedback/{name}" in run.files
+    }
+    return protocols.read_icpc(ended, printed, feedback)
+
+
+def _text(raw: bytes) -> str:
+    return raw.decode(errors="surrogateescape").strip()
+
+
+def with_check_result(result: CaseResult, check_result: CheckResult) -> CaseResult:
+    return replace(
+        result,
+        verdict=check_result.verdict,
+        message="\n".join(filter(None, (check_result.message, result.note))),
+        fraction=check_result.fraction,
+        points=check_result.points,
+        difference=check_result.difference,
+    )

@@ -1,0 +1,94 @@
+"""Whether a solution did what was expected of it."""
+
+from collections.abc import Iterator, Sequence
+
+from judge.grading.scoring import Score, same_score, within
+from judge.model.expectations import Rule, Target
+from judge.model.problem import Problem, Solution
+from judge.model.results import CaseResult, ExpectationFailure
+from judge.model.verdict import Verdict, either
+from judge.text import points
+
+
+def needs_every_case(solution: Solution) -> bool:
+    """Whether skipping cases after a time-out could hide what its expectation looks for."""
+    rules = solution.expectation.rules
+    may_time_out = all(Verdict.TLE in rule.permitted for rule in rules if rule.cases is None)
+    return may_time_out and any(
+        rule.message
+        or (rule.cases is not None and rule.required)
+        or (rule.group is None and rule.required and Verdict.TLE not in rule.required)
+        for rule in rules
+    )
+
+
+def surprises(
+    problem: Problem,
+    solution: Solution,
+    results: Sequence[CaseResult],
+    score: Score,
+    *,
+    complete: bool,
+) -> tuple[ExpectationFailure, ...]:
+    """Unless `complete`, some cases were left out, and a required failure may lie among them."""
+    if score.failure:
+        return (ExpectationFailure(score.failure),)
+    expectation = solution.expectation
+    whole = score.tree.get(None)
+    found: dict[str | None, ExpectationFailure] = {}
+    if not (whole and whole.verdict in expectation.sufficient):
+        members = problem.cases_by_group()
+        for rule in expectation.rules:
+            among = range(len(results)) if rule.group is None else members.get(rule.group, [])
+            held = [results[at] for at in among if rule.includes(problem.cases[at].name)]
+            scope = rule.scope or (rule.group if len(problem.groups) > 1 else None)
+            for surprise in _breaches(rule, held, f" in {scope}" if scope else "", complete):
+                found.setdefault(surprise.case, surprise)
+    missed = [
+        miss
+        for target in (expectation.targets if complete else ())
+        if (miss := _miss(target, score, _first_failing(problem, results, target.group)))
+    ]
+    return (*found.values(), *missed)
+
+
+def _first_failing(
+    problem: Problem, results: Sequence[CaseResult], group: str | None
+) -> str | None:
+    """Of the group's cases in the order in which they count, or else of all."""
+    order = problem.score_tree().by_name()[group].cases() if group else None
+    failing = dict.fromkeys(result.name for result in results if result.verdict.failed)
+    return next((name for name in order or failing if name in failing), None)
+
+
+def _breaches(
+    rule: Rule, held: list[CaseResult], scope: str, complete: bool
+) -> Iterator[ExpectationFailure]:
+    judged = [result for result in held if result.verdict is not Verdict.SKIP]
+    wanted = rule.wording or either(rule.required or rule.permitted)
+    if stray := next((r for r in judged if r.verdict not in rule.permitted), None):
+        yield ExpectationFailure(f"expected {wanted}{scope}, got {stray.verdict}", stray.name)
+    elif complete and rule.required and not any(r.verdict in rule.required for r in held):
+        yield ExpectationFailure(f"expected {wanted}{scope}, but no case gave that", too_good=True)
+    elif complete and rule.message and not any(rule.message in r.message for r in held):
+        yield ExpectationFailure(
+            f"expected the checker to say '{rule.message}'{scope}, but it never did"
+        )
+
+
+def _miss(target: Target, score: Score, failing_case: str | None) -> ExpectationFailure | None:
+    outcome = score.tree[target.group]
+    scope = f" in {target.group}" if target.group else ""
+    low, high = target.score_range
+    if outcome.verdict not in target.verdicts:
+        message = f"expected {either(target.verdicts)}{scope or ' overall'}, got {outcome.verdict}"
+        passed = outcome.verdict is Verdict.AC
+        return ExpectationFailure(message, None if passed else failing_case, too_good=passed)
+    if not within(outcome.score, target.score_range):
+        wanted = points(low) if low == high else f"{points(low)} to {points(high)}"
+        message = f"expected {wanted} points{scope}, got {points(outcome.score)}"
+        return ExpectationFailure(message, too_good=outcome.score > high)
+    if target.short_of is not None and same_score(outcome.score, target.short_of):
+        message = f"expected a partial score{scope}, got the full {points(outcome.score)}"
+        return ExpectationFailure(message, too_good=True)
+    return None

@@ -1,0 +1,239 @@
+"""Making a problem's cases concrete: generated, validated and placed in their groups."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge import data
+from judge.errors import InvalidInput, MachineError, Place
+from judge.execute.cache.store import Stored
+from judge.execute.describe import ending
+from judge.execute.run import Invocation, Run
+from judge.execute.session import Session
+from judge.grading import checker
+from judge.grading.normalize import clean
+from judge.grading.stages import run_stage
+from judge.model.problem import Case, Drawn, Generated, JuryProgram, Problem
+from judge.model.program import MIB, Data, Limits, Program
+from judge.model.progress import OnProgress, ignore_progress
+from judge.rules.protocols import ACCEPT_STATUS, THREAD_DIED, thread_died
+from judge.text import listed
+
+GENERATOR_LIMITS = Limits(time_s=30, memory_bytes=2048 * MIB, output_bytes=512 * MIB)
+_WORTH_REMEMBERING_BYTES = 2048
+_PRINTS_NOTHING = "printed nothing; it must write the input to standard output"
+_NOT_REPEATABLE = (
+    "printed another input than last time; seed its random numbers from its arguments, "
+    "so that every run judges the same cases"
+)
+
+
+def prepare_inputs(
+    session: Session, problem: Problem, progress: OnProgress = ignore_progress
+) -> Problem:
+    """Also hides the problem's files from programs. Cases with no answer still have none."""
+    session.hide((problem.folder, *problem.private_paths))
+    needed = _jury_programs(problem)
+    if len(needed) > 1:
+        session.map(lambda item: checker.build_trusted(session, *item), needed)
+    stage = f"{problem.id}: preparing cases"
+    doubts: dict[str, str] = {}
+    cases = run_stage(
+        session,
+        stage,
+        lambda session, case: prepare_case(session, problem, case, doubts=doubts),
+        problem.cases,
+        progress,
+    )
+    warnings = (*problem.warnings, *_generator_warnings(problem, doubts))
+    return replace(problem, cases=tuple(cases), warnings=warnings)
+
+
+def _generator_warnings(problem: Problem, doubts: dict[str, str]) -> list[str]:
+    """One for each generator and doubt, however many cases it concerns."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for case in problem.cases:
+        if isinstance(case.input, Generated) and case.name in doubts:
+            names.setdefault((case.input.program.name, doubts[case.name]), []).append(case.name)
+    return [
+        f"for {listed(cases)}, the generator {generator} {doubt}"
+        for (generator, doubt), cases in names.items()
+    ]
+
+
+def prepare_for_new_inputs(session: Session, problem: Problem) -> Problem:
+    """Without its cases. Inputs are then judged like the last one, whose group is the widest."""
+    judging = problem.judging_of(problem.cases[-1]) if problem.cases else problem.judging
+    return prepare_inputs(session, replace(problem, cases=(), judging=judging))
+
+
+def prepare_case(
+    session: Session,
+    problem: Problem,
+    case: Case,
+    *,
+    doubts: dict[str, str] | None = None,
+) -> Case:
+    """Raises InvalidInput if the input breaks the spec or a validator rejects it.
+
+    What is odd about its generator is put in `doubts`, under the case's name.
+    """
+    given, answer = case.input, case.answer
+    if isinstance(given, Generated):
+        earlier = _cached_digest(session, given) if session.policy.cache == "refresh" else None
+        given = generate(session, given, case.place)
+        if doubts is not None and not any(chunk.strip() for chunk in data.chunks(given)):
+            doubts[case.name] = _PRINTS_NOTHING
+        elif doubts is not None and earlier and earlier != data.digest(given):
+            doubts[case.name] = _NOT_REPEATABLE
+    elif isinstance(given, Drawn):
+        given = _draw(session, problem, given)
+    try:
+        if problem.normalize_text:
+            given = clean(given, session.cache.work, end_line=True)
+            answer = None if answer is None else clean(answer, session.cache.work, end_line=False)
+        satisfied = _satisfied_groups(session, problem, case, given)
+    except OSError as error:
+        cause = f"cannot read {error.filename or case.name}: {error.strerror}"
+        raise InvalidInput(
+            cause, "check that it is a file that you may read", case.place
+        ) from error
+    for validator in problem.judging_of(case).validators:
+        _validate(session, validator, case, given)
+    groups = _close_groups(problem, {*case.groups, *satisfied})
+    return replace(
+        case, input=given, answer=answer, groups=groups, open=case.open or answer is None
+    )
+
+
+def generate(session: Session, source: Generated, place: Place | None) -> Data:
+    build = checker.build_trusted(session, source.program, "generator")
+    # Without a sandbox, nothing tells which data files a generator has read.
+    run = (session.uncached if session.sandbox == "none" else session).run(
+        build, _generating(source)
+    )
+    call = " ".join((source.program.name, *source.args))
+    if not run.succeeded or thread_died(run.stderr):
+        trouble = THREAD_DIED if run.succeeded else ending(run)
+        cause = f"the generator `{call}` {trouble}{_last_words(run)}"
+        raise MachineError(cause, "mend it, or its arguments", place)
+    if source.output_file and not run.files:
+        raise MachineError(
+            f"the generator `{call}` did not write {source.output_file}", place=place
+        )
+    return _generated(run)
+
+
+def _generating(source: Generated) -> Invocation:
+    collect = (source.output_file,) if source.output_file else ()
+    return Invocation(b"", GENERATOR_LIMITS, source.args, {}, collect)
+
+
+def _generated(run: Run) -> Data:
+    return next(iter(run.files.values()), run.stdout)
+
+
+def _cached_digest(session: Session, source: Generated) -> str | None:
+    """That of the input which the same call made last time."""
+    build = checker.build_trusted(session, source.program, "generator")
+    run = session.last_run(build, _generating(source))
+    return data.digest(_generated(run)) if run and run.succeeded else None
+
+
+def _jury_programs(problem: Problem) -> list[tuple[Program, str]]:
+    """Each once, with its role, so that they can be compiled side by side."""
+    found: dict[int, tuple[Program, str]] = {}
+    for judging in {id(j): j for j in map(problem.judging_of, problem.cases)}.values():
+        for role, members in (
+            ("checker", judging.checkers),
+            ("interactor", [judging.interactor]),
+            ("validator", judging.validators),
+        ):
+            found |= {
+                id(m.program): (m.program, role) for m in members if isinstance(m, JuryProgram)
+            }
+    return list(found.values())
+
+
+def _draw(session: Session, problem: Problem, drawn: Drawn) -> Data:
+    assert problem.spec
+    where = drawn.where and drawn.where.text
+    key = data.fingerprint("drawn", problem.spec.fingerprint, where, drawn.seed, drawn.index)
+    with suppress(OSError):
+        if known := session.cache.get(key, list[Stored]):
+            return session.cache.fetch(known[0])
+    content = problem.spec.draw(drawn.seed, drawn.index, drawn.where)
+    with suppress(OSError):
+        session.cache.put(key, [session.cache.store(content)])
+    return content
+
+
+def _satisfied_groups(session: Session, problem: Problem, case: Case, given: Data) -> list[str]:
+    """Validates the input against the spec, and against the groups that the case names."""
+    if problem.spec is None:
+        return []
+    from judge.spec import Violation
+
+    conditions = {group.name: group.where for group in problem.groups if group.where}
+    key = satisfied = None
+    if session.policy.cache != "skip" and data.size(given) > _WORTH_REMEMBERING_BYTES:
+        texts = {name: where.text for name, where in conditions.items()}
+        key = data.fingerprint("valid", problem.spec.fingerprint, texts, data.digest(given))
+        satisfied = session.cache.get(key, list[str])
+    if satisfied is None:
+        try:
+            instance = problem.spec.read(data.read(given))
+        except Violation as violation:
+            place = (
+                Place(case.input, violation.line) if isinstance(case.input, Path) else case.place
+            )
+            fix = f"correct the case, or the rule at {violation.place or 'input:'}"
+            raise InvalidInput(
+                f"case {case.name} is not valid input: {violation}", fix, place
+            ) from None
+        satisfied = [name for name, where in conditions.items() if where.holds(instance)]
+        if key:
+            session.cache.put(key, satisfied)
+    for name in case.groups:
+        if name in conditions and name not in satisfied:
+            cause = f"case {case.name} is put in group {name}, but breaks `{conditions[name].text}`"
+            raise InvalidInput(cause, "move it to another group, or name none", case.place)
+    return satisfied
+
+
+def _close_groups(problem: Problem, held: set[str]) -> tuple[str, ...]:
+    if not held and problem.groups and not problem.is_package:
+        held = {problem.groups[-1].name}
+    including: dict[str, list[str]] = {}
+    for group in problem.groups:
+        for name in group.includes:
+            including.setdefault(name, []).append(group.name)
+    unvisited = list(held)
+    while unvisited:
+        wider = [name for name in including.get(unvisited.pop(), ()) if name not in held]
+        held.update(wider)
+        unvisited += wider
+    return tuple(group.name for group in problem.groups if group.name in held)
+
+
+def _validate(session: Session, validator: JuryProgram, case: Case, given: Data) -> None:
+    build = checker.build_trusted(session, validator.program, "validator")
+    run = session.run(build, Invocation(given, validator.limits, validator.args, case.files))
+    name = validator.program.name
+    accept = ACCEPT_STATUS[validator.protocol]
+    if run.exceeded or (run.status == accept and thread_died(run.stderr)):
+        trouble = ending(run) if run.exceeded else THREAD_DIED
+        cause = f"the validator {name} {trouble} on case {case.name}{_last_words(run)}"
+        raise MachineError(cause, place=case.place)
+    if run.status != accept:
+        cause = f"case {case.name} is not valid input: the validator {name} {ending(run)}"
+        fix = f"correct the case; a validator ({validator.protocol}) exits with {accept} to accept"
+        raise InvalidInput(cause + _last_words(run), fix, case.place)
+
+
+def _last_words(run: Run) -> str:
+    said = run.stderr.strip() or data.head(run.stdout, 300).strip()
+    return "".join(
+        f"\n    {line}" for line in said[-1000:].decode(errors="replace").splitlines()[-6:]
+    )

@@ -1,0 +1,90 @@
+"""Many submissions, and what each of them got."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from judge.errors import JudgeError, Place
+from judge.model.program import Program
+from judge.model.results import GroupResult
+from judge.model.verdict import Verdict
+
+
+class Submission(Struct, frozen=True):
+    """One of a class or a data set. There is one at most for each `id` and `problem`."""
+
+    id: str | int
+    problem: str
+    program: Program
+
+
+class Submitter(NamedTuple):
+    """Someone with a folder, who belongs in the gradebook whatever it holds."""
+
+    id: str
+
+
+class RejectedEntry(NamedTuple):
+    """A line or a file among the submissions that cannot be graded."""
+
+    place: Place
+    cause: str
+    fix: str
+
+
+class SubmissionResult(Struct, frozen=True):
+    """A line of the results file. Users' scripts read these names."""
+
+    id: str | int
+    problem: str
+    verdict: Verdict
+    score: float | None
+    """None for JE, which must not be taken for a zero."""
+    max_score: float | None = None
+    language: str = ""
+    case: str | None = None
+    """The one that decided a failing verdict."""
+    message: str = ""
+    passed_cases: int = 0
+    total_cases: int = 0
+    groups: tuple[GroupResult, ...] = ()
+    cpu_s: float = 0.0
+    memory_bytes: int = 0
+    worker: str = ""
+    runner: str = ""
+    sandbox: str = ""
+    toolchain: str = ""
+    source_digest: str = ""
+    setup_digest: str = ""
+    """Stands for the problem and the settings that it was graded with."""
+
+
+class ProblemTotals(NamedTuple):
+    problem: str
+    verdicts: Counter[Verdict]
+    mean_score: float | None
+    max_score: float | None
+
+
+class JudgeErrorCount(NamedTuple):
+    """One reason for JE."""
+
+    message: str
+    worker: str
+    submissions: int
+
+
+class BatchSummary(NamedTuple):
+    problems: list[ProblemTotals]
+    judge_errors: list[JudgeErrorCount]
+    """The most frequent first."""
+    sandboxes: list[str]
+    workers: int
+    kept: int
+    """Results of an earlier run that still stand."""
+    rejected_entries: int
+    elapsed_s: float
+    notices: list[str]
+    errors: dict[str, JudgeError]
+    """Why nothing can be graded on some problems, by their ids."""

@@ -1,0 +1,88 @@
+"""What `grade` prints: the lines and files that it left out, its progress, and its summary."""
+
+from judge.model.submissions import BatchSummary, ProblemTotals, RejectedEntry
+from judge.model.verdict import Verdict
+from judge.report.terminal.layout import VERDICT_COLOURS, Screen, aligned, cells, column_widths, pad
+from judge.text import clip, count, duration, points, visible
+
+_SHOWN_TROUBLES = 5
+
+
+def render_rejected_entry(rejected_entry: RejectedEntry, screen: Screen) -> str:
+    """One line, however long, so that it can be searched for and its place can be clicked."""
+    text = visible(
+        f"not graded: {rejected_entry.place}: {rejected_entry.cause}; fix: {rejected_entry.fix}"
+    )
+    return screen.paint(text, "yellow") + "\n"
+
+
+def time_span(seconds: float) -> str:
+    """To the precision that an estimate deserves."""
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def render_batch_summary(summary: BatchSummary, written: list[str], screen: Screen) -> str:
+    lines = [*_table(summary.problems, screen), ""]
+    for trouble in summary.judge_errors[:_SHOWN_TROUBLES]:
+        heading = f"JE for {count(trouble.submissions, 'submission')} on {trouble.worker}"
+        lines += screen.say(visible(heading), "cyan", mark="✗ ")
+        lines += [*screen.wrap(clip(trouble.message, 600), "  "), ""]
+    lines += screen.notices("note", summary.notices)
+
+    total = sum(totals.verdicts.total() for totals in summary.problems)
+    unjudged = sum(totals.verdicts[Verdict.JE] for totals in summary.problems)
+    elapsed_s = summary.elapsed_s
+    facts = f"{total - summary.kept:,} new in "
+    facts += duration(elapsed_s) if elapsed_s < 90 else time_span(elapsed_s)
+    facts += f", {summary.kept:,} kept from before" * bool(summary.kept)
+    facts += f"; {count(summary.workers, 'worker')}" * (summary.workers > 1)
+    facts += f"; sandbox: {', '.join(summary.sandboxes)}" * bool(summary.sandboxes)
+    for text in (facts, f"wrote {' and '.join(written)}"):
+        lines += screen.say(visible(text), "dim")
+
+    outcome = f"{count(total - unjudged, 'submission')} graded"
+    if summary.rejected_entries:
+        outcome += f"; {summary.rejected_entries:,} left out, as listed above"
+    if unjudged:
+        outcome += f"; {unjudged:,} JE, which the same command grades again"
+    mark, colour = "✓ ", "green"
+    if unjudged or summary.rejected_entries:
+        mark, colour = ("✗ ", "red") if unjudged else ("! ", "yellow")
+    lines += screen.say(outcome, "bold", colour, mark=mark)
+    return "\n".join(lines) + "\n"
+
+
+def _table(problems: list[ProblemTotals], screen: Screen) -> list[str]:
+    seen = [v for v in Verdict if v is Verdict.AC or any(p.verdicts[v] for p in problems)]
+    titles = ["submitted", "mean score", *seen]
+    rows = [
+        [
+            f"{totals.verdicts.total():,}",
+            _mean(totals),
+            *(f"{totals.verdicts[v]:,}" if totals.verdicts[v] else "-" for v in seen),
+        ]
+        for totals in problems
+    ]
+    widths = [width + 2 for width in column_widths([titles, *rows])]
+    names = [visible(totals.problem) for totals in problems]
+    name_width = max(min(max(map(cells, names)), screen.width - sum(widths)), len("problem"))
+    header = pad("problem", name_width) + "".join(aligned(titles, widths, ">"))
+    lines = [screen.paint(header, "dim")]
+    for name, row, totals in zip(names, rows, problems, strict=True):
+        texts = aligned(row, widths, ">")
+        counts = (
+            screen.paint(text, VERDICT_COLOURS[verdict] if totals.verdicts[verdict] else "dim")
+            for text, verdict in zip(texts[2:], seen, strict=True)
+        )
+        lines.append(screen.paint(pad(name, name_width), "bold") + "".join((*texts[:2], *counts)))
+    return lines
+
+
+def _mean(totals: ProblemTotals) -> str:
+    if totals.mean_score is None:
+        return "-"
+    ceiling = "" if totals.max_score is None else f"/{points(totals.max_score)}"
+    return f"{totals.mean_score:.1f}{ceiling}"

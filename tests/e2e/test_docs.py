@@ -1,0 +1,112 @@
+"""The manual's examples are run, page by page, in a workspace made by `judge init`.
+
+A `console` block's commands are run, and must print the lines that it shows, apart from times,
+memory and spacing. A block that starts with a comment naming a file is written to that file.
+"""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from judge.formats.workspace.settings import read_settings
+from judge.formats.yaml import nodes
+from tests.conftest import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FILE_NAME = re.compile(r"(?:#|//) ([\w./-]+\.\w+)\n")
+MEASURED = re.compile(r"\b[0-9][0-9.,]*(?: ?m?s|[MG]| [KMG]iB)\b")
+
+
+def shape(line):
+    return " ".join(MEASURED.sub("MEASURED", line).split())
+
+
+def shows(printed, line):
+    """Whether the line's words were printed, however they were spaced or wrapped."""
+    return f" {shape(line)} " in f" {shape(printed)} "
+
+
+def test_only_times_and_memory_may_differ():
+    assert shows("a.py AC  40 1.20s  28M\nin 3 s", "a.py AC 40 19ms 8.7M in 750 ms")
+    assert not shows("answer 999", "answer 1") and not shows("answer 19", "answer 1")
+    assert not shows("33 cases, 6 solutions", "33 cases, 7 solutions")
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```console" in p.read_text()], ids=lambda p: p.name
+)
+def test_examples(page, judge, tmp_path):
+    assert judge("init").returncode == 0
+    tools = (
+        'judge() { "$PYTHON" -m judge "$@"; }; pytest() { '
+        '"$PYTHON" -m pytest -p judge.pytest_plugin "$@"; }; '
+    )
+    for kind, text in BLOCK.findall(page.read_text()):
+        if named := FILE_NAME.match(text):
+            (tmp_path / named[1]).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / named[1]).write_text(text)
+        for example in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:] if kind == "console" else ():
+            command, *shown = example.replace("\\\n", "").splitlines()
+            done = subprocess.run(
+                ["bash", "-c", tools + command],
+                cwd=tmp_path,
+                env=os.environ | {"PYTHON": sys.executable},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+            )
+            printed = re.sub(r"\S+ -m judge\b", "judge", done.stdout)
+            assert done.returncode in (0, 1) or any("error:" in line for line in shown), printed
+            for line in shown:
+                if line.strip() not in ("", "...", "…"):
+                    assert shows(printed, line), f"{command}\nlacks: {line}\n{printed}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_yaml(page):
+    text = page.read_text()
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", text)):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+    for kind, block in BLOCK.findall(text):
+        assert kind != "yaml" or nodes.parse(block, page)
+
+
+def yaml_blocks(name):
+    return [
+        text for kind, text in BLOCK.findall((ROOT / "docs" / name).read_text()) if kind == "yaml"
+    ]
+
+
+def test_the_file_reference_is_a_working_problem(judge, workspace):
+    settings, problem, cases = yaml_blocks("files.md")
+    reads = "a, b = map(int, input().split())\n"
+    workspace(
+        {
+            "judge.yaml": settings.replace("multiplier: 2", "multiplier: 0.5"),
+            "problems/p/problem.yaml": problem,
+            "problems/p/cases.yaml": cases,
+            "problems/p/largest.py": "print(10**9, 10**9)",
+            "problems/p/solutions/adds.py": reads + "print(a + b)",
+            "problems/p/solutions/subtracts.py": reads + "print(a - b)",
+            "problems/p/solutions/count_up.py": reads + "for _ in range(b): a += 1\nprint(a)",
+        }
+    )
+    done = judge("run")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_language_settings_load(tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "judge.yaml").write_text("".join(yaml_blocks("languages.md")))
+    languages = read_settings(tmp_path / "judge.yaml").languages
+    assert languages["perl"].run == ("perl", "{source}")
+    assert languages["cpp"].libraries == (tmp_path / "lib",)
