@@ -1,1 +1,1 @@
-"""Programs -> measured runs. Nothing here knows of problems or verdicts."""
+"""Builds programs and measures their runs. Nothing here knows of problems or verdicts."""

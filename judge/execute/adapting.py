@@ -12,7 +12,7 @@ from judge.model.program import Data, Program
 
 
 def adapted(program: Program, language: Language) -> Program:
-    """With its entry file under a name that the toolchain accepts, and readable comments."""
+    """The program with an entry file name and comments that its toolchain accepts."""
     entry, files = program.sources[0], program.files
     if entry not in files or not language.parser:
         return program
@@ -28,13 +28,13 @@ def adapted(program: Program, language: Language) -> Program:
 
 
 def with_standard(language: Language, standard: str) -> Language:
-    """Compiling for that version of C or C++, if the command names a version at all."""
+    """The language set to compile that version of C or C++, if its command names a version."""
     words = (re.sub(r"^(-std=[a-z+]+)\w+$", rf"\g<1>{standard}", w) for w in language.compile)
     return replace(language, compile=tuple(words)) if standard else language
 
 
 def support_files(program: Program, language: Language) -> dict[str, Data]:
-    """Those of the language that this program needs beside its entry file."""
+    """The language's support files that this program needs beside its entry file."""
     needed = re.compile(language.support_needed.encode()).search
     sources = (each for each in program.files.values() if isinstance(each, bytes))
     if language.support_needed and not any(map(needed, sources)):

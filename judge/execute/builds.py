@@ -1,4 +1,4 @@
-"""Program -> Build: compiling in the sandbox, once for each content, toolchain and flags."""
+"""Compiles programs in the sandbox, once for each content, toolchain and set of flags."""
 
 import os
 import re
@@ -43,9 +43,9 @@ class Build(Struct, frozen=True):
     language: Language
     toolchain: Toolchain
     key: str
-    """Empty for a build that is not kept. Its runs are then not cached either."""
+    """The cache key. It is empty if the build is not kept, and then its runs are not cached."""
     snapshots: tuple[Snapshot, ...]
-    """Of all that it reads outside its own files and the toolchain's."""
+    """The state of all that it reads outside its own files and the toolchain's."""
     entry_name: str
     """What the user calls its entry file."""
     sanitized: bool
@@ -113,13 +113,13 @@ class Builder:
         if not policy.keep_builds:
             return self._compile(plan, policy, transient)
 
-        def shelve(made: Path) -> Path:
+        def keep_folder(made: Path) -> Path:
             return transient(made) if plan.outdated else self._cache.seal(plan.key, made)
 
         with self._lock(plan.key):
             if (build := self._builds.get(plan.key)) is None:
                 folder = self._cache.sealed(plan.key)
-                build = _ready(plan, folder) if folder else self._compile(plan, policy, shelve)
+                build = _ready(plan, folder) if folder else self._compile(plan, policy, keep_folder)
                 self._builds[plan.key] = build
             return build
 
@@ -147,7 +147,10 @@ class Builder:
     def _packages_used(
         self, program: Program, language: Language, toolchain: Toolchain
     ) -> list[Snapshot]:
-        """The folders of installed packages are large, so they count only if it may import one."""
+        """Snapshots of the installed packages, if the program may import one.
+
+        Their folders are large, so they are not scanned otherwise.
+        """
         offered = {ANY}.union(*toolchain.installed.values())
         sources = (
             data.read(content)
@@ -164,7 +167,9 @@ class Builder:
                 known[folder] = Snapshot(folder, "installed", self._cache)
             return [known[folder] for folder in toolchain.installed]
 
-    def _compile(self, plan: Build, policy: RunPolicy, shelve: Callable[[Path], Path]) -> Build:
+    def _compile(
+        self, plan: Build, policy: RunPolicy, keep_folder: Callable[[Path], Path]
+    ) -> Build:
         policy.check()
         # A failure is never stored: the missing header may be installed by the next run.
         language, program = plan.language, plan.program
@@ -177,7 +182,7 @@ class Builder:
         home = folder / program.home
         made = language.run[0] != "{binary}" or _is_program(home / template.BINARY)
         if run is None or (run.succeeded and made):
-            return _ready(plan, shelve(folder))
+            return _ready(plan, keep_folder(folder))
         remove(folder)
         if run.spoilt:
             raise MachineError(f"the compiler {ending(run)}")
@@ -286,7 +291,7 @@ class Builder:
 
 
 def hello(language: Language) -> Program:
-    """The language's self-test."""
+    """The language's self-test program."""
     entry = "hello" + language.extensions[0]
     return Program("the self-test", language.name, {entry: language.hello.encode()}, (entry,))
 
@@ -309,7 +314,7 @@ def _is_program(path: Path) -> bool:
 
 
 def _make_executable(folder: Path) -> None:
-    """The sandbox lets no program change a mode, not even a linker."""
+    """Makes every file executable, because the sandbox lets not even a linker change a mode."""
     for base, _, names in os.walk(folder):
         for path in (os.path.join(base, name) for name in names):
             if not os.path.islink(path):

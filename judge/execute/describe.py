@@ -15,7 +15,7 @@ _SIGNAL_CAUSES = {
 
 
 def ending(run: Run) -> str:
-    """A phrase whose subject is the program."""
+    """How the run ended, as a phrase whose subject is the program."""
     limits = run.limits
     match run.exceeded:
         case Stop.CPU:

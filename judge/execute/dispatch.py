@@ -21,6 +21,8 @@ _MOST_ATTEMPTS = 3
 
 
 class Dispatcher:
+    """Starts runs when the machine has room, and retries those that it disturbed."""
+
     def __init__(self, runner: Runner, gate: Gate, work: WorkFolder) -> None:
         self._runner, self._gate = runner, gate
         self._disturbances = Disturbances(work)
@@ -43,7 +45,7 @@ class Dispatcher:
             runs = once(policy)
         for made in itertools.count(1):
             causes = [self._disturbances.of(run) for run in runs]
-            # Another attempt at a time-out is a long wait, and one at a kill is not.
+            # Retrying a time-out is slow, so it gets fewer attempts than other causes.
             if not any(causes) or made >= (2 if Stop.STARVED in causes else _MOST_ATTEMPTS):
                 break
             self._disturbances.start_over()

@@ -27,6 +27,8 @@ _ROOM_BYTES = 64 * MIB
 
 
 class Disturbances:
+    """Detects runs that were spoilt by a full disk, an outside kill or a busy machine."""
+
     def __init__(self, work: WorkFolder) -> None:
         self._work = work
         self._memory_kills = _memory_kills()
@@ -48,7 +50,7 @@ class Disturbances:
         return Stop.KILLED if killed else None
 
     def start_over(self) -> None:
-        """Call it before another attempt."""
+        """Forgets earlier out-of-memory kills. Call it before another attempt."""
         self._memory_kills = _memory_kills()
 
     def is_the_machines(self, cause: Stop, run: Run) -> bool:
@@ -64,7 +66,7 @@ class Disturbances:
             return False
         if size_bytes < _ROOM_BYTES or not hasattr(os, "posix_fallocate"):
             return True
-        # Only taking the room shows a quota, a lack of inodes or a cap on the size of files.
+        # Only allocating the space reveals a quota, a lack of inodes or a cap on the size of files.
         probe = self._work.new_path()
         try:
             with probe.open("wb") as file:

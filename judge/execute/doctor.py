@@ -98,10 +98,10 @@ def _protections(session: Session) -> tuple[Check, ...]:
         return (Check("all", "missing", "not tested: that needs Python and a loopback socket"),)
     denied = data.read(run.stdout).decode().split()
     return tuple(
-        Check(name, "ok", f"a program cannot {deed}")
+        Check(name, "ok", f"a program cannot {action}")
         if name in denied
-        else Check(name, "broken", f"a program could {deed}", "run no untrusted code here")
-        for name, deed in _PROTECTIONS.items()
+        else Check(name, "broken", f"a program could {action}", "run no untrusted code here")
+        for name, action in _PROTECTIONS.items()
     )
 
 

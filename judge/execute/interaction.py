@@ -29,19 +29,23 @@ _QUIET_CHECKS = 5
 _CHECK_EVERY_S = 0.02
 _TRANSCRIPT_BYTES = 1 << 13
 _TRANSCRIPT, _FIRST = "/transcript", "/first"
-"""These ride among the interactor's files, under names that no file has, to be cached with them."""
+"""Names that no real file has, under which notes are cached with the interactor's files."""
 
 
 class Party(NamedTuple):
+    """One side of an interaction: a build, and how to run it."""
+
     build: Build
     invocation: Invocation
 
 
 class Interaction(NamedTuple):
+    """The two runs of an interaction, and its transcript."""
+
     solution: Run
     interactor: Run
     interactor_first: bool
-    """It ended without having been told that the solution had failed."""
+    """Whether the interactor ended without having been told that the solution had failed."""
     turns: list[tuple[bool, bytes]]
     """Whether the solution spoke, and what was said. Only the end of a long exchange."""
 
@@ -54,11 +58,14 @@ def interact(
     goes_on: Callable[[Run], bool],
     metered: bool,
 ) -> Interaction:
-    """When the interactor ends, the solution is stopped unless `goes_on` holds of that run.
+    """Runs a solution and an interactor, each reading what the other writes.
+
+    When the interactor ends, the solution is stopped unless `goes_on` is true of the interactor's
+    run.
 
     Unless `metered`, both sides may say any amount.
     """
-    # A second attempt follows one in which the interactor used up the solution's clock.
+    # A retry adds the interactor's time limit, since it may have used up the solution's clock.
     allowances_s = iter([0.0])
 
     def attempt(launchers: list[Launcher]) -> list[Run]:
@@ -87,18 +94,18 @@ def _converse(
     judging: Command,
     goes_on: Callable[[Run], bool],
 ) -> tuple[Run, Run, bool]:
-    solver, jury = launchers
+    solver, interactor_launcher = launchers
     # The interactor must outlast a solution that uses all of its time.
     judging = replace(judging, clock_s=solving.clock_s + judging.limits.time_s)
-    jury_reads, solver_writes = os.pipe()
-    solver_reads, jury_writes = os.pipe()
+    interactor_reads, solver_writes = os.pipe()
+    solver_reads, interactor_writes = os.pipe()
     os.set_blocking(solver_writes, False)
-    os.set_blocking(jury_writes, False)
+    os.set_blocking(interactor_writes, False)
 
     def await_interactor() -> Run:
         accepted = False
         try:
-            run = jury.finish(judging)
+            run = interactor_launcher.finish(judging)
             accepted = goes_on(run)
             return run
         finally:
@@ -106,18 +113,18 @@ def _converse(
                 solver.cancel()
 
     with open(solver_writes, "wb", buffering=0):
-        jury.start(judging, Wiring(jury_reads, jury_writes))
+        interactor_launcher.start(judging, Wiring(interactor_reads, interactor_writes))
         solver.start(solving, Wiring(solver_reads, os.dup(solver_writes)))
         judged = _in_thread(await_interactor)
         solved = solver.finish(solving)
         if not solved.succeeded:
-            _await_quiet(judged, jury, solver_writes)
+            _await_quiet(judged, interactor_launcher, solver_writes)
         first = judged.done() or solved.succeeded
-    jury_run = judged.result()
-    if solved.stop is Stop.CLOCK and not jury_run.exceeded:
+    interactor_run = judged.result()
+    if solved.stop is Stop.CLOCK and not interactor_run.exceeded:
         # Waiting for an interactor that was working, or waiting for a core, is no fault.
-        solved = replace(solved, waited_s=solved.waited_s + _busy_s(jury_run, solved))
-    return solved, jury_run, first
+        solved = replace(solved, waited_s=solved.waited_s + _busy_s(interactor_run, solved))
+    return solved, interactor_run, first
 
 
 def _busy_s(interactor: Run, solution: Run) -> float:
@@ -138,16 +145,16 @@ def _in_thread(function: Callable[[], Run]) -> Future[Run]:
     return future
 
 
-def _await_quiet(judged: Future[Run], jury: Launcher, pipe: int) -> None:
-    """Until the interactor ends, or has read everything and only waits for more."""
+def _await_quiet(judged: Future[Run], interactor_launcher: Launcher, pipe: int) -> None:
+    """Waits until the interactor ends, or has read everything and only waits for more."""
     quiet = 0
     while quiet < _QUIET_CHECKS and not wait([judged], _CHECK_EVERY_S).done:
         unread = any(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)))
-        quiet = 0 if unread or is_busy(jury.pid) else quiet + 1
+        quiet = 0 if unread or is_busy(interactor_launcher.pid) else quiet + 1
 
 
 def _turns(solution: Run, interactor: Run) -> list[tuple[bool, bytes]]:
-    """As far back as both sides' records go, and as is worth keeping."""
+    """The end of the transcript, as far back as both sides' records and the size limit allow."""
     turns = []
     since_ns = 0
     for run in (solution, interactor):

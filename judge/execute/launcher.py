@@ -25,7 +25,7 @@ _SPILL_NAME = ".output"
 
 
 class LauncherDied(MachineError):
-    pass
+    """The launcher process ended during a run."""
 
 
 class Wiring(Struct, frozen=True):

@@ -74,7 +74,9 @@ class Gate:
 
 
 def map_parallel(function: Callable[[T], R], items: Iterable[T], jobs: int) -> list[R]:
-    """Results in order. Items are taken one at a time, as a thread falls free.
+    """Applies `function` to the items on `jobs` threads, and returns the results in order.
+
+    Items are taken one at a time, as a thread falls free.
 
     A failure stops the taking, and the one that came first in order is raised.
     """

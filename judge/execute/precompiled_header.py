@@ -28,7 +28,10 @@ def is_wanted(program: Program) -> bool:
 
 
 def arrange(folder: Path, compiled: Path) -> Path:
-    """GCC looks for NAME.gch in each include folder before it looks for NAME."""
+    """Lays out `folder` as an include folder that holds the compiled header.
+
+    GCC looks for NAME.gch in each include folder before it looks for NAME.
+    """
     (folder / "bits").mkdir()
     compiled.rename(folder / "bits" / "stdc++.h.gch")
     # A second #include of it opens the plain file in the same folder.
@@ -37,6 +40,8 @@ def arrange(folder: Path, compiled: Path) -> Path:
 
 
 class Headers:
+    """The precompiled headers, each made once enough builds want it."""
+
     def __init__(self, cache: Cache) -> None:
         self.expected = 0
         """How many builds that want the header are about to be made."""

@@ -19,43 +19,47 @@ class Stop(IntEnum):
     TASKS = 6
     CANCELLED = 7
     FAILED = 8
-    # The rest are no launcher's. The machine spoilt every attempt, so the run says nothing.
+    # No launcher reports the rest. They mean that the machine spoilt every attempt.
     DISK_FULL = 9
     KILLED = 10
     STARVED = 11
 
 
 class Invocation(Struct, frozen=True):
+    """The input, limits, arguments and files for one run of a program."""
+
     stdin: Data
     limits: Limits
     args: tuple[str, ...] = ()
     files: dict[str, Data] = {}
-    """Put in the working folder. A name that ends in `/` is an empty folder."""
+    """Files to put in the working folder. A name that ends in `/` is an empty folder."""
     collect: tuple[str, ...] = ()
     """Globs of files in the working folder to bring back."""
 
 
 class Command(Struct, frozen=True):
-    """A process to start. Rules are a letter and a path; see policy.py."""
+    """A process to start. Rules are a letter and a path; see sandbox_rules.py."""
 
     argv: tuple[str, ...]
     env: tuple[str, ...]
     limits: Limits
     clock_s: float
     shared_rules: tuple[str, ...] = ()
-    """The same for many runs in a row, so the launcher keeps them open."""
+    """Rules that many runs in a row share, so the launcher keeps them open."""
     own_rules: tuple[str, ...] = ()
     folder: str | None = None
     """The working folder, which is kept. By default an empty one, which is not."""
     building: bool = False
     drops_byte_order_mark: bool = False
     metered: bool = True
-    """The output limit applies. It need not where the output is only passed on to a peer."""
+    """Whether the output limit applies. It need not if the output only goes to a peer."""
 
 
 class Run(Struct, frozen=True):
+    """The measurements and output of one run of a program."""
+
     limits: Limits
-    """As enforced, after the language's multiplier."""
+    """The limits as enforced, after the language's multiplier."""
     stop: Stop
     status: int
     """The exit code, or minus the signal."""
@@ -66,17 +70,17 @@ class Run(Struct, frozen=True):
     memory_bytes: int
     stdout: Data
     stderr: bytes
-    """The start and the end."""
+    """The start and the end of its standard error."""
     out_of_heap: bool = False
-    """Its runtime gave up for lack of memory."""
+    """Whether its runtime gave up for lack of memory."""
     files: dict[str, Data] = {}
     cached: bool = False
     clock_s: float = 0.0
     """The limit on the clock that it had."""
     paused: bool = False
-    """It or its launcher was suspended for a while."""
+    """Whether it or its launcher was suspended for a while."""
     disk_filled: bool = False
-    """The disk was full while it had files in its folder."""
+    """Whether the disk was full while it had files in its folder."""
 
     @property
     def exceeded(self) -> Stop | None:
@@ -93,10 +97,10 @@ class Run(Struct, frozen=True):
 
     @property
     def spoilt(self) -> bool:
-        """The machine kept it from having a fair run."""
+        """Whether the machine kept it from having a fair run."""
         return self.stop in (Stop.DISK_FULL, Stop.KILLED, Stop.STARVED)
 
     @property
     def starved(self) -> bool:
-        """Stopped by the clock, which it might have beaten on a quiet machine."""
+        """Whether it passed the wall clock limit, but might not have on a quiet machine."""
         return self.stop is Stop.CLOCK and self.wall_s - self.waited_s < self.clock_s

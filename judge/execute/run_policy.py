@@ -20,7 +20,7 @@ class OutOfTime(Exception):
 
 
 class Cancelled(Exception):
-    """Ends the threads that are still working for a call that has returned."""
+    """The call was cancelled. Raising it ends the threads that still work for that call."""
 
 
 class Cancellation:
@@ -51,12 +51,14 @@ class Cancellation:
 
 
 class RunPolicy(Struct, frozen=True):
+    """How programs are built and run: caching, sanitizers, parallelism and when to stop."""
+
     cache: Literal["use", "refresh", "skip"] = "use"
     """`refresh` stores runs but reads none, and `skip` does neither. Builds are always read."""
     cached_only: bool = False
-    """Starting a program raises NotCached."""
+    """Allow only cached results: starting a program raises NotCached."""
     keep_builds: bool = True
-    """Otherwise a build lasts only as long as the object that stands for it."""
+    """Store builds in the cache. Otherwise a build lasts only as long as its object."""
     debug: bool = False
     """Build with sanitizers."""
     inline: bool = False

@@ -18,10 +18,12 @@ _START_PORTABLE = "import sys; sys.path[:] = {!r}; import judge.execute.portable
 
 
 class SessionClosed(MachineError):
-    """Ends the work of threads that are still at it after an interrupt."""
+    """The session is closed. Raising it ends threads that still work after an interrupt."""
 
 
 class Runner:
+    """A pool of launchers, native if this machine allows it and otherwise portable."""
+
     def __init__(self, settings: Settings, cache: Cache) -> None:
         self._cache = cache
         self._lock = threading.Lock()
@@ -75,7 +77,7 @@ class Runner:
         launcher.close()
 
     def close(self) -> None:
-        """When this returns, every program is gone."""
+        """Stops all launchers. When this returns, every program is gone."""
         with self._lock:
             self._closed = True
         for launcher in self._all:

@@ -44,7 +44,7 @@ class Session:
     """A cache, a pool of launchers and a run policy. `using` gives it another policy."""
 
     def __init__(self, settings: Settings, gate: Gate | None = None) -> None:
-        """Sessions that share a `gate` share its jobs."""
+        """Opens the cache and the runner. Sessions that share a `gate` share its jobs."""
         self.settings, self.policy = settings, RunPolicy()
         gate = gate or Gate(settings.jobs or usable_cores())
         self.jobs = gate.jobs
@@ -102,7 +102,7 @@ class Session:
         return self._notices + [allowance] * self.policy.debug
 
     def stack_shortfall(self) -> str:
-        """Says so if a program's stack cannot grow to the memory limit."""
+        """A warning if a program's stack cannot grow to the memory limit, or else ""."""
         cap = self._stack_cap_bytes
         short = cap is not None and cap < max(self.settings.limits.memory_bytes, 1024 * MIB)
         return f"the stack is capped at {byte_size(cap or 0)}" if short else ""
@@ -116,18 +116,21 @@ class Session:
         return map_parallel(function, items, 1 if self.policy.inline else self.jobs)
 
     def toolchain(self, language: str) -> Toolchain:
-        """Raises MissingToolchain."""
+        """The language's toolchain. Raises MissingToolchain if it is not on this machine."""
         return self._builder.toolchain(language)
 
     def user_snapshots(self, language: Language) -> list[Snapshot]:
-        """Of what judge.yaml lets it read. The toolchain need not be here."""
+        """Snapshots of what judge.yaml lets the language read. It needs no toolchain."""
         return user_snapshots(language, self.cache, self._rules.private)
 
     def expect_builds(self, programs: Iterable[Program]) -> None:
         self._builder.expect(programs, self.policy)
 
     def build(self, program: Program) -> Build:
-        """Raises MissingToolchain, or MachineError if the toolchain is broken."""
+        """Compiles a program, or finds its build in the cache.
+
+        Raises MissingToolchain, or MachineError if the toolchain is broken.
+        """
         return self._builder.build(program, self.policy)
 
     def refresh(self) -> bool:
@@ -163,7 +166,7 @@ class Session:
         return runs
 
     def last_run(self, build: Build, invocation: Invocation) -> Run | None:
-        """The one in the cache, whatever the policy."""
+        """The cached run of this invocation, whatever the policy."""
         runs = self._runs.recall(self._key([(build, invocation)], None))
         return runs[0] if runs else None
 
@@ -194,7 +197,7 @@ class Session:
         return keys.run_key([(self._base_command(b, c.limits)[1], c) for b, c in calls], variant)
 
     def _explained(self, build: Build, run: Run) -> Run:
-        """With tracebacks that name files as the user does, and a crash for lack of heap marked."""
+        """The run with the user's file names in its tracebacks, and with `out_of_heap` set."""
         if run.status and build.folder and not build.folder.exists():
             raise MachineError("the cache was emptied during the run", "run it again")
         if not run.stderr:

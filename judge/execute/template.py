@@ -54,7 +54,7 @@ def fill_argv(
 def fill_env(
     language: Language, toolchain: Toolchain, limits: Limits, paths: Mapping[str, str], home: str
 ) -> tuple[str, ...]:
-    """All that a program sees of an environment. Nothing of the judge's own is passed on."""
+    """The whole environment of a program. Nothing of the judge's own is passed on."""
     values = _values(language, limits, paths)
     env = {"PATH": toolchain.search_path, "LANG": "C.UTF-8", "HOME": home, "TMPDIR": home}
     # Numerical libraries otherwise start a spinning thread for each core.

@@ -1,4 +1,4 @@
-"""Finding a language's programs on this machine, what they need to read, and who they are."""
+"""Finding a language's programs on this machine, what they need to read, and their versions."""
 
 import glob
 import os
@@ -25,18 +25,20 @@ _VERSION_NUMBER = re.compile(r"\d+\.\d+")
 
 
 class MissingToolchain(MachineError):
-    pass
+    """A language is unknown, or a program that it needs is not installed."""
 
 
 class Toolchain(Struct, frozen=True):
+    """A language's compiler and runtime, as found on this machine."""
+
     programs: dict[str, str]
-    """From each program as the language names it to its path."""
+    """The path of each program, by the name that the language gives it."""
     readable: tuple[str, ...]
     version: str
     identity: str
-    """Changes with the programs and all that `snapshots` hold, but not with where they lie."""
+    """A digest of the programs and of `snapshots`, which does not depend on their paths."""
     snapshots: tuple[Snapshot, ...]
-    """Of the user's files that it is granted, and of the top level of `installed`."""
+    """The state of the user's files that it is granted, and of the top level of `installed`."""
     installed: dict[str, frozenset[str]]
     """The folders that packages are installed in, with the names that they offer."""
 
@@ -74,7 +76,7 @@ def find_toolchain(language: Language, cache: Cache, private: Collection[str]) -
 
 
 def user_snapshots(language: Language, cache: Cache, private: Collection[str]) -> list[Snapshot]:
-    """Of everything that judge.yaml lets the language's programs read."""
+    """Snapshots of everything that judge.yaml lets the language's programs read."""
     granted = [*named_paths(language), *(p for each in language.readable for p in _glob(each))]
     return [
         *(Snapshot(path, "granted", cache, private) for path in granted),
@@ -113,7 +115,10 @@ def _default_python() -> str:
 
 
 def _behind_shim(path: str) -> str | None:
-    """A version manager's shim is slow, and reads files that the sandbox hides."""
+    """The real program behind a version manager's shim, or `path` if it is no shim.
+
+    A shim is slow, and reads files that the sandbox hides.
+    """
     folder, name = Path(path).parent, Path(path).name
     if folder.name == "shims":
         manager = folder.parent.name.lstrip(".")

@@ -36,7 +36,10 @@ def transient(path: Path | str) -> Path:
 
 
 class WorkFolder:
-    """Locked for as long as its owner lives, so that the next judge can clear up after a kill."""
+    """A session's folder of temporary files.
+
+    It is locked for as long as its owner lives, so that the next judge can clear up after a kill.
+    """
 
     def __init__(self, parent: Path) -> None:
         parent.mkdir(parents=True, exist_ok=True, mode=0o700)

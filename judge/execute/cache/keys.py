@@ -13,14 +13,21 @@ from judge.version import __version__
 
 
 def toolchain_identity(programs: object, snapshots: Sequence[Snapshot]) -> str:
-    """`programs` holds the digest and the version of each of the toolchain's programs."""
+    """A digest that identifies a toolchain.
+
+    `programs` holds the digest and the version of each of the toolchain's programs.
+    """
     return data.fingerprint(programs, [snapshot.digest for snapshot in snapshots])
 
 
 def build_key(
     program: Program, language: Language, toolchain: str, read: Sequence[Snapshot], sandboxed: bool
 ) -> str:
-    """`toolchain` is its identity, and `read` is what else the program reads where it lies."""
+    """The cache key of a build.
+
+    `toolchain` is the toolchain's identity, and `read` covers the outside files that the program
+    reads in place.
+    """
     return data.fingerprint(
         toolchain,
         [snapshot.digest for snapshot in read],
@@ -32,7 +39,7 @@ def build_key(
 
 
 def command_key(build: str, language: Language, main_class: str, machine: object) -> str:
-    """Stands for how a build is started. `machine` holds the runner and what it enforces."""
+    """The key of how a build is started. `machine` holds the runner and what it enforces."""
     how = (language.run[1:], language.out_of_memory, language.time_multiplier, main_class)
     return data.fingerprint(__version__, build, how, machine)
 

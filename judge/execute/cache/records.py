@@ -19,7 +19,10 @@ _FLUSH_AFTER_S = 0.5
 
 
 class Records:
-    """Bytes by key. Writes are batched, and whatever is damaged or fails counts as absent."""
+    """A key-value store of bytes.
+
+    Writes are batched, and whatever is damaged or fails counts as absent.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path

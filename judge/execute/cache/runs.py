@@ -28,7 +28,10 @@ class _Record(Struct, array_like=True):
 
 
 class RunCache:
-    """Holds runs back until it has seen that the files which they could read did not change."""
+    """Stores and looks up runs.
+
+    A run is stored only after a check that the files which it could read did not change.
+    """
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache

@@ -1,4 +1,4 @@
-"""The state of files that programs read where they lie: libraries, and installed packages."""
+"""The state of files that programs read in place: libraries, and installed packages."""
 
 import os
 import stat
@@ -19,12 +19,14 @@ installed: not bytecode, which the interpreter checks itself. listing: only the 
 """
 
 _MOST_HASHED_BYTES = 64 * MIB
-"""A larger tree is known by its timestamps, so a copy of it counts as another."""
+"""The most that is hashed. A larger tree is identified by timestamps, so a copy differs."""
 
 _Entry = tuple[str, int, int, int]
 
 
 class Snapshot:
+    """The state of a file or a tree at one moment, for cache keys and for noticing changes."""
+
     def __init__(self, path: str, kind: Kind, cache: Cache, private: Collection[str] = ()) -> None:
         self.path, self._kind, self._private = os.path.realpath(path), kind, private
         self.hidden: set[str] = set()
@@ -32,7 +34,7 @@ class Snapshot:
         self._entries = self._scan()
         key = data.fingerprint("tree", self.path, self._entries)
         self.digest = cache.get(key, str) or ""
-        """Changes with the content, but not with where it lies."""
+        """A digest of the content, which does not depend on the path."""
         if not self.digest:
             large = sum(size for _, size, _, _ in self._entries) > _MOST_HASHED_BYTES
             self.digest = key if large else data.fingerprint(list(self._contents()))

@@ -21,8 +21,8 @@ T = TypeVar("T")
 
 MAX_BYTES = 2048 * MIB
 LAYOUT = "judge-cache-1"
-"""The cache folder may be one that holds other things, so only this part of it is ours."""
-_SHELVES = ("builds", "files", "compilers", "packages")
+"""The subfolder that the judge owns, since the cache folder may hold other things too."""
+_SUBFOLDERS = ("builds", "files", "compilers", "packages")
 _MANIFEST = "manifest.json"
 _IN_USE_S = 3600
 _PRUNE_EVERY_S = 24 * 3600
@@ -33,13 +33,15 @@ Stored = bytes | tuple[str]
 
 
 class Cache:
+    """An open cache folder, with this session's work folder inside it."""
+
     def __init__(self, folder: Path) -> None:
         self.root = folder.resolve() / LAYOUT
         self.root.mkdir(parents=True, exist_ok=True, mode=0o700)
-        for shelf in _SHELVES:
-            if not (self.root / shelf).is_dir():
-                remove(self.root / shelf)
-                (self.root / shelf).mkdir(exist_ok=True)
+        for subfolder in _SUBFOLDERS:
+            if not (self.root / subfolder).is_dir():
+                remove(self.root / subfolder)
+                (self.root / subfolder).mkdir(exist_ok=True)
         self.work = WorkFolder(self.root / "work")
         self._records = Records(self.root / "records.sqlite")
         self._added_bytes = 0
@@ -65,7 +67,10 @@ class Cache:
         self._records.put(key, msgspec.msgpack.encode(value))
 
     def store(self, content: Data) -> Stored:
-        """Raises OSError when there is no room. A file must be one of the work folder."""
+        """Stores data, and returns what a record needs to fetch it.
+
+        Raises OSError when there is no room. A file must be in the work folder.
+        """
         if isinstance(content, bytes) and len(content) <= 1 << 16:
             return content
         digest = data.digest(content)
@@ -83,12 +88,12 @@ class Cache:
         return (digest,)
 
     def fetch(self, stored: Stored) -> Data:
-        """Raises OSError when the file is gone or damaged."""
+        """The data that `store` stored. Raises OSError when the file is gone or damaged."""
         if isinstance(stored, bytes):
             return stored
         path = self.root / "files" / stored[0]
         os.utime(path)
-        # A link of its own outlives another judge's pruning.
+        # A hard link keeps the file even if another judge prunes the cache.
         os.link(path, link := self.work.new_path())
         held = self.work.adopt(link)
         if data.digest(held) != stored[0]:
@@ -124,7 +129,7 @@ class Cache:
         return entry / "files"
 
     def compiler_folder(self, key: str) -> Path:
-        """For a compiler's own cache."""
+        """A folder for a compiler's own cache."""
         folder = self.root / "compilers" / key
         folder.mkdir(exist_ok=True)
         os.utime(folder)
@@ -132,7 +137,7 @@ class Cache:
 
     def prune(self, max_bytes: int) -> None:
         """Drop what was used longest ago. Builds that a running judge may need stay."""
-        paths = [path for shelf in _SHELVES for path in (self.root / shelf).iterdir()]
+        paths = [path for subfolder in _SUBFOLDERS for path in (self.root / subfolder).iterdir()]
         entries = sorted((path.lstat().st_mtime, _size(path), path) for path in paths)
         excess = sum(size for _, size, _ in entries) - max_bytes
         for used_s, size, path in entries:
@@ -146,7 +151,7 @@ def cache_bytes(folder: Path) -> int:
 
 
 def empty_cache(folder: Path) -> None:
-    """Everything but the work of judges that are running."""
+    """Deletes all of the cache but the work folders of judges that are running."""
     root = folder / LAYOUT
     if root.exists():
         WorkFolder(root / "work").close()
@@ -168,7 +173,10 @@ def _size(path: Path) -> int:
 
 
 def _manifest(folder: Path) -> bytes:
-    """Includes the right to execute, which some ways of restoring a cache lose."""
+    """Lists each file's name, right to execute and digest.
+
+    Some ways of restoring a cache lose the right to execute.
+    """
     return msgspec.json.encode(
         [
             (
