@@ -95,7 +95,7 @@ def digest(data: Data) -> str:
 
 
 def version(data: Data) -> tuple[int, ...]:
-    """Changes whenever a file is written to."""
+    """A value that changes whenever the file is written to."""
     if isinstance(data, bytes):
         return ()
     facts = data.stat()

@@ -7,6 +7,8 @@ from typing import NamedTuple, Self
 
 
 class Place(NamedTuple):
+    """A file, and perhaps a line in it, that a message points to."""
+
     path: Path
     line: int | None = None
 

@@ -33,7 +33,7 @@ def clip(text: str, length: int) -> str:
 
 
 def natural_key(name: str) -> list[tuple[str, int]]:
-    """Sorts 1, 2, 10 in that order."""
+    """A sort key that orders numbers by value: 1, 2, 10."""
     parts = [*_DIGITS.split(name), "-1"]
     return [(word, int(number)) for word, number in zip(parts[::2], parts[1::2], strict=True)]
 

@@ -29,7 +29,7 @@ _CHECK_PATH = "check the path and its permissions"
 
 
 def write_file(content: Data, target: Path) -> None:
-    """A stream is written to as it is; see `replacing_file` for all else."""
+    """Write to a stream directly, or else replace the file as `replacing_file` does."""
     if is_stream(target):
         with _explained(target):
             _send(content, target)
@@ -50,10 +50,11 @@ def write_files(files: Mapping[Path, Data], unfollowed: Collection[Path] = ()) -
 
 @contextmanager
 def replacing_file(target: Path, *, follow: bool = True) -> Iterator[Path]:
-    """Gives a path to write. If the block ends well and has made that file, it becomes `target`.
+    """Replace a file atomically, by yielding the path of a draft to write.
 
-    A link is followed, and the old file's mode and owner are kept. A file that may be written but
-    not renamed over, such as one mounted into a container, is overwritten with the finished draft.
+    If the block ends well and has made that file, it becomes `target`. A link is followed, and
+    the old file's mode and owner are kept. A file that may be written but not renamed over,
+    such as one mounted into a container, is overwritten with the finished draft.
     """
     real = Path(os.path.realpath(target)) if follow else target
     with _explained(target), ExitStack() as stack:
@@ -73,10 +74,11 @@ def replacing_file(target: Path, *, follow: bool = True) -> Iterator[Path]:
 def replacing_folder(
     target: Path, keep: Collection[str] = (), check: Callable[[], object] = lambda: None
 ) -> Iterator[Path]:
-    """Gives an empty folder with the name of `target`. If the block ends well, it takes its place.
+    """Replace a folder, by yielding an empty one of the same name to fill.
 
-    The entries of `target` that are named in `keep` stay. `check` is called under the lock, just
-    before the swap, and may raise to stop it.
+    If the block ends well, it takes the place of `target`. The entries of `target` that are
+    named in `keep` stay. `check` is called under the lock, just before the swap, and may raise
+    to stop it.
     """
     real = Path(os.path.realpath(target))
     fixed = real.exists() and (os.path.ismount(real) or not os.access(real.parent, os.W_OK))
@@ -96,8 +98,11 @@ def replacing_folder(
 
 @contextmanager
 def adding(folder: Path) -> Iterator[Path]:
-    """Gives an empty folder. If the block ends well, all that it holds moves to the same paths
-    under `folder`, except where a file is there already."""
+    """Add files to a folder, by yielding an empty one to fill.
+
+    If the block ends well, all that it holds moves to the same paths under `folder`, except
+    where a file is there already.
+    """
     with _explained(folder), _scratch(folder) as scratch:
         (staged := scratch / "new").mkdir()
         yield staged
@@ -111,9 +116,10 @@ def adding(folder: Path) -> Iterator[Path]:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Waits for every other process or thread that has locked this folder. It is not reentrant.
+    """Lock a folder, waiting for any other process or thread that holds its lock.
 
-    The lock is on the folder itself, so it leaves no file, and it ends with its process.
+    It is not reentrant. The lock is on the folder itself, so it leaves no file, and it ends
+    with its process.
     """
     with _explained(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -286,7 +292,7 @@ def _send(content: Data, target: Path) -> None:
 
 
 def _copy_permissions(old: Path, new: Path) -> None:
-    """As far as this user and this file system allow, and if there is an old one."""
+    """Copy the owner and mode of `old`, if it exists, as far as this user and file system allow."""
     with suppress(OSError):
         facts = old.stat()
         for owner, group in ((-1, facts.st_gid), (facts.st_uid, -1)):

@@ -1,1 +1,4 @@
-"""Files <-> Problem. Nothing outside this package knows where a problem came from."""
+"""Reading and writing the files of problems.
+
+Nothing outside this package knows where a problem came from.
+"""

@@ -27,7 +27,10 @@ _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Value
 
 
 def holds_package(archive: Path) -> bool:
-    """A damaged archive may, so it counts, and is reported when it is read."""
+    """Whether the archive holds a package.
+
+    A damaged one counts, so that reading it reports the damage.
+    """
     try:
         with zipfile.ZipFile(archive) as source:
             names = source.namelist()
@@ -37,7 +40,7 @@ def holds_package(archive: Path) -> bool:
 
 
 def unpack(archive: Path, cache_folder: Path) -> Path:
-    """The folder with the archive's content, or with that of its only folder."""
+    """Unpack the archive and return its folder, or the only folder inside it."""
     store = cache_folder / LAYOUT / "packages"
     try:
         home = store / digest(archive)[:32]

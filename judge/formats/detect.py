@@ -1,4 +1,7 @@
-"""Problems in other tools' formats. A reader is imported only when its format turns up."""
+"""Detecting and reading problems in other tools' formats.
+
+A reader is imported only when its format turns up.
+"""
 
 import os
 from collections import Counter
@@ -35,14 +38,15 @@ class PartlyInvalid(InvalidInput):
 
 
 def is_package(path: Path) -> bool:
-    """Whether the folder is an ICPC or Polygon package. A native problem is neither."""
+    """Whether the folder is an ICPC or Polygon package. The judge's YAML format is neither."""
     return _is_polygon(path) or _is_icpc(path)
 
 
 def read_detected(
     path: Path, languages: Mapping[str, Language], limits: Limits, cache_folder: Path
 ) -> list[Problem] | None:
-    """A package, an archive, a contest of either, or a folder of cases; None for anything else.
+    """Read a package, an archive, a contest of either, or a folder of cases; None for
+    anything else.
 
     `limits` are for a folder of cases, which states none.
     """
@@ -140,7 +144,10 @@ def _read_contest(
     limits: Limits,
     cache_folder: Path,
 ) -> list[Problem]:
-    """Raises PartlyInvalid. A package that has no test data yet is only named in a warning."""
+    """Read each problem of a contest, and raise PartlyInvalid if only some can be read.
+
+    A package that has no test data yet is only named in a warning.
+    """
     found: list[tuple[Path, Problem]] = []
     unfinished = []
     errors: dict[str, JudgeError] = {}

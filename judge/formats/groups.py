@@ -10,7 +10,10 @@ from judge.model.score_tree import CaseScore, ScoreGroup
 
 
 def with_score_tree(problem: Problem, root: ScoreGroup, shown: Sequence[ScoreGroup]) -> Problem:
-    """The problem scored by `root`. `shown` are groups of it that hold every case between them."""
+    """Return the problem with `root` as its score tree.
+
+    `shown` are groups of it that hold every case between them.
+    """
     positions = {case.name: index for index, case in enumerate(problem.cases)}
     holders: dict[str, list[str]] = {name: [] for name in positions}
     for node in shown:
@@ -47,6 +50,9 @@ def _takes_the_least(node: ScoreGroup) -> bool:
 
 
 def _stops_in_order(node: ScoreGroup, positions: Mapping[str, int]) -> bool:
-    """A linked case runs where it first appears, which may be before its turn in this group."""
+    """Whether the group stops at its first failure, and its cases run in its own order.
+
+    A linked case runs where it first appears, which may be before its turn in this group.
+    """
     order = [positions[name] for name in node.cases()]
     return node.stop_on_reject and (len(node.parts) == 1 or order == sorted(order))

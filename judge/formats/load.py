@@ -1,4 +1,4 @@
-"""A PROBLEM argument -> problems, in whatever format they are."""
+"""Loading the problems that a PROBLEM argument names, in any format."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,9 +16,11 @@ from judge.text import natural_key
 
 
 class Loaded(NamedTuple):
+    """The problems that were read, and the errors of those that were not."""
+
     problems: list[Problem]
     errors: dict[str, JudgeError]
-    """Of the problems in a workspace or a contest that cannot be read, by name."""
+    """The error of each problem in a workspace or a contest that cannot be read, by name."""
 
 
 def is_lone_problem(folder: Path) -> bool:
@@ -28,7 +30,10 @@ def is_lone_problem(folder: Path) -> bool:
 
 
 def load_all(arguments: Sequence[str], workspace: Workspace) -> Loaded:
-    """Each problem once; with no arguments, all of the workspace. Raises if none can be read."""
+    """Load each named problem once, or the whole workspace if there are no arguments.
+
+    Raises if none can be read.
+    """
     problems: list[Problem] = []
     errors: dict[str, JudgeError] = {}
     for argument in list[str | None](arguments) or [None]:
@@ -95,9 +100,9 @@ def _whole(workspace: Workspace) -> list[Problem]:
 
 
 def _read_folder(folder: Path, workspace: Workspace) -> list[Problem]:
-    """One under `problems/`, which is native unless it is plainly something else."""
-    foreign = is_package(folder) or not is_yaml_problem(folder)
-    if not (problems := foreign and _read_detected(folder, workspace)):
+    """Read a folder under `problems/`, in the YAML format unless it is plainly in another."""
+    other_format = is_package(folder) or not is_yaml_problem(folder)
+    if not (problems := other_format and _read_detected(folder, workspace)):
         return [read_yaml_problem(folder, workspace.settings)]
     if (testcases := beside(folder, "testcases")).is_dir():
         warning = f"{Place(testcases)} is not judged: a package's cases belong in the package"

@@ -1,4 +1,4 @@
-"""The files of a package that somebody else made, read without being led out of it."""
+"""Reading the files of an untrusted package, with checks on links that lead out of it."""
 
 import os
 import re
@@ -29,7 +29,7 @@ def unsupported(feature: str, place: Place | None, fix: str = "") -> InvalidInpu
 
 
 class Package:
-    """A folder, and what was noticed while reading it."""
+    """A package's folder, with the warnings and outside files found while reading it."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -49,7 +49,7 @@ class Package:
             self._known.add(str(path))
 
     def pass_over(self, paths: Iterable[Path]) -> None:
-        """Notes files and folders to which the format gives another use than that of a case."""
+        """Record files and folders that the format uses for something other than cases."""
         self._known.update(map(str, paths))
 
     def warn_of_unread_cases(self, advice: str) -> None:
@@ -61,7 +61,7 @@ class Package:
         )
 
     def children(self, folder: Path) -> list[Path]:
-        """In byte order, without those that the ICPC format counts as absent."""
+        """The entries of a folder in byte order, without those that the ICPC format ignores."""
         if not os.path.isdir(folder):
             return []
         try:

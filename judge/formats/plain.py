@@ -23,7 +23,10 @@ _TOOL = re.compile(r"(gen|generate|generator|check|checker|judge|validator|inter
 
 
 def read_plain(folder: Path, languages: Mapping[str, Language], limits: Limits) -> Problem | None:
-    """The cases are in the folder, its `test` and its `tests`; its programs are solutions."""
+    """Read a folder of cases as a problem; None if it has no inputs.
+
+    The cases are in the folder, its `test` and its `tests`. Its programs are solutions.
+    """
     inputs = [path for name in PLAIN_CASE_FOLDERS for path in _files(folder / name, ".in")]
     if not inputs:
         return None
@@ -67,7 +70,7 @@ def _cases(package: Package, home: Path, prefix: str) -> Iterable[Case]:
 
 
 def _files(folder: Path, suffix: str = "") -> list[Path]:
-    """Those with this ending, in either letter case, without hidden files and backups."""
+    """The files with this ending, in either letter case, without hidden files and backups."""
     try:
         names = os.listdir(folder) if os.path.isdir(folder) else []
     except OSError as error:

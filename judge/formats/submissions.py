@@ -1,4 +1,4 @@
-"""Many submissions, from a folder of submitters or from JSON Lines, one at a time."""
+"""Reading submissions one at a time, from a folder of submitters or from JSON Lines."""
 
 import io
 import json
@@ -33,6 +33,8 @@ Entry = tuple[Place, Submission] | RejectedEntry | Submitter
 
 
 class SubmissionReader:
+    """Reads submissions, and matches each to a known problem and language."""
+
     def __init__(self, problem_ids: Collection[str], languages: Mapping[str, Language]) -> None:
         self._ids = frozenset(problem_ids)
         self._by_letters: dict[str, list[str]] = {}
@@ -43,7 +45,10 @@ class SubmissionReader:
         self._suggest = lru_cache(256)(lambda word: suggest(word, sorted(problem_ids)))
 
     def read(self, source: Path, ignored: Collection[Path] = ()) -> Iterator[Entry]:
-        """`ignored` are resolved paths of files that may lie in the folder and are no misfits."""
+        """Yield the submissions, submitters and rejected entries of `source`.
+
+        `ignored` are resolved paths of files that may lie in the folder without being rejected.
+        """
         try:
             if source == STANDARD_INPUT:
                 yield from self._lines(Path("<stdin>"), open(sys.stdin.fileno(), "rb"))  # noqa: SIM115
@@ -80,7 +85,11 @@ class SubmissionReader:
         return Submission(name, problem, program)
 
     def _problem(self, word: str) -> str:
-        """Letter case, spaces, `-` and `_` are forgiven, since `two-sum` must be `TwoSum.java`."""
+        """The id of the problem that `word` names.
+
+        Letter case, spaces, `-` and `_` are ignored, since a Java solution of `two-sum` is
+        `TwoSum.java`.
+        """
         if word in self._ids:
             return word
         if len(alike := self._by_letters.get(_letters(word), [])) == 1:

@@ -20,7 +20,10 @@ _ALIASES = {"g++": "cpp", "gcc": "c", "golang": "go", "node": "js", "node.js": "
 
 
 def language_of(filename: str, languages: Mapping[str, Language]) -> str | None:
-    """By extension. The last row wins, so that a user's row comes before a built-in one."""
+    """The language of a file, by its extension.
+
+    The last row wins, so that a user's row comes before a built-in one.
+    """
     suffix = PurePosixPath(filename).suffix
     rows = list(languages.values())[::-1]
     matches = (
@@ -30,7 +33,8 @@ def language_of(filename: str, languages: Mapping[str, Language]) -> str | None:
 
 
 def language_named(word: str, languages: Mapping[str, Language]) -> str | None:
-    """By name, title or extension, with or without a version: `cpp`, `GNU C++17` and `cc`."""
+    """The language with this name, title or extension, with or without a version: `cpp`,
+    `GNU C++17` and `cc`."""
     wanted = word.strip().lower()
     if re.match(r"(python|pypy|py)[\s(]*(cpython |pypy ?)?2", wanted):  # another language
         return wanted if wanted in languages else None
@@ -53,5 +57,5 @@ def standard_named(word: str, language: Language) -> str:
 
 
 def source_languages(languages: Mapping[str, Language]) -> list[str]:
-    """The names of those that a single file can be in."""
+    """The names of the languages that a single source file can be in."""
     return [name for name, row in languages.items() if row.extensions]

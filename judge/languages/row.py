@@ -1,3 +1,5 @@
+"""The description of one language: how its programs are built and run."""
+
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
@@ -35,15 +37,21 @@ class Language(Struct, frozen=True):
     source_name: str = ""
     """The entry file is built under this name, where the compiler is strict about names."""
     support_files: dict[str, str] = {}
-    """Put in a build, by name."""
+    """Files to add to a build, by name."""
     support_needed: str = ""
-    """A pattern for the sources that get them. The others may list their folder, and see none."""
+    """A pattern for the sources that get `support_files`.
+
+    Other programs do not, so they see no extra file if they list their folder.
+    """
     parser: str = ""
     """The class in `judge.languages.outline` that finds what a source imports."""
     standards: tuple[str, ...] = ()
     """The versions of the language that a submission may ask for."""
     drops_byte_order_mark: bool = False
-    """Its runtime may start the output with one that contest sites' runtimes do not."""
+    """Whether to drop a byte order mark from the start of the output.
+
+    This runtime may write one where contest sites' runtimes do not.
+    """
     headers: tuple[str, ...] = ()
     """Extensions of files that may be imported but are never programs."""
     hello: str = ""

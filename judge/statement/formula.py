@@ -53,7 +53,7 @@ def to_mathml(tex: str, *, display: bool) -> str:
 
 
 def to_text(tex: str) -> str:
-    """One line, such as `(a + 1)/b ≤ 10^5`."""
+    """The formula as one line of plain text, such as `(a + 1)/b ≤ 10^5`."""
     tree = _parse(tex)
     return " ".join((tex if tree is None else _text(tree)).split())
 
@@ -84,8 +84,8 @@ def bracketed(text: str) -> str:
 def _parse(tex: str, display: bool = False) -> Element | None:
     if len(tex) > MAX_CHARS or _DEFINITION.search(tex):  # a definition can expand without bound
         return None
-    marks = re.findall(r"\\.|[{}]", tex)
-    depths = [0, *accumulate((mark == "{") - (mark == "}") for mark in marks)]
+    braces = re.findall(r"\\.|[{}]", tex)
+    depths = [0, *accumulate((brace == "{") - (brace == "}") for brace in braces)]
     if depths[-1] or min(depths) < 0 or max(depths) > MAX_NESTING:
         return None
     try:
@@ -126,7 +126,10 @@ def _mathml(element: Element) -> str:
 
 
 def _text(element: Element, gap: str = " ") -> str:
-    """`gap` goes around operators. Indices and exponents have none."""
+    """A MathML element as plain text.
+
+    `gap` goes around operators. Indices and exponents have none.
+    """
     if element.tag in ("mspace", "mphantom"):
         return "; " if element.get("linebreak") else " "
     if element.tag in _SCRIPTS and len(element):
@@ -163,12 +166,12 @@ def _text(element: Element, gap: str = " ") -> str:
     return _row(list(element), parts, gap)
 
 
-def _script(mark: str, text: str) -> str:
+def _script(sign: str, text: str) -> str:
     if text and not text.strip("′″‴"):
         return text
-    if (mark, text) == ("^", "∘"):
+    if (sign, text) == ("^", "∘"):
         return "°"
-    return mark + (text if mark == "_" and text.isalnum() else bracketed(text))
+    return sign + (text if sign == "_" and text.isalnum() else bracketed(text))
 
 
 def _is_infix(text: str) -> bool:

@@ -1,4 +1,7 @@
-"""An HTML statement -> Markdown. Only its text, structure, pictures and formulas are kept."""
+"""Converting an HTML statement to Markdown.
+
+Only its text, structure, pictures and formulas are kept.
+"""
 
 import re
 from pathlib import Path

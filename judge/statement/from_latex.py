@@ -1,4 +1,4 @@
-"""The LaTeX that statements are written in -> Markdown. Unknown commands leave their text."""
+"""Converting a LaTeX statement to Markdown. Unknown commands leave their text."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from judge.statement.markdown import literal
 MAX_NESTING = 40
 MAX_EXPANDED_CHARS = 1 << 20
 
-_ITEM, _CELL = "\ufdd0", "\ufdd1"  # code points that Unicode keeps for such private marks
+_ITEM, _CELL = "\ufdd0", "\ufdd1"  # code points that Unicode keeps for internal use
 _BRACED = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}"
 _DEFINITION = re.compile(
     r"\\(?:(?:new|renew|provide)command\*?|def)\s*\{?\\([a-zA-Z]+)\}?(\[\d\])?(?:\[[^]\n]*\])?"

@@ -16,7 +16,7 @@ from judge.statement.markdown import parse, picture_label
 from judge.statement.reader import PICTURE_TYPES, Statement
 
 MAX_EMBEDDED_BYTES = 8 << 20
-"""For all the pictures of one statement."""
+"""The limit on the total size of one statement's embedded pictures."""
 
 _WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
@@ -31,7 +31,10 @@ def data_address(media_type: str, content: bytes) -> str:
 
 
 class _Renderer(RendererHTML):
-    """Each public method writes the tokens of its name."""
+    """Renders Markdown tokens as HTML.
+
+    Each public method writes the tokens of its name.
+    """
 
     def __init__(self, statement: Statement) -> None:
         super().__init__()
@@ -62,14 +65,14 @@ class _Renderer(RendererHTML):
         return f'<a href="{escape(address)}">' if _WEB_ADDRESS.match(address) else "<a>"
 
     def heading_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        """The page's own headings take the first three levels."""
+        """Write a heading at level 4 or below, since the page's own take the first three."""
         level = min(max(int(tokens[idx].tag[1]) + 2, 4), 6)
         return f"<{'/' if tokens[idx].nesting < 0 else ''}h{level}>"
 
     heading_close = heading_open
 
     def th_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        """Alignment comes as a `style`, which the page's policy would refuse."""
+        """Write a cell's alignment as a class, since the page's policy refuses a `style`."""
         side = str(tokens[idx].attrs.get("style", "")).removeprefix("text-align:")
         return f'<{tokens[idx].tag} class="{side or "left"}">'
 

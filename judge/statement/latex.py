@@ -58,7 +58,10 @@ _STANDS_ALONE = re.compile(r"\s*\\begin\{(align|gather)\*?\}")
 
 
 def render(statement: Statement, name_picture: Callable[[Path], str | None]) -> str:
-    """`name_picture` gives the name that the compiler will find a picture under, if it will."""
+    """Render a statement as LaTeX.
+
+    `name_picture` gives the name that the compiler will find a picture under, if it will.
+    """
 
     def include(image: Token) -> str:
         path = statement.picture(str(image.attrs["src"]))

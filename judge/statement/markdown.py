@@ -16,7 +16,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from judge.text import without_controls
 
-# No body may hold its own opening mark, so marks that are never closed cost linear time.
+# No formula may hold its own opening delimiter, so unclosed ones cost only linear time.
 _FORMULA = (
     r"\${6}(?P<codeforces_display>(?:\\.|[^$\\])++)\${6}"
     r"|\${3}(?P<codeforces>(?:\\.|[^$\\])++)\${3}"
@@ -29,13 +29,13 @@ _FORMULA = (
 _DISPLAYED = ("codeforces_display", "dollars", "brackets")
 _FORMULA_HERE = re.compile(_FORMULA, re.DOTALL)
 # Code spans and escapes match too, so that they hide what they hold.
-_NEXT_MARK = re.compile(
+_NEXT_DELIMITED = re.compile(
     _FORMULA + r"|(?P<ticks>`{1,8}+)(?:.{1,1000}?(?<!`)(?P=ticks)(?!`))?|\\.", re.DOTALL
 )
 _COMMAND = re.compile(r"\\[a-zA-Z]")
 _RULE_OF_TABLE = re.compile(r"(?=.*\|)(?=.*-)[\s>]*+[-:|][-:|\s]*+")
 _BAR = re.compile(r"\\?\|")
-# Footnotes become a numbered list at the end, which every writer knows: the type and the tag.
+# Footnotes become a numbered list, which every renderer handles. Each maps to a type and a tag.
 _FOOTNOTES = {
     "footnote_block_open": ("ordered_list_open", "ol"),
     "footnote_block_close": ("ordered_list_close", "ol"),
@@ -109,7 +109,7 @@ def edit_formulas(
     """Apply one function to each formula of a paragraph, and another to what lies between."""
     parts = []
     done = position = 0
-    while found := _NEXT_MARK.search(text, position):
+    while found := _NEXT_DELIMITED.search(text, position):
         position = found.end()
         if found.lastgroup in (None, "ticks"):
             continue

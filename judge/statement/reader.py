@@ -27,6 +27,8 @@ MARKDOWN_TITLE = re.compile(r"\A\s*# +(.*)\n*")
 
 
 class Statement(NamedTuple):
+    """A statement as Markdown, with the folders that its pictures come from."""
+
     markdown: str
     folder: Path
     """Where the addresses of pictures start."""
@@ -88,7 +90,7 @@ def read_title(path: Path | None) -> str:
         return ""
     try:
         text = read_source(path)
-    except InvalidInput:  # judging needs no statement, and what shows it names the fault
+    except InvalidInput:  # judging needs no statement; the error appears when it is shown
         return ""
     if path.suffix == ".md":
         found = MARKDOWN_TITLE.match(text)

@@ -1,1 +1,1 @@
-"""A judged problem -> the files of an ICPC problem package."""
+"""Exporting a judged problem as an ICPC problem package."""

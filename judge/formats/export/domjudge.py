@@ -9,8 +9,11 @@ from collections.abc import Iterator
 def losses(
     *, legacy: bool, types: list[str], validator: bool, flags: list[str], partial: bool
 ) -> Iterator[str]:
-    """`types` are the problem's in the words of 2025-09. With `validator` the package has its own
-    output validator, and otherwise `flags` are those of the default one."""
+    """Yield a note for each part of the export that DOMjudge would lose or refuse.
+
+    `types` are the problem's in the words of 2025-09. With `validator` the package has its own
+    output validator, and otherwise `flags` are those of the default one.
+    """
     if not legacy and len(types) > 1:
         yield f"DOMjudge 9.0 cannot import a problem of several types ({', '.join(types)})"
     if not legacy and validator:

@@ -19,8 +19,10 @@ MARK = "# Written by judge export.\n"
 
 
 class Link(NamedTuple):
+    """A symbolic link within an exported package."""
+
     target: str
-    """Relative to the package."""
+    """The path that it leads to, relative to the package."""
 
 
 Files = dict[str, Data | Link]
@@ -39,7 +41,10 @@ def safe_name(name: str, taken: Collection[str] = ()) -> str:
 
 
 def check_destination(folder: Path, problem: Problem, *, replace: bool) -> None:
-    """Only an earlier export is ever replaced."""
+    """Refuse a folder that the export may not be written to.
+
+    Only an earlier export is ever replaced.
+    """
     if found := input_within(folder, problem):
         cause = "the problem itself is here"
         if found != problem.folder:
@@ -59,7 +64,10 @@ def check_destination(folder: Path, problem: Problem, *, replace: bool) -> None:
 
 @contextmanager
 def staged_package(files: Files, folder: Path) -> Iterator[Path]:
-    """Gives the written package in a hidden place. It replaces `folder` if the block ends well."""
+    """Write the package to a hidden folder, and yield that folder.
+
+    It replaces `folder` if the block ends well.
+    """
     with writing.replacing_folder(folder, (".git",), lambda: _holds_export(folder)) as staged:
         for name, content in files.items():
             _write(content, staged, name)
@@ -67,7 +75,10 @@ def staged_package(files: Files, folder: Path) -> Iterator[Path]:
 
 
 def _holds_export(folder: Path) -> bool:
-    """Raises if anything else is there."""
+    """Whether the folder holds an earlier export.
+
+    Raises if anything else is there.
+    """
     if not os.path.lexists(folder) or (folder.is_dir() and not writing.entries(folder)):
         return False
     settings = folder / "problem.yaml"

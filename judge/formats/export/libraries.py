@@ -61,7 +61,10 @@ def self_contained(problem: Problem, languages: Mapping[str, Language]) -> Probl
 
 
 def _built_in(program: Program) -> Language:
-    """The row by which another judge would build the program. It is empty if we know none."""
+    """The built-in language with which another judge would build the program.
+
+    It is empty if we know none.
+    """
     name = program.language if program.language in LANGUAGES else None
     name = name or language_of(program.sources[0], LANGUAGES)
     return LANGUAGES[name] if name else Language("", (), ())
@@ -74,7 +77,7 @@ def _include_folders(row: Language) -> Iterator[Path]:
 
 
 def _changes(program: Program, row: Language) -> Iterator[str]:
-    """How the row builds or runs the program otherwise than another judge would."""
+    """Yield each way in which `row` builds or runs the program differently from another judge."""
     usual = _built_in(program)
     if row == usual:
         return
@@ -88,7 +91,7 @@ def _changes(program: Program, row: Language) -> Iterator[str]:
         for at, word in enumerate(command):
             if word in known or re.fullmatch(r"(?:-o|\./)?\{\w+\}", word):
                 continue
-            if not usual.name:  # only a file of the user's stands out in an unknown language
+            if not usual.name:  # unknown language: only a user's file is a change
                 fine = not at or not (os.path.isabs(word) or word.endswith(row.extensions))
             elif not at:
                 name = os.path.basename(word)
@@ -105,7 +108,10 @@ def _changes(program: Program, row: Language) -> Iterator[str]:
 
 
 def _with_headers(program: Program, _: Language, folders: Sequence[Path]) -> dict[str, Data]:
-    """Each library header is then included by a relative path, which needs no compiler flag."""
+    """The program's files, plus the library headers that it includes.
+
+    Each library header is then included by a relative path, which needs no compiler flag.
+    """
     files, unread = dict(program.files), list(program.files)
     brought: set[str] = set()
 
@@ -133,7 +139,7 @@ def _with_headers(program: Program, _: Language, folders: Sequence[Path]) -> dic
 
 
 def _with_modules(program: Program, row: Language, folders: Sequence[Path]) -> dict[str, Data]:
-    """With each module or package of a library folder that the program imports."""
+    """The program's files, plus each library module or package that it imports."""
     if not (row.library_flag or row.library_variable):
         return program.files
     suffixes = {*row.extensions, *(LANGUAGES["python"].extensions * (row.name == "pypy"))}

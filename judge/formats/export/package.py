@@ -24,11 +24,13 @@ _USUAL_MULTIPLIER = 5
 
 
 class ExportedPackage(NamedTuple):
+    """The files of an export, where its solutions and groups went, and notes for the user."""
+
     files: Files
     solutions: dict[str, str]
-    """Each one's path under submissions/, by its name in the problem."""
+    """Each solution's path under submissions/, by its name in the problem."""
     groups: dict[str, str]
-    """Each one's folder under data/secret/, by its name in the problem."""
+    """Each group's folder under data/secret/, by its name in the problem."""
     notes: list[str]
 
 
@@ -51,7 +53,9 @@ def check_exportable(problem: Problem, *, legacy: bool) -> None:
 def build_package(
     result: ProblemResult, left_out: Mapping[str, str], *, legacy: bool
 ) -> ExportedPackage:
-    """`result` holds every case, with its answer, and every solution.
+    """Build the files of a package from a judged problem.
+
+    `result` holds every case, with its answer, and every solution.
 
     `left_out` names solutions that are not to be written, each with the reason.
     """
@@ -136,7 +140,10 @@ def build_package(
 
 
 def _spacing_notes(problem: Problem) -> list[str]:
-    """Inputs are shipped as they were judged: a space may be part of a string."""
+    """A note on the inputs that have irregular spacing, if there are any.
+
+    Inputs are shipped as they were judged: a space may be part of a string.
+    """
     loose = [case.name for case in problem.cases if not is_exactly_spaced(data.read(case.data))]
     if not loose:
         return []
@@ -148,14 +155,14 @@ def _spacing_notes(problem: Problem) -> list[str]:
 
 
 def _output_limit_bytes(problem: Problem) -> int:
-    """Raised to fit the largest answer, as it is when the problem is judged."""
+    """The output limit, raised to fit the largest answer as it is when the problem is judged."""
     largest = max(data.size(case.answer or b"") for case in problem.cases)
     limit = problem.limits.output_bytes
     return 2 * largest if largest * 1.5 > limit else limit
 
 
 def _multiplier(result: ProblemResult) -> float:
-    """The usual one, unless that would derive a limit above the problem's."""
+    """The usual time multiplier, lowered if it would derive a limit above the problem's."""
     times = [grade.slowest_s for grade in result.grades if grade.verdict is Verdict.AC]
     room = result.problem.limits.time_s / max([*times, 0.001])
     return min(_USUAL_MULTIPLIER, max(math.floor(room * 10) / 10, 1))

@@ -20,7 +20,7 @@ from judge.model.program import Program
 from judge.rules import comparison, protocols
 from judge.spec.validator import is_exactly_spaced, validator_source
 
-# With the commands that the format promises to build scripts, and the other compilers by name.
+# These use the compilers that the format guarantees to build scripts, and others by their names.
 _BUILD = {
     "c": "cc -O2 -std=gnu17 -DONLINE_JUDGE -I. -o program {sources} -lm -pthread",
     "cpp": "c++ -O2 -std=gnu++20 -DONLINE_JUDGE -I. -o program {sources} -pthread",
@@ -45,7 +45,10 @@ _ACCEPT_ALL = b'"""The problem has no input spec, so any input is valid."""\nrai
 
 
 def program_files(program: Program, path: str, *, legacy: bool, as_folder: bool = False) -> Files:
-    """`path` is that of the file, or of the folder for a program of several files."""
+    """The files of a program, by their paths in the package.
+
+    `path` is that of the file, or of the folder for a program of several files.
+    """
     entry = program.sources[0]
     python = program.language in ("python", "pypy")
     if len(program.files) == 1 and not as_folder:
@@ -60,7 +63,10 @@ def program_files(program: Program, path: str, *, legacy: bool, as_folder: bool 
 
 
 def gives_partial_scores(judging: Judging) -> bool:
-    """Going by the source, since none of the jury's solutions need have earned one."""
+    """Whether a checker or an interactor can give partial scores.
+
+    Its source is searched, because the reference solutions may never receive one.
+    """
     return any(
         _PARTIAL.search(read(each.program.files[source]))
         for each in judging.output_programs
@@ -130,7 +136,10 @@ def input_validators(problem: Problem, *, legacy: bool) -> Files:
 
 
 def _stands_alone(jury: JuryProgram) -> bool:
-    """DOMjudge drops a validator's subfolders, and starts any one of its Python files."""
+    """Whether a validator can be exported without an adapter.
+
+    DOMjudge drops a validator's subfolders, and starts any one of its Python files.
+    """
     program = jury.program
     flat = not any("/" in name for name in program.files)
     alone = program.language == "script" or not _opens_own_files(program)
@@ -138,13 +147,13 @@ def _stands_alone(jury: JuryProgram) -> bool:
 
 
 def _opens_own_files(program: Program) -> bool:
-    """Whether it must start in its own folder, which not every judge sees to."""
+    """Whether the program must start in its own folder, which not every judge ensures."""
     language = LANGUAGES.get(program.language)
     return bool(language and adapting.working_files(program, language))
 
 
 def _named_for_javac(program: Program) -> Program:
-    """With a Java entry point under the name of its public class."""
+    """The program, with a Java entry file renamed after its public class."""
     return adapting.adapted(program, LANGUAGES["java"]) if program.language == "java" else program
 
 

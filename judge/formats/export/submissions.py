@@ -32,7 +32,7 @@ def submission_files(
     expectations: dict[str, object] = {}
     paths: dict[str, str] = {}
     taken = paths.values()
-    # The legacy format goes by the first failure that counts, in its own order of cases.
+    # The legacy format takes the first failure that counts, in its own order of cases.
     order = [case for subtask in secret for case in subtask.cases]
     order = order if scored else [case for case in result.problem.cases if case.sample] + order
     for grade in result.grades:
@@ -46,7 +46,7 @@ def submission_files(
             continue
         name = PurePosixPath(program.sources[0]).name.replace(".pypy", ".py")
         lone = len(program.files) == 1
-        # Java ties a file's name to its class, so a clash is settled by a folder around it.
+        # Java ties a file's name to its class, so a clash is avoided by a folder around it.
         as_folder = not lone or f"{folder}/{name}" in taken or name != safe_name(name)
         if as_folder and program.language != "java" and lone:
             name, as_folder = safe_name(name, {t.partition("/")[2] for t in taken}), False

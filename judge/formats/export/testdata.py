@@ -10,8 +10,10 @@ from judge.model.score_tree import CaseScore, ScoreGroup
 
 
 class Subtask(NamedTuple):
+    """A folder of exported cases, and the points that it is worth."""
+
     folder: str
-    """Under data/."""
+    """Its path under data/."""
     points: float
     cases: list[Case]
     group: str | None = None
@@ -19,7 +21,10 @@ class Subtask(NamedTuple):
 
 
 def subtasks(problem: Problem, *, scored: bool) -> list[Subtask]:
-    """The secret data. A sample that counts towards a group is in that group too."""
+    """Split the secret data into folders.
+
+    A sample that counts towards a group is in that group too.
+    """
     if not scored:
         secret = [case for case in problem.cases if not case.sample] or list(problem.cases)
         return [Subtask("secret", 0, secret)]
@@ -48,7 +53,10 @@ def subtasks(problem: Problem, *, scored: bool) -> list[Subtask]:
 
 
 def _can_be_written(node: ScoreGroup) -> bool:
-    """An export adds its groups up, and each is worth its weakest case."""
+    """Whether an export can express the group's scoring.
+
+    An export adds its groups up, and each group scores as its weakest case does.
+    """
     scores = [part for part in node.parts if isinstance(part, CaseScore)]
     if node.grader or any(
         s.accepted is None or s.rejected or s.from_checker == "percent" for s in scores
@@ -60,7 +68,10 @@ def _can_be_written(node: ScoreGroup) -> bool:
 
 
 def case_files(problem: Problem, secret: list[Subtask]) -> Files:
-    """Content that has been written once is linked to, as problemtools asks."""
+    """The input and answer files of every case.
+
+    Content that has been written once is linked to, as problemtools asks.
+    """
     width = len(str(len(problem.cases)))
     stems = {
         case.name: f"{number:0{width}}-{safe_name(case.name).replace('.', '_')}"
@@ -80,7 +91,10 @@ def case_files(problem: Problem, secret: list[Subtask]) -> Files:
 
 
 def legacy_scoring(secret: list[Subtask], *, samples: bool, partial: bool) -> Files:
-    """With `partial`, the output validator is told what a case is worth, and scores it."""
+    """The testdata.yaml files that state the scoring in the legacy format.
+
+    With `partial`, the output validator is told what a case is worth, and scores it.
+    """
     whole = {"on_reject": "continue", "range": f"0 {_plain(sum(s.points for s in secret))}"}
     settings: dict[str, dict[str, object]] = {
         "": {**whole, "grader_flags": "ignore_sample"},

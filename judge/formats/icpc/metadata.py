@@ -30,10 +30,12 @@ _SMALL_FILE_BYTES = MIB
 
 
 class Metadata(NamedTuple):
+    """The settings of a package's problem.yaml."""
+
     title: str
     legacy: bool
     final: bool
-    """It says 2025-09, so its expectations hold case by case."""
+    """Whether the version is 2025-09, in which expectations hold case by case."""
     features: frozenset[str]
     """The words of `type` and `validation`."""
     validator_flags: tuple[str, ...]
@@ -52,7 +54,10 @@ class Metadata(NamedTuple):
 def settings(
     package: Package, path: Path, node: Node | None, what: str, known: list[str]
 ) -> Entries:
-    """Without blank values. An unknown key is a warning: real packages are full of them."""
+    """The known keys of a mapping, without those whose value is blank.
+
+    An unknown key is a warning: real packages are full of them.
+    """
     entries = Entries()
     for key, value in values.mapping(node, what).items():
         if key not in known:
@@ -65,7 +70,7 @@ def settings(
 
 
 def words(node: Node | None, what: str) -> tuple[str, ...]:
-    """A list, or a string that is split at spaces. Each word knows its place."""
+    """The words of a list, or of a string that is split at spaces. Each word knows its place."""
     if isinstance(node, Scalar) and node.place and not values.is_blank(node):
         found: list[str] = [Text.at(word, node.place) for word in node.split()]
     else:

@@ -63,11 +63,13 @@ _JVM = ("java", "kotlin")
 
 
 class IcpcPrograms:
+    """Reads the programs of an ICPC package."""
+
     def __init__(self, package: Package, metadata: Metadata, languages: Mapping[str, Language]):
         self._package, self._metadata, self._languages = package, metadata, languages
 
     def tool(self, path: Path) -> Program | None:
-        """A validator or a grader, which may bring its own `build` and `run`."""
+        """Read a validator or a grader, which may bring its own `build` and `run`."""
         scripts = [name for name in _SCRIPTS if os.path.isfile(path / name)]
         if scripts:
             return Program(path.name, "script", self._files(path), tuple(scripts), origin=path)
@@ -88,7 +90,10 @@ class IcpcPrograms:
     def program(
         self, path: Path, code: str | None = None, entry: str | None = None
     ) -> Program | None:
-        """None if no file is in a known language. `code` and `entry` override what is found."""
+        """Read a file or a folder as a program; None if no file is in a known language.
+
+        `code` and `entry` override what is found.
+        """
         files = self._files(path)
         found = {name: self._language_of(name, content) for name, content in files.items()}
         language = _ROW_OF_CODE.get(code, str(code)) if code else _commonest(found.values())

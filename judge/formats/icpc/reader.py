@@ -112,7 +112,10 @@ def _cases(data: DataFolder, validators: Validators) -> tuple[dict[str, Case], d
 
 
 def _statement(package: Package) -> Path | None:
-    """Markdown or LaTeX if there is any, in English if there is one. DOMjudge's lies at the top."""
+    """Find the statement, preferring Markdown or LaTeX, and then English.
+
+    DOMjudge keeps it in the package's top folder.
+    """
     found = [
         path
         for folder in ("statement", "problem_statement", ".")

@@ -15,7 +15,7 @@ from judge.model.program import Program
 from judge.model.score_tree import CaseScore, CheckerScore, Combine, Grader, ScoreGroup, VerdictMode
 from judge.text import clip
 
-_FULL_MARKS = 100.0
+_FULL_SCORE = 100.0
 _GRADER_FLAGS = (
     *get_args(Combine),
     *get_args(VerdictMode),
@@ -26,8 +26,11 @@ _GRADER_FLAGS = (
 
 
 class Scoring:
-    """`root` is the score tree, `shown` are the nodes that reports list, and `names` maps the path
-    of a folder under data/ to its node's name."""
+    """The score tree of an ICPC package.
+
+    `root` is the score tree, `shown` are the nodes that reports list, and `names` maps the path
+    of a folder under data/ to its node's name.
+    """
 
     def __init__(
         self,
@@ -70,7 +73,10 @@ class Scoring:
         return shown
 
     def _graded(self, folder: DataFolder) -> ScoreGroup:
-        """The legacy rules. A pass-fail problem gets full marks if they end in AC."""
+        """Build a score group by the legacy rules.
+
+        A pass-fail problem gets the full score if they give AC.
+        """
         given = folder.settings
         flags = words(given.get("grader_flags"), "grader_flags")
         grader = None
@@ -106,7 +112,7 @@ class Scoring:
     def _graded_case(self, case: DataCase) -> CaseScore:
         name, given = self._case_names[case.name], case.settings
         if not self.scored:
-            return CaseScore(name, _FULL_MARKS, from_checker="forbidden")
+            return CaseScore(name, _FULL_SCORE, from_checker="forbidden")
         worth, rejected = (
             values.number(given[key], key) if key in given else default
             for key, default in (("accept_score", 1.0), ("reject_score", 0.0))
@@ -128,7 +134,8 @@ class Scoring:
         return self._grader
 
     def _aggregated(self, data: DataFolder) -> ScoreGroup:
-        """The rules of 2025-09: samples never score, and `secret` has cases or groups."""
+        """Build the score tree by the rules of 2025-09: samples never score, and `secret`
+        has cases or groups."""
         parts = []
         for top in data.parts:
             assert isinstance(top, DataFolder)
@@ -148,7 +155,7 @@ class Scoring:
         top = folder.name == "secret"
         modes = ("sum", "min", "pass-fail") if top else ("pass-fail", "sum", "min")
         mode = _choice(given, "score_aggregation", modes)
-        most = _FULL_MARKS if top else math.inf
+        most = _FULL_SCORE if top else math.inf
         if "max_score" in given:
             stated = given["max_score"]
             most = math.inf if stated == "unbounded" else values.number(stated, "max_score", 0)
@@ -195,13 +202,19 @@ class Scoring:
 
 
 def _groups(folder: DataFolder, by_graders: bool) -> list[DataFolder]:
-    """In 2025-09 a folder is a group only if it has settings."""
+    """The subfolders that are groups.
+
+    In 2025-09 a folder is a group only if it has settings.
+    """
     folders = [part for part in folder.parts if isinstance(part, DataFolder)]
     return [each for each in folders if by_graders or each.own is not None]
 
 
 def _choice(given: Mapping[str, Node], key: str, choices: tuple[str, ...]) -> str:
-    """The first choice is the default."""
+    """The value of a setting that has fixed choices.
+
+    The first choice is the default.
+    """
     return values.choice(given[key], key, choices) if key in given else choices[0]
 
 

@@ -1,4 +1,5 @@
-"""The jury's submissions, with what their folders, submissions.yaml and comments expect."""
+"""A package's example submissions, with what their folders, submissions.yaml and comments
+expect."""
 
 import math
 import os
@@ -29,6 +30,8 @@ _UNANNOTATED = ("accepted", "wrong_answer", "time_limit_exceeded", "run_time_err
 
 
 class Submissions:
+    """Reads the submissions of an ICPC package, each with its expectation."""
+
     def __init__(
         self,
         package: Package,

@@ -25,6 +25,8 @@ _NOT_JUDGED = ("invalid_", "valid_", "bad", "fuzz", "testing_tool_test")
 
 
 class DataCase(NamedTuple):
+    """A test case under data/, with its files and inherited settings."""
+
     name: str
     """Its path under data/, without the ending."""
     place: Place
@@ -35,14 +37,16 @@ class DataCase(NamedTuple):
 
 
 class DataFolder(NamedTuple):
+    """A folder under data/, with its settings, cases and subfolders."""
+
     name: str
     """Its path under data/; empty for data/ itself."""
     place: Place
     own: Entries | None
-    """None if it has no file of settings."""
+    """The settings in its own file; None if it has no such file."""
     settings: dict[str, Node]
     parts: "list[DataFolder | DataCase]"
-    """In judging order. A folder that holds no case is left out."""
+    """Its cases and subfolders, in judging order. A folder that holds no case is left out."""
 
     def folders(self) -> "Iterator[DataFolder]":
         yield self

@@ -21,6 +21,8 @@ _DESCRIPTIONS = {".ctd": "Checktestdata", ".viva": "VIVA"}
 
 
 class Validators:
+    """The input and output validators of an ICPC package."""
+
     def __init__(
         self,
         package: Package,
@@ -34,7 +36,7 @@ class Validators:
         self._outputs = self._output_validators()
 
     def judging(self, settings: Mapping[str, Node]) -> Judging:
-        """For a case with these settings."""
+        """How a case with these settings is validated and checked."""
         limits = self._metadata.validator_limits
         own_args = words(settings.get("args"), "args")
         validators = tuple(
@@ -130,7 +132,7 @@ def _plain(arguments: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _arguments(settings: Mapping[str, Node], kind: str, program: Program | None) -> tuple[str, ...]:
-    """Those for one validator, given for all of them or by name."""
+    """The arguments of one validator, which the settings give for all validators or by name."""
     key = f"{kind}_validator_args"
     key = key if key in settings else f"{kind}_validator_flags"
     node = settings.get(key)

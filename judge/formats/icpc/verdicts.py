@@ -1,4 +1,4 @@
-"""The format's four verdicts in ours, and what its folders of submissions expect."""
+"""How the format's four verdicts map to ours, and what its folders of submissions expect."""
 
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ MEANINGS = {
 
 
 class Demand(NamedTuple):
+    """The verdicts that a folder of submissions permits, and those of which it requires one."""
+
     permitted: tuple[str, ...] = tuple(MEANINGS)
     required: tuple[str, ...] = ()
 
@@ -39,6 +41,6 @@ def meaning(words: tuple[str, ...]) -> frozenset[Verdict]:
 
 
 def wording(verdicts: frozenset[Verdict]) -> str:
-    """Without those that only come with another."""
+    """The verdicts as text, leaving out MLE and OLE where RE or WA implies them."""
     implied = {Verdict.MLE, Verdict.OLE} if verdicts & {Verdict.RE, Verdict.WA} else set()
     return either(verdicts - implied)

@@ -1,4 +1,4 @@
-"""problem.xml as elements that know their lines, and typed values out of them."""
+"""Parsing problem.xml, and reading typed values from its elements."""
 
 import math
 from pathlib import Path
@@ -15,6 +15,8 @@ MAX_DEPTH = 64
 
 
 class Descriptor:
+    """A parsed problem.xml that knows the line of each element."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lines: dict[Element, int] = {}
@@ -37,7 +39,8 @@ class Descriptor:
         return value
 
     def number(self, element: Element, attribute: str | None, low: float, high: float) -> float:
-        """The attribute, which is 0 if it is absent, or else the element's text."""
+        """The number in an attribute (0 if it is absent), or with no `attribute`, in the
+        element's text."""
         text = (element.get(attribute, "0") if attribute else element.text) or ""
         try:
             value = float(text)

@@ -16,7 +16,7 @@ from judge.formats.programs.read import read_program
 from judge.languages import Language, language_of, standard_named
 from judge.model.program import Data, Program
 
-# By the start of a source's type: cpp.g++17, java11, python.pypy3-64.
+# The language for each prefix of a source's type, such as cpp.g++17, java11, python.pypy3-64.
 _TYPES = {
     r"python\.?(pypy\.?-?)?2": "python2",
     r"python\.pypy|pypy": "pypy",
@@ -32,6 +32,8 @@ _STATEMENT_SUFFIXES = (".sty", ".tex", ".ftl")
 
 
 class PolygonPrograms:
+    """Reads the programs of a Polygon package."""
+
     def __init__(self, package: Package, xml: Descriptor, languages: Mapping[str, Language]):
         self._package, self._xml, self._languages = package, xml, languages
         self._resources = xml.root.findall("files/resources/file")
@@ -111,7 +113,7 @@ class PolygonPrograms:
         return self._read[key]
 
     def _libraries(self) -> dict[str, Data]:
-        """Polygon puts every resource beside a program that it builds: testlib.h, above all."""
+        """The resources that Polygon puts beside each program that it builds, such as testlib.h."""
         paths = [self._source_path(resource) for resource in self._resources]
         paths.append(self._package.root / "files/testlib.h")
         return {

@@ -92,7 +92,7 @@ def read_polygon(folder: Path, languages: Mapping[str, Language]) -> Problem:
 
 
 def _statement(package: Package, xml: Descriptor, programs: PolygonPrograms) -> Path | None:
-    """The LaTeX if the package holds it, or else the HTML, or else the PDF."""
+    """Find the statement, preferring LaTeX, then HTML, then PDF."""
     for kind in ("application/x-tex", "text/html", "application/pdf"):
         name = _in_english(xml, f"statements/statement[@type='{kind}']", "path")
         if name and (path := package.optional(programs.path(xml.root, name))):
@@ -190,7 +190,10 @@ def _case(
 
 
 def _split(command: str) -> list[str]:
-    """As Windows does, where only double quotes group. The arguments seed the generator."""
+    """Split a command as Windows does, where only double quotes group words.
+
+    The arguments seed the generator.
+    """
     lexer = shlex.shlex(command, posix=True)
     lexer.whitespace_split, lexer.quotes, lexer.escape, lexer.commenters = True, '"', "", ""
     return list(lexer)
@@ -219,6 +222,6 @@ def _solutions(
 
 
 def _in_english(xml: Descriptor, path: str, attribute: str) -> str:
-    """Or else in the first language."""
+    """An attribute of the English element at `path`, or else of the first one."""
     found = sorted(xml.root.iterfind(path), key=lambda each: each.get("language") != "english")
     return found[0].get(attribute, "") if found else ""

@@ -16,7 +16,7 @@ _UNGROUPED = "ungrouped"
 def read_scoring(
     xml: Descriptor, testset: Element, tests: Mapping[str, Element]
 ) -> tuple[ScoreGroup, list[ScoreGroup]]:
-    """The tree, and its groups. `tests` are by case name."""
+    """The score tree of a testset, and its groups. `tests` are by case name."""
     declared = {xml.attribute(each, "name"): each for each in testset.iterfind("groups/group")}
     worth = {name: xml.number(test, "points", 0, _MAX_POINTS) for name, test in tests.items()}
     stated = {name: xml.number(group, "points", 0, _MAX_POINTS) for name, group in declared.items()}

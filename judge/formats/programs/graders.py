@@ -1,4 +1,4 @@
-"""A program as a solution of a problem that supplies part of every submission."""
+"""Combining a solution with the grader files that a problem adds to every submission."""
 
 import posixpath
 from collections.abc import Iterable
@@ -24,7 +24,8 @@ def solution_for(
     expectation: Expectation = ACCEPTED,
     reference: bool = False,
 ) -> Solution:
-    """Lays the problem's shared files over the program, and picks the Python that it assumes."""
+    """Make a solution of a program, adding the problem's shared files (which replace its
+    own) and choosing the Python that the problem assumes."""
     language = "python" if program.language == "pypy" else program.language
     if shared := problem.shared_files.get(language, problem.shared_files.get("default")):
         shared = {posixpath.join(program.home, name): each for name, each in shared.items()}
@@ -45,7 +46,10 @@ def solution_for(
 
 
 def needs_cpython(program: Program) -> bool:
-    """The PyPy of most distributions has neither numpy and scipy nor the match statement."""
+    """Whether a Python program uses something that PyPy may lack.
+
+    The PyPy of most distributions has neither numpy and scipy nor the match statement.
+    """
     names = (name for name in program.files if name.endswith(tuple(_PYTHON)))
     outlines = (Python(read(program.files[name])) for name in names)
     return any(

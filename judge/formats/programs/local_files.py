@@ -1,7 +1,7 @@
-"""Finding the local files that a source uses, and keeping from it those that it may not see.
+"""Finding the local files that a source uses, except those that it may not see.
 
-Only these files are copied for the build, and the sandbox shows the program no others. So what is
-collected here is both part of the program's cache key and all of the user's that it may read.
+Only these files are copied for the build, and the sandbox shows the program no others. So they
+are part of the program's cache key, and the only files of the user's that it may read.
 """
 
 import os
@@ -51,7 +51,10 @@ class LocalFiles:
         within: Path | None,
         jury: bool,
     ) -> None:
-        """`entry` lies in a resolved folder. See `read_program` for the last three."""
+        """Start from a program's entry file.
+
+        `entry` lies in a resolved folder. See `read_program` for the last three.
+        """
         self._entry, self._folder, self._language = entry, entry.parent, language
         self._hidden, self._within, self._jury = hidden, within, jury
         # A C++ source may include a C file, and PyPy imports Python modules.
@@ -66,7 +69,10 @@ class LocalFiles:
         self._unread = [(entry, entry, False)]
 
     def collect(self, arguments: Collection[str] = ()) -> None:
-        """`arguments` are those of a jury program, which may name its data files."""
+        """Find the files that the program uses.
+
+        `arguments` are those of a checker, validator or generator, and may name its data files.
+        """
         self._follow_imports()
         while self._outlines[self._entry].links_units and (unit := self._missing_unit()):
             self._take(unit, unit)
@@ -117,7 +123,7 @@ class LocalFiles:
             raise InvalidInput(cause, fix, Place(self._entry))
 
     def _take_modules(self, named_from: Path, lies_in: Path, path: str) -> None:
-        """The sources in a folder that are no programs; for `ANY`, in the folders below it too."""
+        """Add a folder's sources that are not programs; for `ANY`, those in its subfolders too."""
         found = _files_below(lies_in) if path == ANY else _files_in(lies_in / path)
         for file in found:
             if file.suffix in self._code_endings and self._module_outline(file):
@@ -137,7 +143,7 @@ class LocalFiles:
                     self._take(file, file, absolute=absolute)
 
     def _missing_unit(self) -> Path | None:
-        """A source nearby that is no program, and that defines a name which nothing else does."""
+        """Find a nearby source that is not a program and defines a name that is still undefined."""
         linked = [self._entry, *self.units]
         headers = [name for name in self._outlines if name.suffix in self._language.headers]
         folders = {self._folder, *(name.parent for name in headers)}
@@ -204,14 +210,20 @@ class LocalFiles:
         return small and outline_of(self._language.parser, read_source(real)).is_code()
 
     def _is_another_program(self, real: Path, outline: Outline) -> bool:
-        """Such as another submitter's, or a `bisect.py` that the import of `bisect` never meant."""
+        """Whether the file is a separate program, not a module of this one.
+
+        It may be another submitter's, or a `bisect.py` that `import bisect` never meant.
+        """
         if self._jury or real.suffix in self._language.headers:
             return False
         elsewhere = not real.is_relative_to(self._folder)
         return (elsewhere or outline.is_standard_name(real.stem)) and outline.is_program()
 
     def _may_read_data(self, real: Path) -> bool:
-        """Anything could be in such a file, so it must lie in the program's own project."""
+        """Whether the program may read a data file.
+
+        Anything could be in one, so it must lie in the program's own project.
+        """
         is_test = real.suffix.lower() in _TEST_ENDINGS or real.name in _DESCRIPTIONS
         return not is_test and real.is_relative_to(self._project)
 
@@ -234,7 +246,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _files_below(folder: Path) -> list[Path]:
-    """The nearest ones, up to `MAX_FILES`."""
+    """The files under a folder, nearest first, up to `MAX_FILES`."""
 
     def breadth_first() -> Iterator[Path]:
         folders = [folder]

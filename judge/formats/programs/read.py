@@ -30,7 +30,9 @@ def read_program(
     jury: bool = False,
     arguments: Collection[str] = (),
 ) -> Program:
-    """`language` overrides the extension.
+    """Read a source file and the local files that it uses.
+
+    `language` overrides the extension.
 
     The program gets no file at or under a resolved path in `hidden`, and none outside `within`.
     A `jury` program also gets the data files that its strings or its `arguments` name.
@@ -108,7 +110,7 @@ def used_names(programs: Collection[Program]) -> set[str]:
 
 
 def hidden_from_submissions(problem: Problem) -> set[Path]:
-    """The problem's own files, for `read_program`."""
+    """The problem's own files, which `read_program` must hide from a submission."""
     origins = (each.program.origin for each in problem.solutions if each.program.origin)
     tests = (each for case in problem.cases for each in (case.input, case.answer))
     hidden = {path.resolve() for path in (problem.folder, *problem.private_paths, *origins)}

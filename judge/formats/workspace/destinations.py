@@ -32,7 +32,7 @@ _OUTPUT_STARTS = (
 
 
 def check_distinct(paths: Mapping[str, Path]) -> None:
-    """No two of these, by the names that the user knows them under, may be one file."""
+    """Refuse two paths that name one file. The keys are the names that the user knows them by."""
     seen: dict[object, str] = {}
     for name, path in paths.items():
         identity = os.path.abspath(path) if writing.is_stream(path) else _identity(path)
@@ -47,7 +47,10 @@ def check_not_inputs(
     others: Iterable[Path | Program | None] = (),
     submissions: Path | None = None,
 ) -> None:
-    """`targets` are by flag. `others` are what the command uses besides the problems."""
+    """Refuse a target that would overwrite an input.
+
+    `targets` are by flag. `others` are what the command uses besides the problems.
+    """
     files = {flag: path for flag, path in targets.items() if not writing.is_stream(path)}
     if not files:
         return
@@ -67,7 +70,7 @@ def check_not_inputs(
 
 
 def input_within(folder: Path, problem: Problem) -> Path | None:
-    """One of the problem's files or folders that really lies in `folder`."""
+    """Find one of the problem's files or folders that lies in `folder`, following links."""
     paths = _paths_in(problem, in_programs=True)
     return next((path for path in paths if is_within(path, folder)), None)
 
@@ -156,7 +159,7 @@ def _any_exists(paths: Mapping[str, Path]) -> bool:
 
 
 def _identity(path: Path) -> object:
-    """What is equal for all names of one file, whether it exists yet or not."""
+    """A value that is equal for all names of one file, whether or not it exists yet."""
     try:
         facts = os.stat(path)
     except OSError:

@@ -8,7 +8,10 @@ from judge.formats.workspace.find import FOLDERS, MARKER, examples_root
 
 
 def copy_examples(target: Path) -> tuple[list[str], list[str]]:
-    """What was added, and what was there already. An example is copied whole or not at all."""
+    """Copy the bundled examples, and return the names added and those already there.
+
+    An example is copied whole or not at all.
+    """
     source = examples_root()
     added: list[str] = []
     kept: list[str] = []

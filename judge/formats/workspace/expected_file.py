@@ -1,4 +1,5 @@
-"""Recording what a solution earned in expected.yaml, leaving the rest of the file as it is."""
+"""Recording a solution's observed verdicts in expected.yaml, leaving the rest of the file
+as it is."""
 
 import re
 from pathlib import Path
@@ -64,7 +65,7 @@ def _edit(source: str, name: str, line: str) -> str:
 
 
 def _children(events: list[yaml.Event]) -> list[_Span]:
-    """Where the keys and values of the outermost mapping stand, in turn."""
+    """The spans of the outermost mapping's keys and values, alternating."""
     spans: list[_Span] = []
     depth = 0
     for event in events:
@@ -80,7 +81,10 @@ def _children(events: list[yaml.Event]) -> list[_Span]:
 
 
 def _replace(source: str, start: int, end: int, line: str) -> str:
-    """Comments inside the old entry move to the lines above it."""
+    """Replace an entry with `line`.
+
+    Comments inside the old entry move to the lines above it.
+    """
     unquoted = list(source[start:end])
     for token in yaml.scan(source, Loader=yaml.SafeLoader):
         if isinstance(token, yaml.ScalarToken):

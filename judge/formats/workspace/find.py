@@ -17,10 +17,15 @@ FOLDERS = ("problems", "solutions", "testcases")
 
 
 class Workspace(Struct, frozen=True):
+    """A folder of problems, solutions and test cases, with its settings."""
+
     root: Path
     settings: Settings
     bundled: bool = False
-    """There is no workspace here, so ids name the examples. Nothing may be saved to them."""
+    """Whether no workspace was found, so that ids name the bundled examples.
+
+    Nothing may be saved to them.
+    """
 
     def problem_ids(self) -> list[str]:
         homes = filter(os.path.isdir, (self.root / "problems", self.root / "testcases"))
@@ -33,7 +38,8 @@ class Workspace(Struct, frozen=True):
         return bool(is_name) and any(os.path.isdir(home / name) for home in homes)
 
     def strays(self) -> list[str]:
-        """What a misspelt or renamed problem leaves behind: folders that no run will look at."""
+        """Warnings about folders that no run reads, as a misspelt or renamed problem leaves
+        behind."""
         named = [name for name in self.problem_ids() if (self.root / "problems" / name).is_dir()]
         found = []
         for kind, other in (("testcases", "solutions"), ("solutions", "testcases")):
@@ -51,7 +57,8 @@ class Workspace(Struct, frozen=True):
 
 
 def examples_root() -> Path:
-    """Inside the package when installed, and beside it in a checkout."""
+    """The folder of the bundled examples: inside the installed package, or beside it in a
+    checkout."""
     package = Path(__file__).resolve().parents[2]
     return package / "examples" if (package / "examples").is_dir() else package.parent
 
@@ -72,7 +79,7 @@ def find_workspace(start: Path) -> Workspace:
 
 
 def workspace_for(arguments: Sequence[str]) -> Workspace:
-    """The one that the PROBLEM arguments lie in; by default that of the current folder."""
+    """The workspace that the PROBLEM arguments lie in; by default that of the current folder."""
     here = find_workspace(Path.cwd())
     own = None if here.bundled else here.root
     paths = [here.path_of(argument) for argument in arguments]

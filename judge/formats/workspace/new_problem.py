@@ -13,7 +13,7 @@ _MOST_ID_CHARS = 64
 
 
 def start_problem(problem_id: str, here: Path) -> list[Path]:
-    """Returns the files that it made. Outside a workspace, `here` becomes one."""
+    """Create a starter problem, and return its files. Outside a workspace, `here` becomes one."""
     if not re.fullmatch(r"[^\W_][\w.+-]*", problem_id) or len(problem_id) > _MOST_ID_CHARS:
         fix = f"use up to {_MOST_ID_CHARS} letters, digits, '-' and '_', such as two-sum"
         raise InvalidInput(f"'{problem_id}' cannot be the id of a problem", fix)

@@ -8,8 +8,12 @@ from judge.model.program import Data
 
 
 def save_case(folder: Path, stem: str, given: Data, answer: Data | None) -> Path:
-    """The path of the input. Its name ends in a digest of it, so saving an input again finds the
-    first copy, and no other case is overwritten. With no answer, it is a diff of the references."""
+    """Save a case, and return the path of its input.
+
+    The name ends in a digest of the input, so saving it again finds the first copy, and no
+    other case is overwritten. A case with no answer compares the reference solutions with each
+    other.
+    """
     with writing.locked(folder):
         path = folder / f"{stem}-{data.digest(given)[:8]}.in"
         while os.path.lexists(path) and not (

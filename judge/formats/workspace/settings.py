@@ -1,4 +1,4 @@
-"""`judge.yaml` and the environment -> Settings."""
+"""Reading the settings from `judge.yaml` and the environment."""
 
 import os
 import re

@@ -104,7 +104,7 @@ print(a[-2] * a[-1])
 
 
 def starter_files(title: str) -> dict[str, str]:
-    """By path within the problem's folder."""
+    """The text of each file of a new problem, by its path in the problem's folder."""
     heading = "# Every key is optional.\ntitle: " + json.dumps(title, ensure_ascii=False)
     return {
         "statement.md": f"# {title}\n{_STATEMENT}",

@@ -47,7 +47,7 @@ def read_cases(
     languages: Mapping[str, Language],
     warnings: list[str],
 ) -> tuple[Case, ...]:
-    """The `listed` cases, and then the files in `testcases`. Generators lie in `folder`."""
+    """Read the `listed` cases, and then the files in `testcases`. Generators lie in `folder`."""
     entries = values.sequence(listed, "cases.yaml")
     reader = _Reader(folder, [group.name for group in groups], spec, languages)
     cases: list[tuple[Case, bool]] = []
@@ -189,7 +189,10 @@ def _lost_to_yaml(node: Scalar) -> str:
 
 
 def _uniquely_named(cases: list[tuple[Case, bool]]) -> Iterator[Case]:
-    """A name that the user chose must be unique. One that was made up gives way."""
+    """Give every case a unique name.
+
+    A clash between names that the user chose is an error, and a default name gets a suffix.
+    """
     chosen: dict[str, Place | None] = {}
     for case in (case for case, named in cases if named):
         if case.name in chosen:

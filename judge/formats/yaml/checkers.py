@@ -1,4 +1,4 @@
-"""`checker:`, `interactor:`, `validators:` and `passes:` in problem.yaml."""
+"""Reading `checker:`, `interactor:`, `validators:` and `passes:` from problem.yaml."""
 
 import os
 from collections.abc import Collection, Mapping

@@ -25,12 +25,16 @@ class Scalar(Text):
 
 
 class Items(list["Node"]):
+    """A YAML list that knows where it was typed."""
+
     place: Place | None = None
     spelling: Scalar | None = None
     """How a list in brackets was typed, for places where it is really text."""
 
 
 class Entries(dict[str, "Node"]):
+    """A YAML mapping that knows where it was typed."""
+
     place: Place | None = None
     spelling: Scalar | None = None
 

@@ -1,4 +1,4 @@
-"""PyYAML's events -> the tree of yamlfile.py, within limits, with errors that say what to do."""
+"""Building the tree of nodes.py from PyYAML's events, within limits and with helpful errors."""
 
 import re
 from pathlib import Path
@@ -122,10 +122,11 @@ class _Composer:
 
 
 def _without_surrogates(source: str, path: Path) -> tuple[str, dict[int, str]]:
-    """The source as libyaml can read it, and by where they end, the texts that this changed.
+    """Return a source that libyaml can read, and the true text of each changed scalar by
+    its end position.
 
-    JSON writes an emoji as two escapes, `\\ud83d\\ude00`. YAML 1.2 allows that, and libyaml does
-    not. They are masked by escapes of the same length, so that positions stay as they are.
+    JSON writes an emoji as two escapes, `\\ud83d\\ude00`. YAML 1.2 allows that, and libyaml
+    does not. They are masked by escapes of the same length, so that positions stay as they are.
     """
     masked, found = _SURROGATE_ESCAPE.subn(r"\\u0", source)
     pieces, texts, done = [], {}, 0

@@ -1,4 +1,4 @@
-"""A problem folder -> Problem."""
+"""Reading a problem in the YAML format, from a folder or from Python values."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -117,7 +117,8 @@ def described(
     languages: Mapping[str, Language],
     programs: Path | None = None,
 ) -> Problem:
-    """With the folder's statement, and what `given` says under `DESCRIBING_KEYS`.
+    """Return the problem with its folder's statement, and what `given` says under
+    `DESCRIBING_KEYS`.
 
     `programs` is the folder of its checker and validators, if not its own.
     """

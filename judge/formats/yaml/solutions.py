@@ -115,7 +115,10 @@ def _expectation(node: Node, groups: list[str]) -> Expectation:
 
 
 def _rule(node: Node, group: str | None) -> Rule | None:
-    """None for `any`. A list that has AC in it allows the other verdicts and demands none."""
+    """The rule for a verdict or a list of verdicts; None for `any`.
+
+    A list that has AC in it allows the other verdicts and demands none.
+    """
     words = [
         values.choice(word, "verdict", _EXPECTABLE) for word in values.scalars(node, "a verdict")
     ]

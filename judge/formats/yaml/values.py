@@ -1,4 +1,4 @@
-"""Typed values out of a YAML tree. `what` names the value in an error."""
+"""Reading typed values from a YAML tree. `what` names the value in an error."""
 
 import re
 import shlex
@@ -33,7 +33,10 @@ def _wrong(node: Node, what: str, wanted: str, fix: str) -> InvalidInput:
 
 
 def mapping(node: Node | None, what: str, keys: Collection[str] | None = None) -> Entries:
-    """Blank counts as empty. With `keys`, any other key is an error."""
+    """The node as a mapping, which is empty if the node is blank.
+
+    With `keys`, any other key is an error.
+    """
     if node is None or is_blank(node):
         return Entries()
     if not isinstance(node, Entries):

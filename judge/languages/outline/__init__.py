@@ -11,7 +11,10 @@ _LARGEST_KEPT_BYTES = 1 << 16
 
 
 def outline_of(parser: str, source: bytes) -> Outline:
-    """`parser` is a language's `module.Class` in this package. With none, nothing is found."""
+    """Parse a source into its outline.
+
+    `parser` is a language's `module.Class` in this package. With none, nothing is found.
+    """
     return (_kept if len(source) <= _LARGEST_KEPT_BYTES else _parse)(parser, source)
 
 

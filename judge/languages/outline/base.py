@@ -1,4 +1,4 @@
-"""The questions that are asked of a source file, and ways to read a tree-sitter tree."""
+"""The base class of outlines, and helpers for reading a tree-sitter tree."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,10 @@ _STRING_TEXTS = (
 
 
 class Outline:
-    """One source file. The answers may name too much: a path that does not exist is passed over."""
+    """What one source file imports and defines.
+
+    Its methods may name too much: a path that does not exist is ignored.
+    """
 
     grammar = ""
     """The module of its tree-sitter grammar."""
@@ -81,7 +84,7 @@ class Outline:
     @cached_property
     def root(self) -> "Node":
         if len(source := self.source) > _LARGEST_PARSED_BYTES:
-            # Such a file is a table between its imports and its main function.
+            # A file this large is mostly a data table, so parse only its start and its end.
             half = _LARGEST_PARSED_BYTES // 2
             source = source[:half].rpartition(b"\n")[0] + b"\n" + source[-half:].partition(b"\n")[2]
         return parse(self.grammar, source)

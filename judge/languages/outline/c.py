@@ -17,6 +17,8 @@ _SCOPES = (
 
 
 class C(Outline):
+    """The outline of a C or C++ source."""
+
     grammar = "tree_sitter_cpp"
     links_units = True
 
@@ -47,7 +49,10 @@ class C(Outline):
         )
 
     def _directives(self, word: bytes) -> Iterator["Node"]:
-        """Each line is parsed alone, as the preprocessor reads it: macros confuse a whole parse."""
+        """Parse the preprocessor lines that hold `word`.
+
+        Each line is parsed alone, as the preprocessor reads it: macros confuse a whole parse.
+        """
         for line in self.source.replace(b"\\\n", b"").split(b"\n"):
             if word in line and b"#" in line:
                 yield parse(self.grammar, line[:4096] + b"\n")

@@ -8,6 +8,8 @@ from judge.languages.outline.base import Outline, ancestors, field, strings_in, 
 
 
 class Rust(Outline):
+    """The outline of a Rust source."""
+
     grammar = "tree_sitter_rust"
 
     def paths(self) -> Iterator[str]:
@@ -29,6 +31,8 @@ class Rust(Outline):
 
 
 class Haskell(Outline):
+    """The outline of a Haskell source."""
+
     grammar = "tree_sitter_haskell"
 
     def paths(self) -> Iterator[str]:
@@ -44,7 +48,7 @@ class Haskell(Outline):
 
 
 class D(Outline):
-    """Read as tokens, since D has no tree-sitter grammar on PyPI."""
+    """The outline of a D source, read as tokens since D has no tree-sitter grammar on PyPI."""
 
     compiles_imports = True
 

@@ -16,6 +16,8 @@ _BRANCHES = ("if_statement", "elif_clause", "else_clause", "try_statement", "blo
 
 
 class Python(Outline):
+    """The outline of a Python source."""
+
     grammar = "tree_sitter_python"
 
     def paths(self) -> Iterator[str]:
@@ -52,7 +54,7 @@ class Python(Outline):
         return module in sys.stdlib_module_names
 
     def required_name(self, name: str) -> str | None:
-        # Or `bisect.py` would import itself. No import can spell a name with a hyphen.
+        # Unless renamed, `bisect.py` would import itself. No import can name a file with a hyphen.
         stem = name.rpartition(".")[0]
         return f"{stem}-.py" if self.is_standard_name(stem) or stem in self.packages() else None
 
@@ -61,7 +63,10 @@ class Python(Outline):
 
     @cached_property
     def modules(self) -> list[str]:
-        """Dotted names. `from a import b` gives `a.b`, since b may be a module."""
+        """The dotted names of the modules that it imports.
+
+        `from a import b` gives `a.b`, since b may be a module.
+        """
         found: list[str] = []
         for statement in self.holders("import"):
             package = field(statement, "module_name").replace(" ", "")

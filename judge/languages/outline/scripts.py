@@ -15,6 +15,8 @@ from judge.languages.outline.base import (
 
 
 class JavaScript(Outline):
+    """The outline of a JavaScript source."""
+
     grammar = "tree_sitter_javascript"
 
     def paths(self) -> Iterator[str]:
@@ -48,6 +50,8 @@ class JavaScript(Outline):
 
 
 class Ruby(Outline):
+    """The outline of a Ruby source."""
+
     grammar = "tree_sitter_ruby"
 
     def paths(self) -> Iterator[str]:
@@ -69,6 +73,8 @@ class Ruby(Outline):
 
 
 class Elixir(Outline):
+    """The outline of an Elixir source."""
+
     grammar = "tree_sitter_elixir"
 
     def paths(self) -> Iterator[str]:
@@ -85,6 +91,8 @@ class Elixir(Outline):
 
 
 class Bash(Outline):
+    """The outline of a Bash script."""
+
     grammar = "tree_sitter_bash"
 
     def paths(self) -> Iterator[str]:

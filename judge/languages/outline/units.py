@@ -51,6 +51,8 @@ class _Unit(Outline):
 
 
 class Java(_Unit):
+    """The outline of a Java source."""
+
     grammar = "tree_sitter_java"
 
     def paths(self) -> Iterator[str]:
@@ -81,7 +83,10 @@ class Java(_Unit):
         return ".".join([*package[:1], *(holding[:1] or [otherwise])])
 
     def with_readable_comments(self) -> bytes:
-        """javac refuses a byte that is not UTF-8, even in a comment."""
+        """The source, with bytes that are not UTF-8 replaced in its comments.
+
+        javac refuses a byte that is not UTF-8, even in a comment.
+        """
         source = self.source
         readable = source.decode(errors="surrogateescape").encode(errors="replace")
         if readable == source:
@@ -98,6 +103,8 @@ class Java(_Unit):
 
 
 class Kotlin(_Unit):
+    """The outline of a Kotlin source."""
+
     grammar = "tree_sitter_kotlin"
     scopes = ("property_declaration",)
 
@@ -109,6 +116,8 @@ class Kotlin(_Unit):
 
 
 class CSharp(_Unit):
+    """The outline of a C# source."""
+
     grammar = "tree_sitter_c_sharp"
     scopes = ("namespace_declaration", "file_scoped_namespace_declaration", "declaration_list")
     entry = "Main"
@@ -123,7 +132,7 @@ class CSharp(_Unit):
         # An extension method is called without the name of its class.
         holders = (above for node in self.tokens("this") for above in islice(ancestors(node), 4))
         extensions = {field(node, "name") for node in holders if node.type == "method_declaration"}
-        # With a space, a name is still needed by a file that defines it.
+        # A name with a space stays needed even once defined, so every partial class is found.
         parts = {f"part {name}" for name in self._partial_classes()}
         return super().defined() | extensions | parts
 
@@ -135,6 +144,8 @@ class CSharp(_Unit):
 
 
 class Go(_Unit):
+    """The outline of a Go source."""
+
     grammar = "tree_sitter_go"
     compiles_imports = False
     scopes = ("type_declaration", "var_declaration", "const_declaration", "var_spec_list")
