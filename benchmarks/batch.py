@@ -17,7 +17,7 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.batch_cluster import ROOT, LoopbackCluster
-from judge.batch.cluster import PARCEL_S
+from judge.batch.cluster import CHUNK_S
 from judge.execute.parallel import usable_cores
 
 # The command reports on itself: figures taken from outside would include its children's.
@@ -31,7 +31,7 @@ atexit.register(report)
 from judge.cli.main import main
 main()
 """
-ONE_FOR_EACH_TASK = "import judge.batch.cluster as cluster; cluster.PARCEL_S = 1e-9"
+ONE_FOR_EACH_TASK = "import judge.batch.cluster as cluster; cluster.CHUNK_S = 1e-9"
 
 
 class Cost(NamedTuple):
@@ -127,8 +127,8 @@ def capacity(root, _options):
     ):
         task_s = used_s / 500
         print(
-            f"The {who} takes {task_s * 1000:.2f} ms a task: enough for {PARCEL_S / task_s:,.0f} "
-            f"worker cores at {PARCEL_S} s a task, and {2 / task_s:,.0f} at 2 s"
+            f"The {who} takes {task_s * 1000:.2f} ms a task: enough for {CHUNK_S / task_s:,.0f} "
+            f"worker cores at {CHUNK_S} s a task, and {2 / task_s:,.0f} at 2 s"
         )
 
 

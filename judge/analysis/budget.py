@@ -11,6 +11,8 @@ T = TypeVar("T")
 
 
 class Budget(NamedTuple):
+    """An allowance of time, held as the moment when it ends."""
+
     deadline: float
     """A value of `time.monotonic()`."""
 
@@ -27,7 +29,7 @@ class Budget(NamedTuple):
         return not self.left_s
 
     def share(self, fraction: float) -> "Budget":
-        """Of what is left."""
+        """A budget for this fraction of the time that is left."""
         return Budget.of(self.left_s * fraction)
 
     def within(self, items: Iterable[T]) -> Iterator[T]:

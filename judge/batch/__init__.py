@@ -1,6 +1,7 @@
 """Many submissions, on this machine or on a Dask cluster.
 
-    submissions -> Ledger -> Task -> Bench, here or on a worker -> Mark -> Journal
+    submissions -> SubmissionIndex -> Task -> SubmissionGrader -> SubmissionResult -> ResultsFile
 
-`job` leads. Only `cluster` and `worker` import Dask, and only when a scheduler is named.
+`job` runs these steps. The grader works here or on a worker.
+Only `cluster` and `worker` import Dask, and only when a scheduler is named.
 """

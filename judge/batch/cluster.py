@@ -24,11 +24,11 @@ from judge.model.program import MIB, Data
 from judge.model.submissions import SubmissionResult
 from judge.version import __version__
 
-PARCEL_S = 0.5
+CHUNK_S = 0.5
 """Quick submissions travel together, about this much work to a task, to spare the scheduler."""
-_MAX_PARCEL_TASKS = 64
-_MAX_PARCEL_BYTES = MIB // 2
-_PARCELS_PER_THREAD = 2
+_MAX_CHUNK_TASKS = 64
+_MAX_CHUNK_BYTES = MIB // 2
+_CHUNKS_PER_THREAD = 2
 _SHIPMENT_BYTES = 4 * MIB
 _SILENCE_S = 120
 """A scheduler that does not answer for this long counts as lost."""
@@ -39,6 +39,8 @@ _RESUME = "the same command resumes"
 
 
 class Cluster(NamedTuple):
+    """A Dask cluster to grade on, and how to connect to it."""
+
     address: str
     wait_s: float
     """For how long it may have no worker."""
@@ -54,7 +56,10 @@ class Cluster(NamedTuple):
         record: Callable[[SubmissionResult], None],
         report: Callable[[str], None],
     ) -> None:
-        """`report` is told what it is waiting for."""
+        """Grades the tasks on the cluster, passing each result to `record`.
+
+        `report` is told what it is waiting for.
+        """
         if (first := next(tasks, None)) is None:
             return
         # Dask logs a traceback for each failure that is reported here in a sentence.
@@ -100,7 +105,7 @@ class Cluster(NamedTuple):
             raise MachineError(f"cannot reach the scheduler {self.address}: {why}", fix) from error
 
     def _security(self) -> Security | None:
-        """None leaves it to Dask's own configuration."""
+        """The TLS settings; None leaves them to Dask's own configuration."""
         files = {
             "tls_ca_file": self.tls_ca_file,
             "tls_client_cert": self.tls_cert,
@@ -111,7 +116,10 @@ class Cluster(NamedTuple):
 
 
 async def _check_versions(client: Any) -> None:
-    """Of the workers that are there at the start. One that joins later gives JE instead."""
+    """Checks the version of judge on the workers that are there at the start.
+
+    One that joins later gives JE instead.
+    """
     fix = f"install judge {__version__} with the extra `cluster` there, and start it again"
     for address, found in (await client.run(worker.version, on_error="return")).items():
         # An OSError only means that the worker has just left.
@@ -122,7 +130,7 @@ async def _check_versions(client: Any) -> None:
 
 
 class _Call:
-    """Unpickling this grades the parcel, so that the Dask task can be plain `pickle.loads`.
+    """Unpickling this grades the chunk, so that the Dask task can be plain `pickle.loads`.
 
     A worker shuts down when it is sent a task that it cannot import; this way it only fails the
     task. And the scheduler passes bytes on, so it needs no judge and spends no time on them.
@@ -136,7 +144,7 @@ class _Call:
 
 
 class _Feeder:
-    """Keeps a few parcels for each of the cluster's threads under way, and no more in memory."""
+    """Keeps a few chunks for each of the cluster's threads under way, and no more in memory."""
 
     def __init__(
         self,
@@ -150,36 +158,39 @@ class _Feeder:
         self._numbers = itertools.count()
         self._supplying: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._returned: list[Task] = []
-        self._each_s = PARCEL_S
+        self._each_s = CHUNK_S
         self._threads = 0
 
     async def feed(
         self, tasks: Iterator[Task], wait_s: float, report: Callable[[str], None]
     ) -> None:
-        solution_runs: set[asyncio.Task[None]] = set()
+        deliveries: set[asyncio.Task[None]] = set()
         ended: asyncio.Queue[asyncio.Task[None] | None] = asyncio.Queue()
         watch = asyncio.create_task(self._watch(wait_s, report, lambda: ended.put_nowait(None)))
         watch.add_done_callback(ended.put_nowait)
         try:
             while True:
-                while len(solution_runs) < max(self._threads, 1) * _PARCELS_PER_THREAD:
-                    if not (chunk := self._next_parcel(tasks)):
+                while len(deliveries) < max(self._threads, 1) * _CHUNKS_PER_THREAD:
+                    if not (chunk := self._next_chunk(tasks)):
                         break
-                    solution_runs.add(solution_run := asyncio.create_task(self._deliver(chunk)))
-                    solution_run.add_done_callback(ended.put_nowait)
-                if not solution_runs:
+                    deliveries.add(delivery := asyncio.create_task(self._deliver(chunk)))
+                    delivery.add_done_callback(ended.put_nowait)
+                if not deliveries:
                     return
                 if finished := await ended.get():
-                    solution_runs.discard(finished)
+                    deliveries.discard(finished)
                     if finished.cancelled():  # by Dask, when it loses the scheduler
                         raise _lost_scheduler()
                     finished.result()
         finally:
-            for running in (watch, *solution_runs):
+            for running in (watch, *deliveries):
                 running.cancel()
 
     async def leave(self) -> None:
-        """Workers that cannot be told clear up when their next job comes."""
+        """Ends the job on the workers and disconnects.
+
+        Workers that cannot be told clear up when their next job comes.
+        """
         if self._client.status == "running":
             with suppress(Exception):
                 await asyncio.wait_for(
@@ -192,7 +203,7 @@ class _Feeder:
         self, wait_s: float, report: Callable[[str], None], wake: Callable[[], None]
     ) -> None:
         """Follows the size of the cluster, and ends only by raising."""
-        staffed_s = time.monotonic()
+        had_worker_s = time.monotonic()
         while True:
             try:
                 threads = await asyncio.wait_for(self._client.nthreads(), _SILENCE_S)
@@ -200,19 +211,19 @@ class _Feeder:
                 raise _lost_scheduler() from error
             self._threads = sum(threads.values())
             if self._threads:
-                staffed_s = time.monotonic()
-            elif time.monotonic() - staffed_s >= wait_s:
+                had_worker_s = time.monotonic()
+            elif time.monotonic() - had_worker_s >= wait_s:
                 fix = f"start `dask worker`, or allow more time with --wait; {_RESUME}"
                 raise MachineError(f"the scheduler has had no worker for {wait_s:g} s", fix)
             report("" if self._threads else "waiting for a worker")
             wake()
             await asyncio.sleep(_POLL_S)
 
-    def _next_parcel(self, tasks: Iterator[Task]) -> list[Task]:
+    def _next_chunk(self, tasks: Iterator[Task]) -> list[Task]:
         chunk: list[Task] = []
         size_bytes = 0
-        wanted = min(max(int(PARCEL_S / self._each_s), 1), _MAX_PARCEL_TASKS)
-        while len(chunk) < wanted and size_bytes < _MAX_PARCEL_BYTES:
+        wanted = min(max(int(CHUNK_S / self._each_s), 1), _MAX_CHUNK_TASKS)
+        while len(chunk) < wanted and size_bytes < _MAX_CHUNK_BYTES:
             if not (task := self._returned.pop() if self._returned else next(tasks, None)):
                 break
             chunk.append(task)
@@ -220,7 +231,7 @@ class _Feeder:
         return chunk
 
     async def _deliver(self, chunk: list[Task]) -> None:
-        """Each task ends up marked, or among the returned."""
+        """Sends a chunk to be graded. Each task gets a result, or is put back to be sent again."""
         address, failures = None, 0
         while chunk:
             try:
@@ -301,7 +312,7 @@ class _Feeder:
 
 
 def _shipments(contents: Iterable[tuple[str, Data]]) -> Iterator[list[worker.Piece]]:
-    """Small contents share a message, and a big one takes several."""
+    """Splits content into messages. Small contents share a message, and a big one takes several."""
     shipment: list[worker.Piece] = []
     size_bytes = 0
     for digest, content in contents:

@@ -1,4 +1,4 @@
-"""One submission -> its mark. A local job and a cluster's worker both grade with this."""
+"""Grading one submission, in a local job or on a cluster's worker."""
 
 import math
 import threading
@@ -25,12 +25,14 @@ _MESSAGE_CHARS = 2000
 
 
 class Task(NamedTuple):
+    """A submission to grade, with the digest of the problem and settings that apply."""
+
     submission: Submission
     setup_digest: str
 
 
 def unjudged(task: Task, why: str, worker: str) -> SubmissionResult:
-    """JE: the submission was not given a fair run, so it has no score."""
+    """A JE result for a submission that was not given a fair run, and so has no score."""
     submission = task.submission
     return SubmissionResult(
         submission.id,
@@ -46,7 +48,7 @@ def unjudged(task: Task, why: str, worker: str) -> SubmissionResult:
 
 
 def languages_used(problem: Problem, language: str) -> set[str]:
-    """Those that bear on a submission's result: its own, and the jury programs'."""
+    """The languages that bear on a submission's result: its own, and the jury programs'."""
     names = {language}
     if language in ("python", "pypy") and problem.python != "python":
         names = {"python", "pypy"}  # the problem chooses between them
@@ -54,7 +56,10 @@ def languages_used(problem: Problem, language: str) -> set[str]:
 
 
 class SubmissionGrader:
-    """Each calling thread grades one submission at a time, and nothing of it is kept."""
+    """Grades submissions.
+
+    Each calling thread grades one submission at a time, and nothing of it is kept.
+    """
 
     def __init__(self, session: Session, worker: str) -> None:
         self._session, self._worker = session, worker
@@ -62,7 +67,7 @@ class SubmissionGrader:
         self._testing = threading.Lock()
 
     def grade(self, task: Task, problem: Problem) -> SubmissionResult:
-        """`problem` must be settled."""
+        """Grades one submission on a prepared problem."""
         session = self._session
         blank = unjudged(task, "", self._worker)
         blank = replace(blank, runner=session.runner.kind, sandbox=session.sandbox)
@@ -98,7 +103,10 @@ class SubmissionGrader:
         return False
 
     def _require_runtime(self, name: str) -> None:
-        """A runtime that cannot start would otherwise give every submission RE."""
+        """Raises if the language cannot run a trivial program.
+
+        A runtime that cannot start would otherwise give every submission RE.
+        """
         session, language = self._session, self._session.settings.languages[name]
         built_in = LANGUAGES.get(name)
         if not built_in or (language.compile, language.run) != (built_in.compile, built_in.run):
@@ -106,8 +114,8 @@ class SubmissionGrader:
         with self._testing:
             if name in self._working_runtimes or not language.hello:
                 return
-            if trouble := self_test(session, language):
-                cause = f"{name} cannot run even a one-line program here: {trouble}"
+            if failure := self_test(session, language):
+                cause = f"{name} cannot run even a one-line program here: {failure}"
                 raise MachineError(cause, "`judge doctor` on that machine tests it")
             self._working_runtimes.add(name)
 
@@ -129,7 +137,7 @@ def _filled(blank: SubmissionResult, grade: Grade, max_score: float) -> Submissi
         total_cases=len(grade.cases),
     )
     if broken or grade.verdict in (Verdict.JE, Verdict.SKIP):
-        why = message or "; ".join(surprise.message for surprise in grade.surprises)
+        why = message or "; ".join(failure.message for failure in grade.surprises)
         return replace(result, message=_message(why))
     return replace(
         result,

@@ -33,12 +33,12 @@ CREATE TABLE submissions (
     id TEXT, problem TEXT, language TEXT, source_digest TEXT, place BLOB, UNIQUE (id, problem)
 );
 CREATE TABLE programs (number INTEGER PRIMARY KEY, submission BLOB);
-CREATE TABLE marks (
+CREATE TABLE results (
     id TEXT, problem TEXT, verdict TEXT, score REAL, max_score REAL,
-    worker TEXT, sandbox TEXT, trouble TEXT, PRIMARY KEY (id, problem)
+    worker TEXT, sandbox TEXT, je_message TEXT, PRIMARY KEY (id, problem)
 ) WITHOUT ROWID;
 CREATE TABLE submitters (id TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE misfits (position TEXT, misfit BLOB);
+CREATE TABLE rejected (position TEXT, entry BLOB);
 BEGIN;
 """
 
@@ -49,7 +49,10 @@ def source_digest(program: Program) -> str:
 
 
 class SubmissionIndex:
-    """Lasts for one command; what must outlast it is in the journal. Threads may share it."""
+    """A temporary database of one command's submissions and results.
+
+    What must outlast the command is in the results file. Threads may share it.
+    """
 
     def __init__(self, path: Path) -> None:
         self._lock = threading.Lock()
@@ -61,7 +64,7 @@ class SubmissionIndex:
             self._db.close()
 
     def add(self, place: Place, submission: Submission) -> None:
-        """A second one with the same id and problem becomes a misfit."""
+        """Adds a submission. A second one with the same id and problem is rejected."""
         key, program = (str(submission.id), submission.problem), submission.program
         if found := self._ask("SELECT place FROM submissions WHERE id = ? AND problem = ?", *key):
             cause = f"'{key[0]}' already has a submission to {key[1]}, {pickle.loads(found[0][0])}"
@@ -81,10 +84,10 @@ class SubmissionIndex:
 
     def reject(self, rejected_entry: RejectedEntry) -> None:
         position = _sortable(ascii(f"{rejected_entry.place.path}:{rejected_entry.place.line}"))
-        self._ask("INSERT INTO misfits VALUES (?, ?)", position, pickle.dumps(rejected_entry))
+        self._ask("INSERT INTO rejected VALUES (?, ?)", position, pickle.dumps(rejected_entry))
 
     def rejected_entries(self) -> Iterator[RejectedEntry]:
-        for (rejected_entry,) in self._db.execute("SELECT misfit FROM misfits ORDER BY position"):
+        for (rejected_entry,) in self._db.execute("SELECT entry FROM rejected ORDER BY position"):
             yield pickle.loads(rejected_entry)
 
     def problem_ids(self) -> list[str]:
@@ -95,14 +98,17 @@ class SubmissionIndex:
         return int(self._ask("SELECT count(*) FROM submissions")[0][0])
 
     def source_of(self, result: SubmissionResult) -> str | None:
-        """The digest of the submission that `mark` is about; None if there is none."""
+        """The source digest of the submission that `result` is about; None if there is none."""
         query = "SELECT source_digest FROM submissions WHERE id = ? AND problem = ?"
         found = self._ask(query, str(result.id), result.problem)
         return found[0][0] if found else None
 
     def record(self, result: SubmissionResult) -> bool:
-        """False, and nothing changes, if the submission has a mark already."""
-        trouble = result.message if result.verdict is Verdict.JE else None
+        """Records a result.
+
+        Returns False, and changes nothing, if the submission has one already.
+        """
+        je_message = result.message if result.verdict is Verdict.JE else None
         row = (
             str(result.id),
             result.problem,
@@ -112,14 +118,17 @@ class SubmissionIndex:
             result.worker,
         )
         with self._lock:
-            query = "INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-            return bool(self._db.execute(query, (*row, result.sandbox, trouble)).rowcount)
+            query = "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            return bool(self._db.execute(query, (*row, result.sandbox, je_message)).rowcount)
 
     def ungraded(self) -> Iterator[Submission]:
-        """In the order in which they were added. Marks may be recorded meanwhile."""
+        """Yields the submissions with no result, in the order in which they were added.
+
+        Results may be recorded meanwhile.
+        """
         query = f"""
-            SELECT s.rowid FROM submissions s LEFT JOIN marks m USING (id, problem)
-            WHERE s.rowid > ? AND m.id IS NULL ORDER BY s.rowid LIMIT {_PAGE_ROWS}
+            SELECT s.rowid FROM submissions s LEFT JOIN results r USING (id, problem)
+            WHERE s.rowid > ? AND r.id IS NULL ORDER BY s.rowid LIMIT {_PAGE_ROWS}
         """
         number = 0
         while page := self._ask(query, number):
@@ -130,30 +139,31 @@ class SubmissionIndex:
     def totals(self) -> list[ProblemTotals]:
         verdicts: dict[str, Counter[Verdict]] = {name: Counter() for name in self.problem_ids()}
         for problem, verdict, number in self._ask(
-            "SELECT problem, verdict, count(*) FROM marks GROUP BY 1, 2"
+            "SELECT problem, verdict, count(*) FROM results GROUP BY 1, 2"
         ):
             verdicts[problem][Verdict(verdict)] = number
-        rows = self._ask("SELECT problem, avg(score), max(max_score) FROM marks GROUP BY 1")
+        rows = self._ask("SELECT problem, avg(score), max(max_score) FROM results GROUP BY 1")
         scores = {problem: figures for problem, *figures in rows}
         return [ProblemTotals(name, verdicts[name], *scores[name]) for name in verdicts]
 
     def judge_errors(self) -> list[JudgeErrorCount]:
         query = """
-            SELECT trouble, worker, count(*) FROM marks WHERE trouble IS NOT NULL
+            SELECT je_message, worker, count(*) FROM results WHERE je_message IS NOT NULL
             GROUP BY 1, 2 ORDER BY 3 DESC, 1 LIMIT 100
         """
         return [JudgeErrorCount(*row) for row in self._ask(query)]
 
     def sandboxes(self) -> list[str]:
-        query = "SELECT DISTINCT sandbox FROM marks WHERE trouble IS NULL ORDER BY 1"
+        query = "SELECT DISTINCT sandbox FROM results WHERE je_message IS NULL ORDER BY 1"
         return [sandbox for (sandbox,) in self._ask(query)]
 
     def scores_by_submitter(self) -> Iterator[tuple[str, dict[str, float | None]]]:
-        """In natural order of the ids."""
+        """Yields each submitter's scores by problem, in natural order of the ids."""
         self._db.create_function("sortable", 1, _sortable, deterministic=True)
         rows = self._db.execute("""
             SELECT * FROM (
-                SELECT id, problem, score FROM marks UNION ALL SELECT id, NULL, NULL FROM submitters
+                SELECT id, problem, score FROM results
+                UNION ALL SELECT id, NULL, NULL FROM submitters
             ) ORDER BY sortable(id), id
         """)
         for submitter, results in groupby(rows, lambda row: row[0]):

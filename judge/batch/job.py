@@ -1,4 +1,4 @@
-"""One `grade` command, step by step: take the submissions in, settle, resume, grade."""
+"""One `grade` command, step by step: take the submissions in, prepare, resume, grade."""
 
 import os
 import threading
@@ -27,8 +27,10 @@ if TYPE_CHECKING:
 
 
 class Job:
+    """The grading of one set of submissions into one results file."""
+
     def __init__(self, session: Session, results: Path, private: Iterable[Path]) -> None:
-        """No program may read the paths in `private`."""
+        """Starts a job. No program may read the paths in `private`."""
         self._session, self._results = session, results
         self._private = [*session.settings.private_paths, *private, session.cache.root]
         session.hide(self._private)
@@ -63,7 +65,7 @@ class Job:
             self.notices.append(f"nothing that can be graded came from {listed(absent, 10)}")
 
     def resume(self, load: Callable[[str], Problem], progress: OnProgress) -> None:
-        """Settles the problems, and keeps the earlier results that still stand."""
+        """Prepares the problems, and keeps the earlier results that still stand."""
         self._results_file = ResultsFile(self._results)
         self._opened.callback(self._results_file.close)
         for name in self.index.problem_ids():
@@ -86,7 +88,7 @@ class Job:
             )
 
     def grade(self, cluster: "Cluster | None", progress: OnProgress) -> None:
-        """Marks every submission that has no mark, here or on the cluster."""
+        """Grades every submission that has no result, here or on the cluster."""
         here, total = os.uname().nodename, self.index.count()
 
         def report(detail: str = "") -> None:

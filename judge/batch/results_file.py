@@ -52,6 +52,8 @@ def check_results_file(path: Path) -> None:
 
 
 class ResultsFile:
+    """The results file, open and locked for appending."""
+
     def __init__(self, path: Path) -> None:
         """Takes the file for this process alone, and refuses one that holds something else."""
         self._place, self._path = Place(path), Path(os.path.realpath(path))
@@ -98,7 +100,10 @@ class ResultsFile:
         return set_aside
 
     def append(self, result: SubmissionResult) -> None:
-        """Raises ValueError once closed, which ends threads that outlive an interrupt."""
+        """Adds a result to the file.
+
+        Raises ValueError once closed, which ends threads that outlive an interrupt.
+        """
         line = msgspec.json.encode(result) + b"\n"
         with self._lock:
             try:
@@ -148,11 +153,11 @@ def _lines(path: Path) -> Iterator[tuple[bytes, SubmissionResult | None]]:
 
 def _holds_results(path: Path) -> bool:
     """Whether it holds a result, or nothing but the start of one."""
-    foreign = False
+    other_content = False
     for line, result in _lines(path):
         if result:
             return True
         start = line.strip(b"\0 \r\n")
         torn = b'{"id"'.startswith(start[:5]) and b'"code"' not in line and line[-1:] != b"\n"
-        foreign |= bool(start) and not torn
-    return not foreign
+        other_content |= bool(start) and not torn
+    return not other_content

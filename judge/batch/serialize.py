@@ -25,16 +25,18 @@ _LOCAL_FIELDS = ("place", "origin", "where", "folder")
 
 
 class Blob(NamedTuple):
-    """Stands where `Data` stood."""
+    """A piece of `Data`, replaced by its digest."""
 
     digest: str
 
 
 class Serialized(NamedTuple):
+    """A value with its data taken out, and that data."""
+
     value: Any
-    """With a `Blob` in place of each piece of data."""
+    """The value, with a `Blob` in place of each piece of data."""
     contents: dict[str, Data]
-    """By digest."""
+    """The data, by digest."""
 
     @property
     def digest(self) -> str:
@@ -53,7 +55,7 @@ class Setup(Struct, frozen=True):
 
 
 def pack_problem(problem: Problem) -> Serialized:
-    """`problem` must be settled. What a verdict does not depend on is left out."""
+    """Serializes a prepared problem. What a verdict does not depend on is left out."""
     bare = replace(
         problem,
         cases=tuple(replace(case, sample=False) for case in problem.cases),
@@ -70,7 +72,10 @@ def pack_problem(problem: Problem) -> Serialized:
 
 
 def pack_setup(settings: Settings, private: Collection[Path]) -> Serialized:
-    """No file at or under a path in `private` goes along with a library."""
+    """Serializes the settings and the libraries that they name.
+
+    No file at or under a path in `private` goes along with a library.
+    """
     hidden = [Path(os.path.realpath(path)) for path in private]
     rows = settings.languages
     folders = {folder for row in rows.values() for folder in row.libraries}
@@ -87,7 +92,7 @@ def pack_setup(settings: Settings, private: Collection[Path]) -> Serialized:
 
 
 def language_digests(setup: Setup) -> dict[str, str]:
-    """For each language, what stands for the way in which its programs are built and run."""
+    """For each language, a digest of how its programs are built and run."""
     return {
         name: data.fingerprint(
             (row.compile, row.run, row.syntax_check, row.env, row.time_multiplier, row.readable),
@@ -139,7 +144,7 @@ def _rebuilt(value: object, change: Callable[[Any], object]) -> Any:
 
 
 def _library_files(folder: Path, hidden: list[Path]) -> Iterator[tuple[str, Data]]:
-    """Those that the sandbox would let a program read."""
+    """Yields the files of a library that the sandbox would let a program read."""
     within = [path for path in hidden if path.is_relative_to(folder)]
 
     def is_open(path: Path) -> bool:

@@ -33,13 +33,15 @@ from judge.version import __version__
 
 _EXTENSION = "judge"
 _CHUNK_LIMIT_S = 1.0
-"""After this, what is left of a parcel goes back, so that finished marks do not wait for it."""
+"""After this, what is left of a chunk goes back, so that finished results do not wait for it."""
 _ABANDONED_S = 600
 
 
 class ChunkReply(NamedTuple):
+    """A worker's answer to a chunk of tasks."""
+
     results: list[SubmissionResult]
-    """For the first tasks of the parcel."""
+    """The results of the chunk's first tasks."""
     busy_s: float
     address: str
     lacking: bool = False
@@ -82,7 +84,7 @@ class _ClientJob:
         return problem in self._problems and not self.closed
 
     def install(self, name: str, packed: Problem) -> list[str]:
-        """The digests of the content that it must be sent first, if any."""
+        """Installs a problem, or returns the digests of the content that must be sent first."""
         wanted = blobs_in((packed, self._packed))
         for digest in wanted - self._contents.keys():
             with suppress(OSError):
@@ -153,7 +155,10 @@ def _is_readable(path: str) -> bool:
 
 
 class _WorkerState:
-    """Lives among the worker's extensions, which Dask closes with the worker."""
+    """All the jobs on one worker.
+
+    It is among the worker's extensions, which Dask closes with the worker.
+    """
 
     def __init__(self) -> None:
         self.client_jobs: dict[str, _ClientJob] = {}
@@ -166,20 +171,23 @@ class _WorkerState:
             self.client_jobs.popitem()[1].close()
 
     def drop_abandoned(self) -> None:
-        """A client that was killed never says that it has left."""
+        """Closes the jobs that have long been idle.
+
+        A client that was killed never says that it has left.
+        """
         for job, client_job in list(self.client_jobs.items()):
             if not client_job.running and time.monotonic() - client_job.used_s > _ABANDONED_S:
                 self.client_jobs.pop(job).close()
 
 
 def grade_chunk(job: str, tasks: Sequence[Task]) -> ChunkReply:
-    """The Dask task."""
+    """Grades a chunk of tasks on a worker. This is the Dask task."""
     worker = get_worker()
-    host: _WorkerState | None = worker.extensions.get(_EXTENSION)
-    if host is None or (client_job := host.client_jobs.get(job)) is None:
+    state: _WorkerState | None = worker.extensions.get(_EXTENSION)
+    if state is None or (client_job := state.client_jobs.get(job)) is None:
         return ChunkReply([], 0, worker.address, lacking=True)
     results: list[SubmissionResult] = []
-    with host.cores:
+    with state.cores:
         started_s = time.monotonic()
         client_job.running += 1
         try:
@@ -207,26 +215,29 @@ def version() -> str:
 
 
 async def has(job: str, problem: str, dask_worker: Any) -> bool:
-    host = dask_worker.extensions.get(_EXTENSION)
-    return bool(host and job in host.client_jobs and host.client_jobs[job].has(problem))
+    state = dask_worker.extensions.get(_EXTENSION)
+    return bool(state and job in state.client_jobs and state.client_jobs[job].has(problem))
 
 
 async def install(
     job: str, client_version: str, setup: Setup, name: str, problem: Problem, dask_worker: Any
 ) -> list[str]:
-    """The digests of the content to `receive` before asking again; none when it is done."""
+    """Installs a problem on this worker.
+
+    Returns the digests of the content to `receive` before asking again; none when it is done.
+    """
     if client_version != __version__:
         cause = f"the worker has judge {__version__}, and the client has {client_version}"
         raise MachineError(cause, "install the same version everywhere")
-    host: _WorkerState = dask_worker.extensions.setdefault(_EXTENSION, _WorkerState())
-    async with host.changing:
-        if job not in host.client_jobs:
-            await asyncio.to_thread(host.drop_abandoned)
-            host.client_jobs[job] = await asyncio.to_thread(
+    state: _WorkerState = dask_worker.extensions.setdefault(_EXTENSION, _WorkerState())
+    async with state.changing:
+        if job not in state.client_jobs:
+            await asyncio.to_thread(state.drop_abandoned)
+            state.client_jobs[job] = await asyncio.to_thread(
                 _ClientJob, setup, str(dask_worker.name)
             )
-        host.client_jobs[job].used_s = time.monotonic()
-        return await asyncio.to_thread(host.client_jobs[job].install, name, problem)
+        state.client_jobs[job].used_s = time.monotonic()
+        return await asyncio.to_thread(state.client_jobs[job].install, name, problem)
 
 
 async def receive(job: str, pieces: Sequence[Piece], dask_worker: Any) -> None:
@@ -237,7 +248,7 @@ async def receive(job: str, pieces: Sequence[Piece], dask_worker: Any) -> None:
 
 async def leave(job: str, dask_worker: Any) -> None:
     """Ends the job's programs and removes its files, but for those in the cache."""
-    if host := dask_worker.extensions.get(_EXTENSION):
-        async with host.changing:
-            if client_job := host.client_jobs.pop(job, None):
+    if state := dask_worker.extensions.get(_EXTENSION):
+        async with state.changing:
+            if client_job := state.client_jobs.pop(job, None):
                 await asyncio.to_thread(client_job.close)

@@ -20,17 +20,22 @@ _LARGEST_ANSWER_BYTES = 512 * MIB
 
 
 class AgreedAnswer(NamedTuple):
+    """The answer that the references agree on for a case, or their dispute."""
+
     answer: Data | None
     """None if the references disagree, or none of them produced one."""
     results: dict[str, CaseResult]
-    """By reference."""
+    """The result of each reference, by name."""
     dispute: Dispute | None = None
 
 
 def answer_by(
     session: Session, problem: Problem, reference: Build, case: Case
 ) -> CaseResult | UncheckedRun:
-    """What a reference prints as the answer. With a dead thread, that may be only a part: RE."""
+    """What a reference prints as the answer.
+
+    If one of its threads died, the output may be incomplete, so the result is RE.
+    """
     outcome = run_case(session, problem, reference, case)
     if isinstance(outcome, UncheckedRun) and thread_died(outcome.run.stderr):
         return result_of(case.name, outcome.run, Verdict.RE, THREAD_DIED)
@@ -40,7 +45,10 @@ def answer_by(
 def find_answer(
     session: Session, problem: Problem, case: Case, references: Mapping[str, Build]
 ) -> AgreedAnswer:
-    """`references` are the builds, by name, of those that are expected to be AC on the case."""
+    """Runs the references on a case and compares their outputs.
+
+    `references` are the builds, by name, of those that are expected to be AC on the case.
+    """
     outcomes = {
         name: answer_by(session, problem, build, case) for name, build in references.items()
     }
@@ -53,24 +61,24 @@ def find_answer(
         return check_output(session, problem, case, unchecked, answer)
 
     results: dict[str, CaseResult] = {}
-    camps: list[tuple[Data, list[str]]] = []
+    agreeing: list[tuple[Data, list[str]]] = []
     for name, outcome in outcomes.items():
         if isinstance(outcome, CaseResult):
             results[name] = outcome
             continue
         # An output that the checker rejects even as its own answer is simply wrong.
-        for answer, members in [*camps, (outcome.output, [])]:
+        for answer, members in [*agreeing, (outcome.output, [])]:
             results[name] = judged(outcome, answer)
             if results[name].verdict is Verdict.AC:
-                camps += [] if members else [(answer, members)]
+                agreeing += [] if members else [(answer, members)]
                 members.append(name)
                 break
-    if len(camps) < 2:
-        return AgreedAnswer(camps[0][0] if camps else None, results)
+    if len(agreeing) < 2:
+        return AgreedAnswer(agreeing[0][0] if agreeing else None, results)
 
     claims = []
-    for index, (_, members) in enumerate(camps):
-        other_answer, others = camps[0 if index else 1]
+    for index, (_, members) in enumerate(agreeing):
+        other_answer, others = agreeing[0 if index else 1]
         outcome = outcomes[members[0]]
         assert isinstance(outcome, UncheckedRun)
         clash = judged(outcome, other_answer)

@@ -17,7 +17,7 @@ def build_all(
     solutions: Sequence[Solution],
     progress: OnProgress,
 ) -> list[Build | MachineError]:
-    """For each, its build or why this machine cannot make one."""
+    """Builds the solutions, giving each one's build or why this machine cannot make it."""
 
     session.expect_builds(solution.program for solution in solutions)
     return run_stage(session, stage, try_build, solutions, progress)
@@ -35,5 +35,5 @@ def runnable(build: Build | MachineError) -> TypeGuard[Build]:
 
 
 def obstacle(build: Build | MachineError) -> str:
-    """Why it is not runnable."""
+    """Why a build cannot be run."""
     return "it does not compile" if isinstance(build, Build) else build.cause

@@ -28,7 +28,10 @@ class UncheckedRun(NamedTuple):
 
 
 def judge_case(session: Session, problem: Problem, build: Build, case: Case) -> CaseResult:
-    """The case must be prepared, and have its answer if the problem needs one."""
+    """Runs a solution on a case and checks its output.
+
+    The case must be prepared, and have its answer if the problem needs one.
+    """
     outcome = run_case(session, problem, build, case)
     if isinstance(outcome, CaseResult):
         return outcome
@@ -79,7 +82,10 @@ def check_output(
 def check(
     session: Session, judging: Judging, given: Data, answer: Data, output: Data
 ) -> CheckResult:
-    """The first rejection; or else the last acceptance that has something to say."""
+    """Runs the checkers on an output.
+
+    Returns the first rejection, or else the first acceptance with a score, or else the last.
+    """
     accepted = CheckResult(Verdict.AC)
     for each in judging.checkers:
         if isinstance(each, Comparison):

@@ -1,4 +1,4 @@
-"""The ICPC and testlib protocols: calling a checker or an interactor, and its ruling."""
+"""The ICPC and testlib protocols: calling a checker or an interactor, and reading its result."""
 
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ _MESSAGE_BYTES = 4096
 
 
 class CheckResult(NamedTuple):
+    """What a checker or an interactor decided."""
+
     verdict: Verdict
     message: str = ""
     fraction: float | None = None
@@ -46,7 +48,10 @@ def build_trusted(session: Session, program: Program, role: str) -> Build:
 def invocation(
     jury: JuryProgram, given: Data, answer: Data, output: Data | None, feedback: dict[str, Data]
 ) -> Invocation:
-    """With no `output`, the call of an interactor. `feedback` is what the last pass left."""
+    """How to call a checker or, with no `output`, an interactor.
+
+    `feedback` is what the last pass left.
+    """
     files = {"input": given, "answer": answer}
     if jury.protocol == "icpc":
         args = ("input", "answer", "feedback/", *jury.args)
@@ -59,7 +64,10 @@ def invocation(
 
 
 def check_result(jury: JuryProgram, run: Run, role: str, output: Data) -> CheckResult:
-    """`output` is what the solution printed; for an interactor, as much of it as is known."""
+    """Reads the decision of a checker or an interactor from its run.
+
+    `output` is what the solution printed; for an interactor, as much of it as is known.
+    """
     notes = [run.files.get(f"feedback/{name}message.txt", b"") for name in ("judge", "team")]
     said = _text(b"\n".join(data.head(note, _MESSAGE_BYTES) for note in notes))
     said = said or _text(run.stderr[-_MESSAGE_BYTES:])
@@ -72,17 +80,17 @@ def check_result(jury: JuryProgram, run: Run, role: str, output: Data) -> CheckR
                 return CheckResult(Verdict.AC, said, outcome.fraction, outcome.points)
             said = said or "rejected, with no reason given"
             return CheckResult(Verdict.WA, said, outcome.fraction, outcome.points)
-        trouble = ending(run)
+        failure_text = ending(run)
         if run.exceeded is None and run.status >= 0 and jury.protocol == "icpc":
-            trouble += ", but the icpc protocol wants 42 to accept or 43 to reject"
+            failure_text += ", but the icpc protocol wants 42 to accept or 43 to reject"
     except JuryFailed as failure:
-        trouble = str(failure)
+        failure_text = str(failure)
     said = _text(run.stderr[-_MESSAGE_BYTES:]) or said
-    return CheckResult(Verdict.JE, f"the {role} {jury.program.name} {trouble}\n{said}".strip())
+    return CheckResult(Verdict.JE, f"the {role} {jury.program.name} {failure_text}\n{said}".strip())
 
 
 def may_accept(interactor: JuryProgram, run: Run) -> bool:
-    """Whether the ruling can be AC, before it is known what the solution said."""
+    """Whether the verdict can be AC, before it is known what the solution said."""
     if run.exceeded is None and run.status == protocols.ACCEPT_STATUS[interactor.protocol]:
         return True
     if interactor.protocol == "testlib" and run.status == protocols.TESTLIB_POINTS:

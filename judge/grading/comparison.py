@@ -11,6 +11,8 @@ from judge.rules.comparison import first_difference
 
 
 class Mismatch(NamedTuple):
+    """How an output differs from its answer."""
+
     message: str
     difference: Difference
 

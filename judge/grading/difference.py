@@ -34,7 +34,10 @@ class _Spot(NamedTuple):
 def explain(
     expected: Data, actual: Data, offsets: tuple[int, int], comparison: Comparison
 ) -> tuple[str, Difference]:
-    """`offsets` are those of the difference in the two canonical forms."""
+    """Describes a difference with a message and excerpts.
+
+    `offsets` are those of the difference in the two canonical forms.
+    """
     sides = [
         (content, _raw_offset(content, offset, comparison))
         for content, offset in zip((expected, actual), offsets, strict=True)
@@ -62,7 +65,7 @@ def explain(
 
 
 def _token(spot: _Spot, inside_token: bool) -> tuple[bytes, bytes]:
-    """Its parts before and from the spot."""
+    """The token at a spot, as its parts before and from the spot."""
     start = re.split(rb"\s", spot.before)[-1] if inside_token else b""
     return start, re.split(rb"\s", spot.after)[0]
 
@@ -86,7 +89,10 @@ def _first_bytes(chunks: Iterator[bytes], length: int) -> Iterator[bytes]:
 
 
 def _raw_offset(content: Data, offset: int, comparison: Comparison) -> int:
-    """Both forms have the same visible bytes and, but for `tokens`, the same lines."""
+    """Maps an offset in the canonical form to one in the content as printed.
+
+    Both have the same visible bytes and, except in `tokens` mode, the same lines.
+    """
     with data.stream(content) as source:
         before = _first_bytes(canonical(source, comparison), offset)
         if comparison.mode == "tokens":
@@ -112,9 +118,9 @@ def _after_nth(content: Data, count: int, kind: bytes) -> int:
     """The offset after `count` of the bytes that the table `kind` maps to 1."""
     offset = 0
     for chunk in data.chunks(content):
-        marks = chunk.translate(kind)
-        if (here := marks.count(1)) >= count:
-            return offset + len(marks) - len(marks.split(b"\1", count)[-1])
+        flags = chunk.translate(kind)
+        if (here := flags.count(1)) >= count:
+            return offset + len(flags) - len(flags.split(b"\1", count)[-1])
         count, offset = count - here, offset + len(chunk)
     return offset
 
@@ -124,8 +130,8 @@ def _spot(content: Data, offset: int) -> _Spot:
     for chunk in _first_bytes(data.chunks(content), offset):
         if b"\n" in chunk:
             line, tokens, previous = line + chunk.count(b"\n"), 0, b"\0"
-        marks = previous + chunk.rpartition(b"\n")[2].translate(_TOKEN_BYTE)
-        tokens, previous = tokens + marks.count(b"\0\1"), marks[-1:]
+        flags = previous + chunk.rpartition(b"\n")[2].translate(_TOKEN_BYTE)
+        tokens, previous = tokens + flags.count(b"\0\1"), flags[-1:]
     with data.stream(content) as source:
         start = source.seek(max(offset - _WINDOW_BYTES, 0))
         before, after = source.read(offset - start), source.read(_WINDOW_BYTES)

@@ -30,7 +30,10 @@ def surprises(
     *,
     complete: bool,
 ) -> tuple[ExpectationFailure, ...]:
-    """Unless `complete`, some cases were left out, and a required failure may lie among them."""
+    """Lists the ways in which a solution's results break its expectation.
+
+    Unless `complete`, some cases were left out, and a required failure may lie among them.
+    """
     if score.failure:
         return (ExpectationFailure(score.failure),)
     expectation = solution.expectation
@@ -42,8 +45,8 @@ def surprises(
             among = range(len(results)) if rule.group is None else members.get(rule.group, [])
             held = [results[at] for at in among if rule.includes(problem.cases[at].name)]
             scope = rule.scope or (rule.group if len(problem.groups) > 1 else None)
-            for surprise in _breaches(rule, held, f" in {scope}" if scope else "", complete):
-                found.setdefault(surprise.case, surprise)
+            for failure in _breaches(rule, held, f" in {scope}" if scope else "", complete):
+                found.setdefault(failure.case, failure)
     missed = [
         miss
         for target in (expectation.targets if complete else ())
@@ -55,7 +58,7 @@ def surprises(
 def _first_failing(
     problem: Problem, results: Sequence[CaseResult], group: str | None
 ) -> str | None:
-    """Of the group's cases in the order in which they count, or else of all."""
+    """The first failing case of the group, in scoring order; with no group, of all cases."""
     order = problem.score_tree().by_name()[group].cases() if group else None
     failing = dict.fromkeys(result.name for result in results if result.verdict.failed)
     return next((name for name in order or failing if name in failing), None)

@@ -1,4 +1,4 @@
-"""Solutions -> grades."""
+"""Grading solutions: building them, running them on the cases and scoring the results."""
 
 from collections.abc import Callable, Sequence
 
@@ -130,7 +130,7 @@ def _grade(
     )
     found = surprises(problem, solution, everything, scored, complete=complete)
     broken = next((result for result in results if result.verdict is Verdict.JE), None)
-    if broken and all(surprise.case != broken.name for surprise in found):
+    if broken and all(failure.case != broken.name for failure in found):
         found = (ExpectationFailure("it could not be judged", broken.name), *found)
     verdict = scored.verdict
     if verdict is Verdict.SKIP and results and all(r.verdict is Verdict.AC for r in results):

@@ -32,7 +32,10 @@ _NOT_REPEATABLE = (
 def prepare_inputs(
     session: Session, problem: Problem, progress: OnProgress = ignore_progress
 ) -> Problem:
-    """Also hides the problem's files from programs. Cases with no answer still have none."""
+    """Generates and validates every input, and hides the problem's files from programs.
+
+    Cases with no answer still have none.
+    """
     session.hide((problem.folder, *problem.private_paths))
     needed = _jury_programs(problem)
     if len(needed) > 1:
@@ -51,7 +54,7 @@ def prepare_inputs(
 
 
 def _generator_warnings(problem: Problem, doubts: dict[str, str]) -> list[str]:
-    """One for each generator and doubt, however many cases it concerns."""
+    """One warning for each generator and doubt, however many cases it concerns."""
     names: dict[tuple[str, str], list[str]] = {}
     for case in problem.cases:
         if isinstance(case.input, Generated) and case.name in doubts:
@@ -63,7 +66,10 @@ def _generator_warnings(problem: Problem, doubts: dict[str, str]) -> list[str]:
 
 
 def prepare_for_new_inputs(session: Session, problem: Problem) -> Problem:
-    """Without its cases. Inputs are then judged like the last one, whose group is the widest."""
+    """Prepares a problem without its cases, for judging other inputs.
+
+    They are judged like the last case, whose group is the widest.
+    """
     judging = problem.judging_of(problem.cases[-1]) if problem.cases else problem.judging
     return prepare_inputs(session, replace(problem, cases=(), judging=judging))
 
@@ -75,9 +81,10 @@ def prepare_case(
     *,
     doubts: dict[str, str] | None = None,
 ) -> Case:
-    """Raises InvalidInput if the input breaks the spec or a validator rejects it.
+    """Generates and validates a case's input, and finds its groups.
 
-    What is odd about its generator is put in `doubts`, under the case's name.
+    Raises InvalidInput if the input breaks the spec or a validator rejects it. What is odd about
+    its generator is put in `doubts`, under the case's name.
     """
     given, answer = case.input, case.answer
     if isinstance(given, Generated):
@@ -115,8 +122,8 @@ def generate(session: Session, source: Generated, place: Place | None) -> Data:
     )
     call = " ".join((source.program.name, *source.args))
     if not run.succeeded or thread_died(run.stderr):
-        trouble = THREAD_DIED if run.succeeded else ending(run)
-        cause = f"the generator `{call}` {trouble}{_last_words(run)}"
+        failure_text = THREAD_DIED if run.succeeded else ending(run)
+        cause = f"the generator `{call}` {failure_text}{_last_words(run)}"
         raise MachineError(cause, "mend it, or its arguments", place)
     if source.output_file and not run.files:
         raise MachineError(
@@ -135,14 +142,14 @@ def _generated(run: Run) -> Data:
 
 
 def _cached_digest(session: Session, source: Generated) -> str | None:
-    """That of the input which the same call made last time."""
+    """The digest of the input that the same generator call made last time."""
     build = checker.build_trusted(session, source.program, "generator")
     run = session.last_run(build, _generating(source))
     return data.digest(_generated(run)) if run and run.succeeded else None
 
 
 def _jury_programs(problem: Problem) -> list[tuple[Program, str]]:
-    """Each once, with its role, so that they can be compiled side by side."""
+    """Lists each checker, interactor and validator once, with its role, for compiling together."""
     found: dict[int, tuple[Program, str]] = {}
     for judging in {id(j): j for j in map(problem.judging_of, problem.cases)}.values():
         for role, members in (
@@ -223,8 +230,8 @@ def _validate(session: Session, validator: JuryProgram, case: Case, given: Data)
     name = validator.program.name
     accept = ACCEPT_STATUS[validator.protocol]
     if run.exceeded or (run.status == accept and thread_died(run.stderr)):
-        trouble = ending(run) if run.exceeded else THREAD_DIED
-        cause = f"the validator {name} {trouble} on case {case.name}{_last_words(run)}"
+        failure_text = ending(run) if run.exceeded else THREAD_DIED
+        cause = f"the validator {name} {failure_text} on case {case.name}{_last_words(run)}"
         raise MachineError(cause, place=case.place)
     if run.status != accept:
         cause = f"case {case.name} is not valid input: the validator {name} {ending(run)}"

@@ -41,7 +41,10 @@ class _InteractiveCase(NamedTuple):
 def run_interactive(
     session: Session, judging: Judging, build: Build, call: Invocation, case: Case
 ) -> tuple[CaseResult, Run, Data]:
-    """The result with the costliest pass's figures, the last run, and testlib's output file."""
+    """Runs an interactive or multi-pass case.
+
+    Returns the result with the costliest pass's figures, the last run, and testlib's output file.
+    """
     program = judging.output_programs[0]
     context = _InteractiveCase(session, judging, build, case)
     play = _interactive_pass if judging.interactor else _batch_pass
@@ -106,7 +109,7 @@ def _interactive_pass(
 
 
 def _decide(name: str, interactor: JuryProgram, talk: Interaction) -> CaseResult:
-    """The first fault in the conversation counts."""
+    """The result of an interaction, which the first fault in it decides."""
     said = b"".join(content for from_solution, content in talk.turns if from_solution)
     check_result = checker.check_result(interactor, talk.interactor, "interactor", said)
     failed = failed_result(name, talk.solution)
@@ -125,7 +128,7 @@ def _decide(name: str, interactor: JuryProgram, talk: Interaction) -> CaseResult
 
 
 def _transcript(talk: Interaction) -> tuple[Message, ...]:
-    """What one side said without interruption is one turn."""
+    """The turns of an interaction. What one side said without interruption is one turn."""
     return tuple(
         Message(from_solution, b"".join(content for _, content in said))
         for from_solution, said in groupby(talk.turns, key=lambda turn: turn[0])

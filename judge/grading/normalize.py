@@ -11,7 +11,10 @@ _SMALL_BYTES = 1 << 14
 
 
 def clean(content: Data, work: WorkFolder, *, end_line: bool) -> Data:
-    """Small content comes back as bytes. `end_line` adds a final newline if there is none."""
+    """Converts content to UTF-8 with Unix line ends and no byte order mark.
+
+    Small content comes back as bytes. `end_line` adds a final newline if there is none.
+    """
     source = None if isinstance(content, bytes) else content
     if data.size(content) <= _SMALL_BYTES:
         content = data.read(content)

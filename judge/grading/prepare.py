@@ -25,8 +25,10 @@ _LEAST_ANSWER_MEMORY_BYTES = 1024 * MIB
 
 
 class PreparedProblem(Struct, frozen=True):
+    """A problem whose inputs, answers and time limit are known."""
+
     problem: Problem
-    """Prepared, with every case. The wanted ones have their answers, unless disputed."""
+    """The problem with every case. The wanted ones have their answers, unless disputed."""
     wanted: frozenset[str]
     """The names of the cases to judge."""
     disputes: tuple[Dispute, ...] = ()
@@ -131,7 +133,10 @@ def _check_cases(problem: Problem) -> None:
 def _unanswerable(
     case: Case, asked: dict[str, Build | MachineError], consensus: AgreedAnswer
 ) -> JudgeError:
-    """It leads with what is to be mended: a checker, a source, or else the case."""
+    """The error for a case that no reference answers.
+
+    It leads with what to mend: a checker, a source, or else the case.
+    """
     if jury := next((r for r in consensus.results.values() if r.verdict is Verdict.JE), None):
         cause = f"on case {case.name}, {jury.message}".replace("\n", "\n    ")
         return MachineError(cause, "mend that program, or its `protocol`")

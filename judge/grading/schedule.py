@@ -12,10 +12,10 @@ from judge.model.verdict import Verdict
 
 
 class SolutionRun:
-    """One solution's way through the cases.
+    """One solution's progress through the cases.
 
-    A case is skipped when each of its groups has a time-out earlier in case order. A case that
-    was started before that time-out was known is reported as skipped all the same.
+    A case is skipped when each of its groups has a time-out earlier in case order. A case that was
+    started before that time-out was known is reported as skipped all the same.
     """
 
     def __init__(
@@ -70,26 +70,17 @@ def run_all_cases(
     length: int,
     progress: OnProgress,
 ) -> None:
-    """Takes every lane through its `length` cases."""
+    """Runs every solution on its `length` cases."""
     # What the cache knows comes first, so that no case starts that a known time-out rules out.
     for solution_run in solution_runs:
         session.if_cached(solution_run.finish)
     finished = itertools.count(sum(solution_run.next for solution_run in solution_runs) + 1)
 
     def steps() -> Iterator[tuple[SolutionRun, int]]:
-        while waiting := [
-            solution_run for solution_run in solution_runs if solution_run.next < length
-        ]:
+        while waiting := [run for run in solution_runs if run.next < length]:
             # A solution that is running may be about to time out, so another goes first.
             # Slow ones go early, which leaves the quick ones to fill the other cores.
-            solution_run = min(
-                waiting,
-                key=lambda solution_run: (
-                    solution_run.running,
-                    solution_run.next > 0,
-                    -solution_run.slowest_s,
-                ),
-            )
+            solution_run = min(waiting, key=lambda run: (run.running, run.next > 0, -run.slowest_s))
             solution_run.next += 1
             yield solution_run, solution_run.next - 1
 

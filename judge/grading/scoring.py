@@ -29,18 +29,24 @@ _DIGITS = 9  # Seven cases of 100/7 points make 100, not 100.00000000000001.
 
 
 class GroupScore(NamedTuple):
+    """The verdict and score of one group in the score tree."""
+
     verdict: Verdict
-    """By the group's own rules, which may forgive a failure."""
+    """The verdict by the group's own rules, which may forgive a failure."""
     score: float
     first_failure: Verdict
-    """Among its cases, or those that it requires; else SKIP if any was left out; else AC."""
+    """The first failure among its cases or those that it requires; else SKIP if any was left out;
+    else AC.
+    """
 
 
 class Score(NamedTuple):
+    """A solution's verdict and score, overall and by group."""
+
     verdict: Verdict
     total: float
     groups: tuple[GroupResult, ...]
-    """Those that reports list."""
+    """The groups that reports list."""
     tree: Mapping[str | None, GroupScore] = MappingProxyType({})
     """Every group of the score tree by name, and its root under None."""
     failure: str = ""

@@ -19,7 +19,10 @@ def run_stage(
     items: Sequence[T],
     progress: OnProgress,
 ) -> list[R]:
-    """`function` of each item. Threads start only at the first item that has to run a program."""
+    """Applies `function` to each item in parallel, and reports progress.
+
+    Threads start only at the first item that has to run a program.
+    """
     results: list[R] = []
     finished = itertools.count(1)
 

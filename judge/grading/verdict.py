@@ -26,20 +26,23 @@ _LIMIT_VERDICTS = {
 _EXCEPTION = re.compile(
     rb'^(?:Exception in thread "[^"\n]{0,80}" )?([\w.]{1,80}(?:Error|Exception)\b.{0,120})', re.M
 )
-_SANITIZER_MARKS = (b"==ERROR: AddressSanitizer", b": runtime error: ")
+_SANITIZER_MARKERS = (b"==ERROR: AddressSanitizer", b": runtime error: ")
 _SANITIZER_RULE = re.compile(rb"=*|AddressSanitizer:DEADLYSIGNAL")
 _LIBRARY_FRAME = re.compile(rb" *#\d+ .*(?: /usr/| \.\./|\(/lib|_start| (?:nptl|stdlib|assert)/)")
 
 
 def failure_of(run: Run) -> Verdict | None:
-    """None if the run ended well, or was stopped by the judge for no fault of its own."""
+    """The verdict of a failed run.
+
+    None if it ended well, or was stopped by the judge for no fault of its own.
+    """
     if limit := run.exceeded:
         return _LIMIT_VERDICTS.get(limit)
     return Verdict.RE if run.status else None
 
 
 def result_of(name: str, run: Run, verdict: Verdict, message: str = "") -> CaseResult:
-    """With the run's figures and, for a failure, what it printed."""
+    """A case result with the run's figures and, for a failure, what it printed."""
     note = ""
     if verdict is not Verdict.RE and run.stderr and thread_died(run.stderr):
         note = "a thread of the solution died of an uncaught exception"
@@ -77,7 +80,7 @@ def _sanitizer_finding(stderr: bytes) -> bytes:
     """The top of a sanitizer's report. Its end, which would be shown otherwise, is a legend."""
     lines = stderr.split(b"\n")
     for index, line in enumerate(lines):
-        if any(mark in line for mark in _SANITIZER_MARKS):
+        if any(marker in line for marker in _SANITIZER_MARKERS):
             headline = line.rpartition(b"==ERROR: ")[2].partition(b" on address")[0]
             if b": ABRT" in headline:  # a failed assertion says why just above
                 said = [each for each in lines[:index] if not _SANITIZER_RULE.fullmatch(each)]

@@ -48,15 +48,20 @@ class Survivor(Struct, frozen=True):
 
 
 class Mutation(Struct, frozen=True, kw_only=True):
+    """What became of the mutants of one solution."""
+
     solution: str
     file: str
     killed: int
     untried: int
-    """For lack of time. Mutants that do not compile are not counted anywhere."""
+    """How many were not run, for lack of time.
+
+    Mutants that do not compile are not counted anywhere.
+    """
     holes: tuple[Hole, ...] = ()
     survivors: tuple[Survivor, ...] = ()
     closing: tuple[Case, ...] = ()
-    """Between them, these reject the mutant of every hole."""
+    """Cases that, between them, reject the mutant of every hole."""
 
     @property
     def total(self) -> int:
@@ -64,26 +69,30 @@ class Mutation(Struct, frozen=True, kw_only=True):
 
 
 class Timed(Struct, frozen=True):
+    """The CPU time of one solution on one case."""
+
     solution: str
     case: str
     cpu_s: float
-    """Divided by the language's multiplier, so that it compares with the limit."""
+    """The time divided by the language's multiplier, so that it compares with the limit."""
     stopped: bool = False
     """It would have taken longer than that."""
 
 
 class TimeRange(Struct, frozen=True):
-    """A limit between `slowest` and `fastest` gives every solution its expected verdict."""
+    """The time limits that give every solution its expected verdict: `slowest` to `fastest`."""
 
     limit_s: float
     slowest: Timed | None
-    """Of the runs that must pass."""
+    """The slowest of the runs that must pass."""
     fastest: Timed | None
-    """Of the solutions that must time out, each on its slowest case."""
+    """The fastest of the solutions that must time out, each on its slowest case."""
     complete: bool = True
 
 
 class AuditReport(Struct, frozen=True, kw_only=True):
+    """The result of an audit."""
+
     problem_id: str
     cases: int
     seed: int
@@ -91,7 +100,7 @@ class AuditReport(Struct, frozen=True, kw_only=True):
     mutation: Mutation | None
     time_range: TimeRange
     findings: tuple[Finding, ...]
-    """The most serious first."""
+    """The findings, most serious first."""
     left_out: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
     interrupted: bool = False
@@ -108,5 +117,8 @@ class AuditReport(Struct, frozen=True, kw_only=True):
 
     @property
     def ok(self) -> bool:
-        """An audit that ran no mutant says nothing about the cases, so it is no pass."""
+        """Whether the audit passed.
+
+        One that ran no mutant says nothing about the cases, so it fails.
+        """
         return self.mutants_run > 0 and not self.has_errors

@@ -8,6 +8,8 @@ Kind = Literal["regression", "improvement", "new", "note"]
 
 
 class Change(Struct, frozen=True):
+    """One difference from the baseline."""
+
     kind: Kind
     problem: str
     solution: str
@@ -21,10 +23,12 @@ class Change(Struct, frozen=True):
 
 
 class Changes(Struct, frozen=True):
+    """All the differences from a baseline."""
+
     baseline: str
     """The report that was compared with, as the user named it."""
     found: tuple[Change, ...]
-    """Regressions first."""
+    """The changes, regressions first."""
     caveats: tuple[str, ...] = ()
     """Why the two runs are not quite comparable."""
 

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 
 class Check(Struct, frozen=True):
+    """Whether one feature or language works here, and how to fix it if not."""
+
     name: str
     status: Literal["ok", "missing", "broken"]
     detail: str
@@ -13,6 +15,8 @@ class Check(Struct, frozen=True):
 
 
 class DoctorReport(Struct, frozen=True):
+    """The result of checking this machine, its sandbox and its languages."""
+
     runner: str
     sandbox: str
     machine: tuple[Check, ...]

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Group(Struct, frozen=True):
+    """A test group: a named set of cases that is worth some points."""
+
     name: str
     points: float
     where: "Condition | None" = None
@@ -31,7 +33,10 @@ class Group(Struct, frozen=True):
 
 
 class Rule(Struct, frozen=True):
-    """No case gets a verdict outside `permitted`, and some case gets one in `required`."""
+    """A condition on the verdicts of some cases.
+
+    No case gets a verdict outside `permitted`, and some case gets one in `required`.
+    """
 
     permitted: frozenset[Verdict]
     required: frozenset[Verdict] = frozenset()
@@ -43,7 +48,7 @@ class Rule(Struct, frozen=True):
     wording: str = ""
     """What is wanted in the user's words, where these stand for several verdicts each."""
     message: str = ""
-    """The checker says this of some case."""
+    """Text that the checker must say on some case."""
     bounds_time: bool = True
     """Unless the rule permits TLE, a derived time limit leaves room for its cases."""
 
@@ -66,10 +71,12 @@ class Target(Struct, frozen=True):
 
 
 class Expectation(Struct, frozen=True):
+    """The results that a solution is expected to get."""
+
     rules: tuple[Rule, ...]
     """All must hold. With none, any result will do."""
     label: str
-    """As the user would say it: `AC`, `any`, `medium: TLE, full: TLE or MLE`."""
+    """The expectation as a user would say it: `AC`, `any`, `medium: TLE, full: TLE or MLE`."""
     place: Place | None = None
     targets: tuple[Target, ...] = ()
     """All must hold too."""

@@ -23,6 +23,8 @@ class ExportDifference(Struct, frozen=True):
 
 
 class ExportResult(Struct, frozen=True, kw_only=True):
+    """The package that was written, or the differences that prevented it."""
+
     folder: Path
     format: PackageFormat
     cases: int

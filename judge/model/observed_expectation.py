@@ -28,7 +28,7 @@ def observed_expectation(problem: Problem, grade: Grade) -> ObservedExpectation:
 
 
 def spelling(value: ObservedExpectation) -> str:
-    """As YAML on one line."""
+    """Writes an expectation as YAML on one line."""
     import yaml
 
     listed = yaml.safe_dump(

@@ -69,7 +69,7 @@ class Judging(Struct, frozen=True):
         return (*self.output_programs, *self.validators)
 
     def comparing(self, **changes: float | bool) -> "Judging":
-        """With these changes to each built-in checker."""
+        """A copy with these changes made to each built-in checker."""
         checkers = (
             replace(each, **changes) if isinstance(each, Comparison) else each
             for each in self.checkers
@@ -110,10 +110,10 @@ class Case(Struct, frozen=True):
     sample: bool = False
     place: Place | None = None
     judging: Judging | None = None
-    """Replaces the problem's."""
+    """How this case is judged, if not in the problem's way."""
     args: tuple[str, ...] = ()
     files: dict[str, Data] = {}
-    """Put in the solution's working folder."""
+    """Files to put in the solution's working folder."""
     open: bool = False
     """It came with no answer, so any that it has is a reference solution's output."""
 
@@ -125,6 +125,8 @@ class Case(Struct, frozen=True):
 
 
 class Solution(Struct, frozen=True):
+    """A named program, and the results that it is expected to get."""
+
     name: str
     program: Program
     expectation: Expectation = ACCEPTED
@@ -145,6 +147,8 @@ class SetterWarning(str):
 
 
 class Problem(Struct, frozen=True):
+    """A problem: its cases, groups, limits, solutions and way of judging."""
+
     id: str
     folder: Path
     cases: tuple[Case, ...]
@@ -157,7 +161,10 @@ class Problem(Struct, frozen=True):
     spec: "Spec | None" = None
     format: Format = "yaml"
     stated_score_tree: ScoreGroup | None = None
-    """A package's own. `groups` are then those of its groups that reports list."""
+    """The score tree that a package states.
+
+    `groups` are then those of its groups that reports list.
+    """
     time_rule: TimeRule | None = None
     """When set, `limits.time_s` is only the ceiling under which the real limit is measured."""
     time_derived: bool = False

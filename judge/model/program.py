@@ -12,6 +12,8 @@ Data = bytes | Path
 
 
 class Limits(Struct, frozen=True):
+    """The CPU time, memory and output that one run may use."""
+
     time_s: float = 2.0
     memory_bytes: int = 256 * MIB
     output_bytes: int = 64 * MIB
@@ -27,12 +29,12 @@ class Program(Struct, frozen=True):
     name: str
     language: str
     files: dict[str, Data]
-    """By relative path, with forward slashes."""
+    """The program's files by relative path, with forward slashes."""
     sources: tuple[str, ...]
     """The files handed to the compiler. The first is the entry point."""
     origin: Path | None = None
     main_class: str | None = None
-    """For the JVM, when it should not be worked out from the entry point."""
+    """The JVM's main class, when it should not be worked out from the entry point."""
     home: str = ""
     """The folder among `files` that it is built and run from, when it uses files above that."""
     optional_sources: tuple[str, ...] = ()

@@ -1,3 +1,5 @@
+"""Progress reports from long-running work."""
+
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -12,7 +14,7 @@ class Progress(NamedTuple):
 
 
 OnProgress = Callable[[Progress], None]
-"""Called from any thread."""
+"""A progress callback, which may be called from any thread."""
 
 
 def ignore_progress(_: Progress) -> None:

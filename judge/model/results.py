@@ -21,6 +21,8 @@ class Excerpt(Struct, frozen=True):
 
 
 class Difference(Struct, frozen=True):
+    """Excerpts of the answer and the output where they first differ."""
+
     expected: Excerpt
     actual: Excerpt
     near_miss: bool = False
@@ -35,6 +37,8 @@ class Message(Struct, frozen=True):
 
 
 class CaseResult(Struct, frozen=True):
+    """The result of one solution on one case."""
+
     name: str
     verdict: Verdict
     message: str = ""
@@ -59,6 +63,8 @@ class CaseResult(Struct, frozen=True):
 
 
 class GroupResult(Struct, frozen=True):
+    """The verdict and score of one solution on one group."""
+
     name: str
     verdict: Verdict
     score: float
@@ -74,6 +80,8 @@ class ExpectationFailure(Struct, frozen=True):
 
 
 class Grade(Struct, frozen=True):
+    """The result of one solution on a whole problem."""
+
     solution: Solution
     verdict: Verdict
     score: float
@@ -93,8 +101,8 @@ class Grade(Struct, frozen=True):
 
     @property
     def surprising_case(self) -> str | None:
-        """The first that shows a surprise."""
-        return next((surprise.case for surprise in self.surprises if surprise.case), None)
+        """The first case on which the expectation failed."""
+        return next((failure.case for failure in self.surprises if failure.case), None)
 
     @property
     def judge_failed(self) -> bool:
@@ -110,7 +118,7 @@ class Grade(Struct, frozen=True):
 
     @property
     def note(self) -> str:
-        """That of the first case to have one."""
+        """The note of the first case that has one."""
         return next((f"on {case.name}, {case.note}" for case in self.cases if case.note), "")
 
     @property
@@ -130,18 +138,24 @@ class Claim(Struct, frozen=True):
 
 
 class Dispute(Struct, frozen=True):
+    """A case on which the references give different answers."""
+
     case: str
     claims: tuple[Claim, ...]
 
 
 class ProblemResult(Struct, frozen=True):
+    """The grades of the solutions of one problem."""
+
     problem: Problem
-    """Prepared, with the answers that the references agreed on, and only the cases judged."""
+    """The prepared problem, with the answers that the references agreed on and only the cases
+    judged.
+    """
     max_score: float
     grades: tuple[Grade, ...]
     disputes: tuple[Dispute, ...] = ()
     references: tuple[Grade, ...] = ()
-    """Judged only so that submitted files have something to be compared with."""
+    """Grades of references, judged only to compare submitted files with."""
 
     @property
     def ok(self) -> bool:
@@ -149,6 +163,8 @@ class ProblemResult(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True):
+    """The results of a whole run, over all its problems."""
+
     problems: tuple[ProblemResult, ...]
     sandbox: str
     """`landlock+seccomp` or `none`."""
@@ -158,7 +174,7 @@ class Report(Struct, frozen=True):
     notices: tuple[str, ...] = ()
     scope: Scope = Scope()
     changes: Changes | None = None
-    """Against a baseline, if one was given."""
+    """The differences from the baseline, if one was given."""
     errors: dict[str, JudgeError] = {}
     """Why some problems could not be judged at all, by their ids."""
 

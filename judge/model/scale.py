@@ -21,6 +21,8 @@ Shape = Literal[
 
 
 class Growth(Struct, frozen=True):
+    """How a cost grows with the input size n."""
+
     shape: Shape
     exponent: float | None = None
     """The k of the n^k that fits best."""
@@ -31,18 +33,22 @@ class Growth(Struct, frozen=True):
 
 
 class Point(Struct, frozen=True):
+    """One solution's measurement at one size."""
+
     n: int
     verdict: Verdict
     """AC if it ended well within the limits. Its output is not checked."""
     cpu_s: float
-    """Divided by the language's multiplier, so that it compares with the limit."""
+    """The time divided by the language's multiplier, so that it compares with the limit."""
     memory_bytes: int
 
 
 class Curve(Struct, frozen=True):
+    """One solution's measurements, and the growth that fits them."""
+
     solution: str
     points: tuple[Point, ...]
-    """By size."""
+    """The measurements, in order of size."""
     time: Growth
     memory: Growth
     cut_short: bool = False
@@ -63,13 +69,15 @@ class Curve(Struct, frozen=True):
 
 
 class ScaleReport(Struct, frozen=True, kw_only=True):
+    """How the solutions of one problem scale."""
+
     problem_id: str
     size: str
     """What n stands for, such as `M = N = n`."""
     limits: Limits
     curves: tuple[Curve, ...]
     groups: dict[str, int] = {}
-    """The largest n that each allows."""
+    """The largest n that each group allows."""
     elapsed_s: float = 0.0
     left_out: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()

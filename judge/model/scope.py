@@ -23,7 +23,10 @@ class Shard(Struct, frozen=True):
         return f"{self.number}/{self.total}"
 
     def holds(self, problem_id: str, solution_name: str) -> bool:
-        """Depends on the names alone, so a new solution moves no other away from its cache."""
+        """Whether a solution is in this shard.
+
+        It depends on the names alone, so a new solution moves no other away from its cache.
+        """
         import hashlib
 
         name = visible(f"{problem_id}/{solution_name}").encode()
@@ -31,14 +34,14 @@ class Shard(Struct, frozen=True):
 
 
 class Scope(Struct, frozen=True):
-    """An empty tuple leaves nothing out."""
+    """The problems, solutions and cases that a run selects. An empty tuple leaves nothing out."""
 
     problems: tuple[str, ...] = ()
-    """Ids."""
+    """Problem ids."""
     solutions: tuple[str, ...] = ()
-    """Globs."""
+    """Globs of solution names."""
     cases: tuple[str, ...] = ()
-    """Globs."""
+    """Globs of case names."""
     samples_only: bool = False
     shard: Shard | None = None
 

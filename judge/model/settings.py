@@ -1,3 +1,5 @@
+"""The settings for building and running programs."""
+
 from pathlib import Path
 from typing import Literal
 
@@ -15,7 +17,7 @@ class Settings(Struct, frozen=True):
     compile_limits: Limits = Limits(time_s=30, memory_bytes=2048 * MIB)
     languages: dict[str, Language] = field(default_factory=LANGUAGES.copy)
     jobs: int | None = None
-    """None for the usable cores."""
+    """How many programs run at once; None for one on each usable core."""
     sandbox: Literal["auto", "required", "off"] = "auto"
     runner: Literal["auto", "native", "portable"] = "auto"
     highest_landlock_abi: int = 6

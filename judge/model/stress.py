@@ -13,7 +13,7 @@ class Failure(Struct, frozen=True):
     """An input on which a solution fails or, with `dispute`, on which the references disagree."""
 
     case: Case
-    """With its answer, where the references give one."""
+    """The input, with its answer where the references give one."""
     solution: str
     result: CaseResult
     dispute: Dispute | None = None
@@ -35,6 +35,8 @@ class Failure(Struct, frozen=True):
 
 
 class StressReport(Struct, frozen=True, kw_only=True):
+    """The result of a stress test."""
+
     problem_id: str
     subject: str | None
     """The file under test; None if the references were tested against each other."""

@@ -12,7 +12,7 @@ from judge.model.verdict import Verdict
 
 
 class Submission(Struct, frozen=True):
-    """One of a class or a data set. There is one at most for each `id` and `problem`."""
+    """One program from a class or a data set. There is one at most for each `id` and `problem`."""
 
     id: str | int
     problem: str
@@ -44,7 +44,7 @@ class SubmissionResult(Struct, frozen=True):
     max_score: float | None = None
     language: str = ""
     case: str | None = None
-    """The one that decided a failing verdict."""
+    """The case that decided a failing verdict."""
     message: str = ""
     passed_cases: int = 0
     total_cases: int = 0
@@ -57,10 +57,12 @@ class SubmissionResult(Struct, frozen=True):
     toolchain: str = ""
     source_digest: str = ""
     setup_digest: str = ""
-    """Stands for the problem and the settings that it was graded with."""
+    """A digest of the problem and the settings that it was graded with."""
 
 
 class ProblemTotals(NamedTuple):
+    """The verdict counts and mean score of the submissions to one problem."""
+
     problem: str
     verdicts: Counter[Verdict]
     mean_score: float | None
@@ -68,7 +70,7 @@ class ProblemTotals(NamedTuple):
 
 
 class JudgeErrorCount(NamedTuple):
-    """One reason for JE."""
+    """How many submissions got JE for one reason on one worker."""
 
     message: str
     worker: str
@@ -76,9 +78,11 @@ class JudgeErrorCount(NamedTuple):
 
 
 class BatchSummary(NamedTuple):
+    """The totals of a `grade` command."""
+
     problems: list[ProblemTotals]
     judge_errors: list[JudgeErrorCount]
-    """The most frequent first."""
+    """The reasons for JE, most frequent first."""
     sandboxes: list[str]
     workers: int
     kept: int

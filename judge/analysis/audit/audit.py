@@ -22,7 +22,10 @@ from judge.model.progress import OnProgress, Progress, ignore_progress
 from judge.text import count, listed
 
 _INPUTS_PER_SECOND = 15
-"""Of the budget: a survivor that passes that many is left alone, so an audit may end early."""
+"""Inputs to try on a survivor for each second of the budget.
+
+One that passes them all is left alone, so an audit may end early.
+"""
 _NATIVE_SPEEDUP = 10
 _FIRST_INPUTS = 100
 _MORE_TIME = "allow more with --time"
@@ -42,7 +45,10 @@ def audit(
     inputs: int | None = None,
     progress: OnProgress = ignore_progress,
 ) -> AuditReport:
-    """`inputs` is the most to try on each survivor. An interrupt ends it with what it has."""
+    """Audits a problem's tests within `time_s` seconds.
+
+    `inputs` is the most to try on each survivor. An interrupt ends it with what it has.
+    """
     started_s, work, interrupted = time.monotonic(), None, False
     session, budget = limited(session, time_s)
     try:
@@ -75,7 +81,7 @@ def _rank(finding: Finding) -> tuple[int, int]:
 
 
 class _Audit:
-    """Its state is right at any moment, so that it can be stopped at any."""
+    """An audit in progress. Its state is always valid, so it can be stopped at any moment."""
 
     def __init__(self, session: Session, prepared: PreparedProblem, progress: OnProgress) -> None:
         whole = prepared.problem
@@ -105,7 +111,10 @@ class _Audit:
             self.findings.append(Finding("error", "reference", message, "`judge run` shows how"))
 
     def run(self, budget: Budget, solution: str | None, seed: int, inputs: int | None) -> None:
-        """Holes come first. The long search among the last survivors gets what time is left."""
+        """Runs the checks.
+
+        Holes come first. The long search among the last survivors gets what time is left.
+        """
         problem, enough_inputs = self._problem, math.ceil(budget.left_s * _INPUTS_PER_SECOND)
         self._choose(solution, budget.share(0.7))
         speedup = (
@@ -162,7 +171,7 @@ class _Audit:
         self._search.drop_needless_inputs(budget)
 
     def sum_up(self) -> Mutation | None:
-        """Adds the findings that come from the timing and the mutants."""
+        """Adds the findings from the timing and the mutants, and returns the mutation results."""
         self.findings += [*self.timing.failures.values(), *time_findings(self.timing.range)]
         if self.timing.unbuilt:
             names = listed(sorted(self.timing.unbuilt))
@@ -203,8 +212,8 @@ class _Audit:
 
     def _add_stress_findings(self, search: SurvivorSearch) -> None:
         fix = f"`judge stress {self._problem.id}` shrinks it"
-        self.notices += search.panel.notices() if search.panel else []
-        if search.panel and (dispute := search.panel.dispute):
+        self.notices += search.full_oracle.notices() if search.full_oracle else []
+        if search.full_oracle and (dispute := search.full_oracle.dispute):
             message = f"the references disagree on the valid input {input_preview(dispute.case)}"
             self.findings.append(Finding("error", "reference", message, fix))
         elif failure := search.original_failure:

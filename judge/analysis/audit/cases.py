@@ -17,7 +17,10 @@ _LARGEST_RESPACED_BYTES = 1 << 16
 
 
 def unreached_bounds(problem: Problem, budget: Budget) -> list[Finding] | None:
-    """One finding for each group that misses any. None if there was no time to read the cases."""
+    """Returns a finding for each group whose cases miss a bound of the spec.
+
+    None if there was no time to read the cases.
+    """
     spec = problem.spec
     assert spec
     read = [(case, spec.read(data.read(case.data))) for case in budget.within(problem.cases)]
@@ -46,7 +49,11 @@ def _bounds(group: str | None, missed: Sequence[Missed]) -> list[Finding]:
 
 
 def duplicates(problem: Problem) -> Iterator[Finding]:
-    """Packages repeat an input on purpose: as a sample, or in each group that should hold it."""
+    """Finds cases with the same input.
+
+    A package repeats inputs on purpose, as samples or in several groups, so its cases count only if
+    their groups match too.
+    """
     alike: defaultdict[object, list[Case]] = defaultdict(list)
     for case in problem.cases:
         small = data.size(case.data) <= _LARGEST_RESPACED_BYTES and problem.spec

@@ -81,7 +81,7 @@ def cpp_edits(source: bytes) -> list[Edit]:
 
 
 def _defined_name(node: Node) -> str:
-    """Of a function, type, macro or global that could go unused; else nothing."""
+    """The name of a function, type, macro or global that could go unused; else empty."""
     name = ""
     if node.type == "function_definition":
         name = field(node, "declarator").partition("(")[0].strip("*& ")
@@ -98,7 +98,7 @@ def _defined_name(node: Node) -> str:
 
 
 def _is_inert(node: Node) -> bool:
-    """Code that is no part of the algorithm."""
+    """Whether the code is no part of the algorithm."""
     if node.type == "return_statement":
         owner = node.parent and node.parent.parent
         if not (owner and field(owner, "declarator").startswith("main")):
@@ -134,7 +134,10 @@ def _first_name(node: Node) -> str:
 
 
 def _overflow(node: Node, wide: set[str]) -> Iterator[tuple[Node, Edit]]:
-    """A cast, since a narrower declaration often fails to compile, as in `max(x, 0LL)`."""
+    """Yields edits that cast a 64-bit result to `int`.
+
+    A narrower declaration would often fail to compile, as in `max(x, 0LL)`.
+    """
     if node.type == "assignment_expression" and _first_name(node) in wide:
         target, sign, value = field(node, "left"), field(node, "operator")[:-1], operands(node)[-1]
         if sign in ("+", "*"):
@@ -148,7 +151,7 @@ def _overflow(node: Node, wide: set[str]) -> Iterator[tuple[Node, Edit]]:
 def _edits(
     node: Node, swaps: dict[str, str], aliases: dict[str, str]
 ) -> Iterator[tuple[Node, Edit]]:
-    """Each with the node that it replaces."""
+    """Yields the edits of a node, each with the node that it replaces."""
     text = text_of(node)
     match node.type:
         case "number_literal":
@@ -199,7 +202,9 @@ def _swapped(kind: Kind, node: Node, text: str) -> tuple[Node, Edit]:
 
 
 def _enclosed(kind: Kind, node: Node, text: str) -> tuple[Node, Edit]:
-    """In parentheses where a neighbouring operator could otherwise take part of it."""
+    """Replaces a node, adding parentheses where a neighbouring operator could bind to
+    part of it.
+    """
     binds = node.parent is not None and node.parent.type in _BINDING
     return _swapped(kind, node, f"({text})" if binds else text)
 
@@ -253,7 +258,10 @@ def _call(node: Node) -> Iterator[tuple[Node, Edit]]:
 
 
 def _site(node: Node, edit: Edit, around: list[Node]) -> Site | None:
-    """None where the compiler must know the value, as in the size of a global array."""
+    """The code around an edit that can be switched at run time.
+
+    None where the compiler must know the value, as in the size of a global array.
+    """
     if any(_is_constexpr(each) for each in around if each.type == "function_definition"):
         return None
     if node.type.endswith("_statement"):
@@ -287,7 +295,10 @@ def _is_constexpr(node: Node) -> bool:
 
 
 def _is_constant(node: Node) -> bool:
-    """A `const` number may size an array later, which a `const` table hardly does."""
+    """Whether a declaration may be needed at compile time.
+
+    A `const` number may size an array later, which a `const` table hardly does.
+    """
     if node.type not in ("declaration", "field_declaration"):
         return False
     is_table = any(each.type == "initializer_list" for c in node.children for each in c.children)

@@ -48,6 +48,8 @@ class Site(NamedTuple):
 
 
 class Edit(NamedTuple):
+    """A replacement of the source's bytes from `start` to `end` with `text`."""
+
     kind: Kind
     start: int
     end: int
@@ -83,7 +85,10 @@ def with_part(node: Node, part: Node, text: str) -> str:
 
 
 def ancestors(root: Node, node: Node) -> list[Node]:
-    """The nearest first. Each use of `Node.parent` would search from the root again."""
+    """The nodes that contain `node`, nearest first.
+
+    Each use of `Node.parent` would search from the root again.
+    """
     path = [root]
     while (inner := path[-1].child_with_descendant(node)) is not None and inner != node:
         path.append(inner)
@@ -91,7 +96,10 @@ def ancestors(root: Node, node: Node) -> list[Node]:
 
 
 def descendants(root: Node, skip: Iterable[Node] = ()) -> Iterator[Node]:
-    """In source order. Nothing within a node of `skip` is given."""
+    """Yields `root` and the nodes below it, in source order.
+
+    Nothing within a node of `skip` is given.
+    """
     skipped, stack = {node.id for node in skip}, [(root, 0)]
     while stack:
         node, depth = stack.pop()
@@ -101,7 +109,7 @@ def descendants(root: Node, skip: Iterable[Node] = ()) -> Iterator[Node]:
 
 
 def sampled(items: list[T], most: int = _LONGEST_TABLE) -> list[T]:
-    """All of them, or an even sample if they are too many."""
+    """Returns all the items, or an even sample if there are too many."""
     return items[:: len(items) // most + 1]
 
 
@@ -155,7 +163,7 @@ def other_word(literal: str) -> list[str]:
 
 
 def partners(groups: Iterable[list[str]]) -> dict[str, str]:
-    """For names that were introduced side by side, such as `rows, columns`: the one next to it."""
+    """Maps each name to its neighbour, for names declared together such as `rows, columns`."""
     found: dict[str, str] = {}
     for names in groups:
         for at, name in enumerate(names if len(names) > 1 else ()):

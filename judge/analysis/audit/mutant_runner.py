@@ -23,7 +23,10 @@ _SAME_LINE_WEIGHT = 4
 
 
 class MutantRunner:
-    """The attributes are right at any moment. Each mutant is in at most one of them."""
+    """Runs mutants on the cases and sorts them by outcome.
+
+    The lists are valid at any moment. Each mutant is in at most one.
+    """
 
     def __init__(
         self, session: Session, problem: Problem, reference: Reference, progress: OnProgress
@@ -31,11 +34,11 @@ class MutantRunner:
         self.mutants = Mutants(session, reference.build)
         self.killed: list[Mutant] = []
         self.stopped: list[Mutant] = []
-        """Much slower than the original on some case, so probably in an endless loop."""
+        """Mutants much slower than the original on some case, so probably in an endless loop."""
         self.survivors: list[tuple[Mutant, Build]] = []
         self.uncompiled: list[Mutant] = []
         self.crash: CaseResult | None = None
-        """Of the checker or the interactor, on what a mutant printed."""
+        """The first crash of the checker or the interactor on a mutant's output."""
         self._session, self._problem, self._progress = session, problem, progress
         self._originals = reference.results
         self._batches = self.mutants.batches()
@@ -51,7 +54,7 @@ class MutantRunner:
         return len(self.mutants.all) - sum(map(len, done))
 
     def run(self, budget: Budget) -> None:
-        """A later call goes on where this one stops."""
+        """Runs mutants until the budget is spent. A later call goes on where this one stops."""
         self.mutants.expect_builds()
         while (self._ready or self._batches) and not budget.spent:
             if not self._ready:
@@ -62,13 +65,16 @@ class MutantRunner:
             self._session.map(partial(self._try, budget=budget), self._taken(budget))
 
     def retry_stopped(self, budget: Budget) -> None:
-        """Under the real limit: one that lost a shortcut may be slow, and still pass."""
+        """Runs the stopped mutants again under the real time limit.
+
+        One that lost a shortcut may be slow and still pass.
+        """
 
         def retry(mutant: Mutant) -> None:
             build = self.mutants.build(mutant)
             if (outcome := self._outcome(mutant, build, budget, patient=True)) is not None:
                 self.stopped.remove(mutant)
-                self._file(mutant, build, outcome)
+                self._record(mutant, build, outcome)
 
         likeliest = sorted(self.stopped, key=lambda mutant: mutant.edit.kind != "dropped")
         limit_s = self._problem.limits.time_s
@@ -84,23 +90,23 @@ class MutantRunner:
             self._ready, self._batches = [m for batch in self._batches for m in batch], []
             return
         self._progress(Progress("compiling mutants", 0, 0))
-        self._session.map(self._weave, shared)
+        self._session.map(self._build_shared, shared)
         self._batches = [batch for batch in self._batches if batch not in shared]
         for mutant in (mutant for batch in shared for mutant in batch):
-            if self.mutants.is_woven(mutant):
+            if self.mutants.has_shared_build(mutant):
                 self._ready.append(mutant)
             else:
                 self._batches.append([mutant])
 
-    def _weave(self, batch: list[Mutant]) -> None:
+    def _build_shared(self, batch: list[Mutant]) -> None:
         """Keeps the shared build only if, with no mutant on, it does what the original does."""
-        if (build := self.mutants.weave(batch)) is None:
+        if (build := self.mutants.build_shared(batch)) is None:
             return
         cases = sorted(self._problem.cases, key=lambda case: self._originals[case.name].cpu_s)
         for case in (cases[0], cases[len(cases) // 2], cases[-1]):
             result = judge_case(self._session, self._problem, build, case)
             if self._caught(result):
-                self.mutants.unweave(batch)
+                self.mutants.discard_shared(batch)
                 return
         slowdown = (result.cpu_s + 0.01) / (self._originals[result.name].cpu_s + 0.01)
         self._slowdown = max(self._slowdown, slowdown)
@@ -117,9 +123,9 @@ class MutantRunner:
         elif outcome is Verdict.TLE:
             self.stopped.append(mutant)
         else:
-            self._file(mutant, build, outcome)
+            self._record(mutant, build, outcome)
 
-    def _file(self, mutant: Mutant, build: Build, outcome: Verdict) -> None:
+    def _record(self, mutant: Mutant, build: Build, outcome: Verdict) -> None:
         if outcome is Verdict.AC:
             self.survivors.append((mutant, build))
         else:
@@ -128,9 +134,12 @@ class MutantRunner:
     def _outcome(
         self, mutant: Mutant, build: Build, budget: Budget, *, patient: bool
     ) -> Verdict | None:
-        """AC if no case catches it; None if the time runs out."""
+        """The mutant's verdict over all cases.
+
+        AC if no case catches it; None if the time runs out.
+        """
         line = mutant.change.line
-        for case in sorted(self._problem.cases, key=lambda case: -self._promise(case, line)):
+        for case in sorted(self._problem.cases, key=lambda case: -self._kill_rate(case, line)):
             if budget.spent:
                 return None
             problem = self._problem if patient else self._impatient(case)
@@ -149,8 +158,8 @@ class MutantRunner:
         same_score = (result.points, result.fraction) == (original.points, original.fraction)
         return result.verdict is not Verdict.AC or not same_score
 
-    def _promise(self, case: Case, line: int) -> float:
-        """The chance of a kill, for each second spent."""
+    def _kill_rate(self, case: Case, line: int) -> float:
+        """The chance that the case kills a mutant of this line, for each second spent."""
         chance = (self._kills[case.name] + 0.5) / (self._tries[case.name] + 1)
         chance *= 1 + _SAME_LINE_WEIGHT * self._line_kills[line, case.name]
         return chance / (self._originals[case.name].cpu_s + _START_S)

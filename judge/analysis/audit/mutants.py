@@ -16,66 +16,77 @@ from judge.execute.session import Session
 from judge.model.audit import SourceChange
 from judge.model.program import Program
 
-_WOVEN_AT_ONCE = 150
-"""An optimiser's time grows faster than a function's length."""
-_WEAVING_TRIES = 5
+_MUTANTS_PER_BUILD = 150
+"""The most mutants in one build. An optimiser's time grows faster than a function's length."""
+_BUILD_TRIES = 5
 _CONTEXT_BYTES = 300
 
 
 class Mutant(NamedTuple):
+    """A numbered variant of a solution, made by one edit."""
+
     number: int
     edit: Edit
     change: SourceChange
 
 
 class Mutants:
+    """All the mutants of one solution, and the means to build them."""
+
     def __init__(self, session: Session, original: Build) -> None:
         self._session, self._program = session, original.program
         self._file = original.program.sources[0]
         self._source = data.read(original.program.files[self._file])
-        self._woven: dict[int, Build] = {}
+        self._shared_builds: dict[int, Build] = {}
         edits = _distinct(self._source, MUTATORS[original.program.language](self._source))
         self.all = [
             Mutant(number, edit, _change(self._source, edit))
             for number, edit in enumerate(_spread(self._source, edits), 1)
         ]
-        """In an order in which any first few are spread over the lines and the kinds."""
+        """The mutants, ordered so that any first few are spread over the lines and
+        kinds of edit.
+        """
 
     def batches(self) -> list[list[Mutant]]:
-        """Those that can share a build, in a few batches, and then the others one by one."""
+        """Groups the mutants for building: those that can share a build, then the others singly."""
         shared = [m for m in self.all if m.edit.site and self._program.language == "cpp"]
         numbers = {mutant.number for mutant in shared}
         together = [
-            shared[at : at + _WOVEN_AT_ONCE] for at in range(0, len(shared), _WOVEN_AT_ONCE)
+            shared[at : at + _MUTANTS_PER_BUILD] for at in range(0, len(shared), _MUTANTS_PER_BUILD)
         ]
         return together + [[mutant] for mutant in self.all if mutant.number not in numbers]
 
-    def weave(self, batch: Sequence[Mutant]) -> Build | None:
-        """Builds them together, less any that the compiler objects to. The result is the build
-        with no mutant switched on."""
+    def build_shared(self, batch: Sequence[Mutant]) -> Build | None:
+        """Builds the mutants as one program, less any that the compiler rejects.
+
+        The result is the build with no mutant switched on.
+        """
         edits = {mutant.number: mutant.edit for mutant in batch}
-        for _ in range(_WEAVING_TRIES):
-            woven = schema.weave(self._source, edits)
-            build = self._session.build(self._with_source(woven.source))
+        for _ in range(_BUILD_TRIES):
+            combined = schema.combine(self._source, edits)
+            build = self._session.build(self._with_source(combined.source))
             if not build.error:
-                self._woven |= {number: _switched(build, number) for number in edits}
+                self._shared_builds |= {number: _switched(build, number) for number in edits}
                 return _switched(build, 0)
-            if not (blamed := woven.blamed(build.error, self._file)):
+            if not (blamed := combined.blamed(build.error, self._file)):
                 break
             edits = {number: edit for number, edit in edits.items() if number not in blamed}
         return None
 
-    def unweave(self, batch: Sequence[Mutant]) -> None:
+    def discard_shared(self, batch: Sequence[Mutant]) -> None:
         for mutant in batch:
-            self._woven.pop(mutant.number, None)
+            self._shared_builds.pop(mutant.number, None)
 
-    def is_woven(self, mutant: Mutant) -> bool:
-        return mutant.number in self._woven
+    def has_shared_build(self, mutant: Mutant) -> bool:
+        return mutant.number in self._shared_builds
 
     def build(self, mutant: Mutant, *, alone: bool = False) -> Build:
-        """With `alone`, from just the source that its diff shows."""
-        if not alone and (woven := self._woven.get(mutant.number)):
-            return woven
+        """Builds a mutant.
+
+        With `alone`, it uses just the source that its diff shows, not a shared build.
+        """
+        if not alone and (combined := self._shared_builds.get(mutant.number)):
+            return combined
         program = self._with_source(mutant.edit.applied(self._source))
         return self._session.using(keep_builds=False).build(program)
 
@@ -100,7 +111,7 @@ def _distinct(source: bytes, edits: Sequence[Edit]) -> list[Edit]:
 
 
 def _spread(source: bytes, edits: Sequence[Edit]) -> list[Edit]:
-    """The first of each line and kind, then the second of each, and so on."""
+    """Orders the edits: the first of each line and kind, then the second of each, and so on."""
     places: defaultdict[tuple[int, str], list[Edit]] = defaultdict(list)
     for edit in edits:
         places[edit.line_in(source), edit.kind].append(edit)

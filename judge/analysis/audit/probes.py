@@ -20,7 +20,7 @@ from judge.text import clip
 _PROBED_CASES = 6
 _EMPTY = "empty output"
 _NONSENSE = "nonsense"
-_FOREIGN = "the output for another case"
+_OTHER_CASE = "the output for another case"
 _HALF = "output that is cut off half-way"
 _SHORT = "output that lacks its last word"
 _LONG = "output with a word too many"
@@ -30,7 +30,7 @@ _NAN = "nan for every number"
 _BINARY = "bytes that are not text"
 _NEVER_RIGHT = (_NONSENSE, _BINARY, _NAN)
 _NUMBER = re.compile(rb"(?<!\S)-?[0-9]+(?:\.[0-9]+)?(?!\S)")
-_SPEAKERS = {
+_PROBE_SOURCES = {
     _EMPTY: "",
     _NONSENSE: "print('zq!x ' * 9, flush=True)",
     _BINARY: r"import os; os.write(1, b'\xff\xfe\x00\x80\n')",
@@ -47,7 +47,10 @@ class _Probe(NamedTuple):
 def jury_faults(
     session: Session, problem: Problem, reference: Reference | None, budget: Budget
 ) -> list[Finding] | None:
-    """None if nothing could be tried."""
+    """Tries wrong output on the checker or interactor, and returns its faults.
+
+    None if nothing could be tried.
+    """
     cases = sorted(
         (case for case in problem.cases if problem.judging_of(case).output_programs),
         key=lambda case: data.size(case.data),
@@ -55,20 +58,20 @@ def jury_faults(
     cases = cases[:: max(len(cases) // _PROBED_CASES, 1)][:_PROBED_CASES]
     judging = problem.judging_of(cases[0])
     if judging.interactor or judging.max_passes > 1:
-        probes = _conversations(session, problem, cases[-3:], budget)
+        probes = _interactions(session, problem, cases[-3:], budget)
     else:
         probes = _checks(session, problem, reference, cases, budget)
     role = "interactor" if judging.interactor else "checker"
     return list(_findings(role, probes)) if probes else None
 
 
-def _conversations(
+def _interactions(
     session: Session, problem: Problem, cases: Sequence[Case], budget: Budget
 ) -> list[_Probe]:
     try:
         builds = {
             kind: session.build(Program("probe", "python", {"p.py": code.encode()}, ("p.py",)))
-            for kind, code in _SPEAKERS.items()
+            for kind, code in _PROBE_SOURCES.items()
         }
     except MachineError:
         return []
@@ -101,12 +104,12 @@ def _checks(
     def show(item: tuple[Case, bytes, str, bytes]) -> _Probe:
         case, output, kind, wrong = item
         judging, answer = problem.judging_of(case), case.answer or b""
-        ruling = check(session, judging, case.data, answer, wrong)
-        if ruling.verdict is Verdict.AC and (ruling.points, ruling.fraction) != (None, None):
+        checked = check(session, judging, case.data, answer, wrong)
+        if checked.verdict is Verdict.AC and (checked.points, checked.fraction) != (None, None):
             full = check(session, judging, case.data, answer, output)
-            if (ruling.points, ruling.fraction) != (full.points, full.fraction):
+            if (checked.points, checked.fraction) != (full.points, full.fraction):
                 return _Probe(kind, case.name, Verdict.WA, "")
-        return _Probe(kind, case.name, ruling.verdict, ruling.message)
+        return _Probe(kind, case.name, checked.verdict, checked.message)
 
     outputs = [output for _, output in right]
     items = (
@@ -123,7 +126,7 @@ def _spoiled(output: bytes, others: Sequence[bytes]) -> dict[str, bytes]:
     wrong = {
         _EMPTY: b"",
         _NONSENSE: b"zq!x " * min(len(words) + 1, 1000) + b"\n",
-        _FOREIGN: next((other for other in others if other.split() != words), output),
+        _OTHER_CASE: next((other for other in others if other.split() != words), output),
         _LONG: output.rstrip() + b"\n7\n",
         _HUGE: _NUMBER.sub(b"1" + b"0" * 30, output),
         _NEGATIVE: _NUMBER.sub(b"-1000003", output),
@@ -164,9 +167,12 @@ def crash_finding(role: str, on: str, message: str) -> Finding:
 
 
 def _seriousness(kind: str, passed: int, tried: int) -> Level | None:
-    """Where many answers are right, a spoiled one may be right too, but hardly every time."""
+    """The level of the finding when a kind of wrong output is accepted.
+
+    Where many answers are right, a spoiled one may be right too, but hardly every time.
+    """
     if not passed:
         return None
     if kind in _NEVER_RIGHT or (passed == tried and (kind == _EMPTY or tried > 1)):
         return "warning" if kind in (_LONG, _HUGE, _NEGATIVE) else "error"
-    return "warning" if kind != _FOREIGN or 2 * passed >= tried else None
+    return "warning" if kind != _OTHER_CASE or 2 * passed >= tried else None

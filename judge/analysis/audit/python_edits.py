@@ -63,7 +63,7 @@ def python_edits(source: bytes) -> list[Edit]:
 
 
 def _is_inert(node: Node) -> bool:
-    """Code that is no part of the algorithm."""
+    """Whether the code is no part of the algorithm."""
     if node.type == "expression_statement":
         text = text_of(node)
         is_debugging = text.startswith("print") and "stderr" in text
@@ -75,7 +75,7 @@ def _is_inert(node: Node) -> bool:
 
 
 def _parameters(node: Node) -> list[str]:
-    """Only a pair of the same declared type: others are seldom mixed up."""
+    """The names of two parameters of the same declared type. Others are seldom mixed up."""
     each = [text_of(child).partition(":") for child in operands(node)]
     alike = len(each) == 2 and each[0][2] == each[1][2] and each[0][0] != "self"
     return [name for name, _, _ in each if alike and name.isidentifier()]
@@ -126,7 +126,9 @@ def _edits(node: Node, swaps: dict[str, str]) -> Iterator[Edit]:
 
 
 def _enclosed(kind: Kind, node: Node, text: str, needed: bool = True) -> Edit:
-    """In parentheses where a neighbouring operator could otherwise take part of it."""
+    """Replaces a node, adding parentheses where a neighbouring operator could bind to
+    part of it.
+    """
     binds = needed and node.parent is not None and node.parent.type in _BINDING
     return swap(kind, node, f"({text})" if binds else text)
 
@@ -207,7 +209,10 @@ def _call(node: Node, swaps: dict[str, str]) -> Iterator[Edit]:
 
 
 def _has_effect(statement: Node) -> bool:
-    """Dropping the first assignment to a name would only give a NameError."""
+    """Whether a statement is worth dropping.
+
+    Dropping the first assignment to a name would only give a NameError.
+    """
     inner = statement.named_children[0]
     if statement.type == "delete_statement" or inner.type in ("call", "augmented_assignment"):
         return True

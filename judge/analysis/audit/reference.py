@@ -25,10 +25,12 @@ _TIE = 1.25
 
 
 class Reference(NamedTuple):
+    """The solution to mutate, with its build and its results."""
+
     solution: Solution
     build: Build
     results: dict[str, CaseResult]
-    """By case; all are AC."""
+    """Its results by case name; all are AC."""
 
 
 def heaviest_first(cases: Sequence[Case]) -> list[Case]:
@@ -62,10 +64,13 @@ def fastest_reference(
     budget: Budget,
     progress: OnProgress,
 ) -> Reference | str:
-    """Or why there is none. They race on the largest cases, and the winner runs on all."""
+    """Returns the fastest solution that passes every case, or a string saying why there is none.
+
+    All are timed on the largest cases, and the fastest then runs on all.
+    """
     cases, race = heaviest_first(problem.cases), budget.share(0.25)
 
-    def heat(solution: Solution) -> tuple[float, Solution, Build] | None:
+    def time_solution(solution: Solution) -> tuple[float, Solution, Build] | None:
         progress(Progress("choosing a solution to mutate", 0, 0, solution.name))
         if not runnable(build := try_build(session, solution)):
             return None
@@ -76,12 +81,12 @@ def fastest_reference(
     order = sorted(solutions, key=lambda solution: "py" in solution.program.language)
     session.expect_builds(solution.program for solution in order)
     entrants = (s for at, s in enumerate(order) if not at or not race.spent)
-    heats = list(filter(None, session.map(heat, entrants)))
-    if not heats:
+    timings = list(filter(None, session.map(time_solution, entrants)))
+    if not timings:
         return f"{order[0].name} cannot be built here"
-    best_s = min(cpu_s for cpu_s, _, _ in heats)
+    best_s = min(cpu_s for cpu_s, _, _ in timings)
     why = ""
-    for _, solution, build in sorted(heats, key=lambda heat: max(heat[0], best_s * _TIE)):
+    for _, solution, build in sorted(timings, key=lambda timing: max(timing[0], best_s * _TIE)):
         results = _sweep(session, problem, build, cases, budget, progress)
         if failed := next((r for r in results if r.verdict is not Verdict.AC), None):
             why = why or f"{solution.name} gets {failed.verdict} on {failed.name}"

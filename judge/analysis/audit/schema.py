@@ -34,6 +34,8 @@ _FORMS = {
 
 
 class Schema(NamedTuple):
+    """A source that holds many mutants, and the lines that belong to each."""
+
     source: bytes
     spans: list[tuple[int, int, list[int]]]
     """First line, last line, and the mutants that are to blame for an error there."""
@@ -48,8 +50,11 @@ class Schema(NamedTuple):
         return found
 
 
-def weave(source: bytes, edits: Mapping[int, Edit]) -> Schema:
-    """`edits` have sites, and numbers above 0. Number 0 behaves as the source does."""
+def combine(source: bytes, edits: Mapping[int, Edit]) -> Schema:
+    """Combines the edits into one source.
+
+    Each must have a site and a number above 0. Number 0 behaves as the source does.
+    """
     by_site: defaultdict[Site, list[int]] = defaultdict(list)
     for number, edit in edits.items():
         assert edit.site

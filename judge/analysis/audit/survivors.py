@@ -30,8 +30,11 @@ _SMALL_BYTES = 2000
 
 
 class SurvivorSearch:
-    """All survivors meet the same inputs, a round at a time, so each answer is worked out once.
-    Each first meets the inputs that broke the others, which keeps the cases to add few."""
+    """A search for inputs on which the surviving mutants fail.
+
+    All survivors meet the same inputs, a round at a time, so each answer is worked out once. Each
+    first meets the inputs that broke the others, which keeps the cases to add few.
+    """
 
     def __init__(
         self,
@@ -44,9 +47,9 @@ class SurvivorSearch:
     ) -> None:
         self.original_failure: Failure | None = None
         self.crash = ""
-        """Of the checker or the interactor, on what a mutant printed."""
-        self.panel: Oracle | None = None
-        """All the references, which are asked only once there is a hole to confirm."""
+        """The first crash of the checker or the interactor on a mutant's output."""
+        self.full_oracle: Oracle | None = None
+        """An oracle of all the references, asked only once there is a hole to confirm."""
         alone = replace(original.solution, reference=True, expectation=ACCEPTED)
         self._oracle = Oracle(session, replace(problem, solutions=(alone,)))
         self._session, self._problem, self._original = session, problem, original.build
@@ -55,7 +58,7 @@ class SurvivorSearch:
         self._broken: dict[Mutant, Failure] = {}
         self._tried: Counter[Mutant] = Counter()
         self._inputs: list[bytes] = []
-        """Shrunk, and each of them broke a mutant that the earlier ones did not."""
+        """Shrunk inputs, each of which broke a mutant that the earlier ones did not."""
         self._passed: set[tuple[int, bytes]] = set()
         self._unfair: set[bytes] = set()
         self._drawn: list[Trial] = []
@@ -81,7 +84,9 @@ class SurvivorSearch:
         return [cases[given] for given in sorted(cases, key=_simplicity)]
 
     def run(self, budget: Budget, enough_inputs: int) -> None:
-        """Until the time is up, or each survivor has met enough inputs, or all that there are."""
+        """Searches until the time is up, or each survivor has met enough inputs or all
+        there are.
+        """
         while not budget.spent and (waiting := self._unbroken()):
             start = min(self._reached[mutant] for mutant in waiting)
             end = min(start + min(max(start, _FIRST_ROUND), _LONGEST_ROUND), enough_inputs)
@@ -93,12 +98,15 @@ class SurvivorSearch:
                 self._progress(Progress("stress-testing survivors", done, len(turn), detail))
                 # A slow mutant may not use up the turns of all the others.
                 if not self._meet_known(mutant):
-                    self._attack(mutant, end, budget.share(max(0.25, 1 / (len(turn) - done))))
+                    self._stress(mutant, end, budget.share(max(0.25, 1 / (len(turn) - done))))
         for mutant in budget.within(self._unbroken()):
             self._meet_known(mutant)
 
     def drop_needless_inputs(self, budget: Budget) -> None:
-        """An input goes if others break all its mutants. The longest are the first to try."""
+        """Drops each input whose mutants all fail on other inputs too.
+
+        The longest are the first to try.
+        """
         for given in budget.within(sorted(self._inputs, key=_simplicity, reverse=True)):
             others = [other for other in self._inputs if other != given]
             moved = {}
@@ -114,7 +122,7 @@ class SurvivorSearch:
         return [mutant for mutant in self._builds if mutant not in self._broken]
 
     def _draw(self, wanted: int, budget: Budget) -> int:
-        """How many inputs there are now, up to `wanted`."""
+        """Draws inputs until there are `wanted`, if it can, and returns how many there are."""
         while (
             len(self._drawn) < wanted and not budget.spent and (trial := next(self._trials, None))
         ):
@@ -123,7 +131,7 @@ class SurvivorSearch:
                 self._drawn_bytes += len(trial.data)
         return min(len(self._drawn), wanted)
 
-    def _attack(self, mutant: Mutant, end: int, budget: Budget) -> None:
+    def _stress(self, mutant: Mutant, end: int, budget: Budget) -> None:
         oracle, build = self._oracle, self._builds[mutant]
         shrink_s = budget.left_s
 
@@ -152,12 +160,12 @@ class SurvivorSearch:
             self.crash = self.crash or error.cause
             return
         # Undefined behaviour can differ between a shared build and the source that is shown.
-        if self._mutants.is_woven(mutant):
+        if self._mutants.has_shared_build(mutant):
             alone = self._mutants.build(mutant, alone=True)
             if alone.error:
                 return
             self._builds[mutant] = alone
-            self._mutants.unweave([mutant])
+            self._mutants.discard_shared([mutant])
             if not self._first_failure(mutant, [_input_of(failure)]):
                 return
         self._broken[mutant] = failure
@@ -174,8 +182,8 @@ class SurvivorSearch:
         return False
 
     def _is_agreed(self, failure: Failure) -> bool:
-        self.panel = self.panel or Oracle(self._session, self._problem)
-        if self.panel.confirmed(failure):
+        self.full_oracle = self.full_oracle or Oracle(self._session, self._problem)
+        if self.full_oracle.confirmed(failure):
             return True
         self._unfair.add(_input_of(failure))
         return False

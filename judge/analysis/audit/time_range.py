@@ -25,9 +25,11 @@ _CEILING = 2
 
 
 class Timing:
+    """Times the solutions to find the range of time limits that would work."""
+
     def __init__(self, session: Session, problem: Problem, progress: OnProgress) -> None:
         self.failures: dict[str, Finding] = {}
-        """By solution: other failures than time-outs, where it must pass."""
+        """Failures other than time-outs on cases that must pass, by solution."""
         self.unbuilt: set[str] = set()
         self._session, self._problem, self._progress = session, problem, progress
         self._cases = heaviest_first(problem.cases)
@@ -106,7 +108,10 @@ class Timing:
         return timed
 
     def _quickest_time_out(self, solution: Solution, budget: Budget) -> Timed | None:
-        """Each rule needs one case to time out, so the rule with the quickest cases decides."""
+        """The run that bounds the time limit from above for this solution.
+
+        Each rule needs one case to time out, so the rule with the quickest cases decides.
+        """
         self._progress(Progress("timing the solutions that must time out", 0, 0, solution.name))
         known: dict[str, tuple[Verdict, Timed] | None] = {}
 

@@ -24,7 +24,10 @@ _Key = tuple[str, str]
 
 
 def compare(name: str, baselines: Sequence[RunResult], report: Report, rerun: Rerun) -> Changes:
-    """Several baselines count as one, as when each is from a shard."""
+    """Lists how a report differs from its baselines.
+
+    Several baselines count as one, as when each is from a shard.
+    """
     current = document(report)
     earlier = {(s.problem.id, s.solution.name): s for each in baselines for s in _sides(each)}
     judged = [(result.problem, g.solution) for result in report.problems for g in result.grades]
@@ -58,7 +61,7 @@ def compare(name: str, baselines: Sequence[RunResult], report: Report, rerun: Re
 
 
 def _former_name(now: Side, earlier: Mapping[_Key, Side], names: Set[_Key]) -> _Key | None:
-    """Of a solution that is gone, and had just this source."""
+    """The key of a baseline solution that is gone and had the same source, if any."""
     for key, before in earlier.items():
         alike = (key[0], before.solution.source) == (now.problem.id, now.solution.source)
         if alike and key not in names and now.report.scope.holds(*key):
@@ -67,7 +70,10 @@ def _former_name(now: Side, earlier: Mapping[_Key, Side], names: Set[_Key]) -> _
 
 
 def _case_changes(baselines: Sequence[RunResult], current: RunResult) -> Iterator[Change]:
-    """A solution is compared only on cases that both runs have, so say what else has changed."""
+    """Yields the changes in cases and answers.
+
+    Solutions are compared only on cases that both runs have, so these would go unseen.
+    """
     earlier = {problem.id: (each, problem) for each in baselines for problem in each.problems}
     for now in (problem for problem in current.problems if problem.id in earlier):
         report, before = earlier[now.id]

@@ -76,7 +76,7 @@ def machine_of(report: RunResult) -> str:
 
 
 class SolutionComparison:
-    """One solution, before and now."""
+    """Compares one solution's results in the baseline and in this run."""
 
     def __init__(
         self, before: Side, now: Side, problem: Problem, rerun: Callable[[Case], CaseResult]
@@ -167,7 +167,10 @@ class SolutionComparison:
         return False
 
     def _repeats(self, pair: _Pair) -> bool:
-        """Only a time-out can be the fault of a busy machine."""
+        """Whether a failure is real, running a time-out again to see.
+
+        Only a time-out can be the fault of a busy machine.
+        """
         return pair.after.verdict is not Verdict.TLE or self._again(pair).verdict.failed
 
     def _accepted(self) -> list[_Pair]:
@@ -190,7 +193,10 @@ class SolutionComparison:
         return None
 
     def _saving(self, measure: _Measure) -> Change | None:
-        """The baseline cannot be measured again, so the same program gets no credit."""
+        """A real drop in time or memory, if any.
+
+        The baseline cannot be measured again, so the same program gets no credit.
+        """
         saved = [p for p in self._accepted() if measure.grew(p.after, p.before, self._slack)]
         if self._unchanged or not saved:
             return None

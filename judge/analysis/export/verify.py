@@ -32,6 +32,8 @@ _NEAR_MEMORY_LIMIT = 0.8
 
 
 class Verification(NamedTuple):
+    """What judging a written package showed."""
+
     differences: list[ExportDifference]
     to_leave_out: dict[str, str]
     """Solutions that the format cannot file under their result, each with the reason."""
@@ -52,8 +54,9 @@ def verify(
     folder: Path,
     progress: OnProgress,
 ) -> Verification:
-    """`folder` holds the files of `package`. Raises if they cannot be read or judged at all.
+    """Judges the package written to `folder`, and compares the results with the problem's.
 
+    Raises if it cannot be read or judged at all.
     Cases after a time-out in their group are skipped, as they can change no score.
     """
 

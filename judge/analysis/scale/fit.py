@@ -25,22 +25,25 @@ _SHAPES: tuple[tuple[Shape, float, float], ...] = (
     ("quartic", 3.65, 4.5),
 )
 _NOISE = 0.12
-"""Of a measurement, as a share of it."""
+"""The expected error of a measurement, as a share of it."""
 _PLAUSIBLE = 3.0
-"""By how much a fit's misfit may pass that of the best."""
-_WORST_MISFIT = 4.0
+"""By how much a fit's error may exceed that of the best fit."""
+_WORST_ERROR = 4.0
 _STEEPER_THAN_ANY_POWER = 5.5
 _LARGEST_EXPONENTIAL_N = 500
 
 
 class _Fit(NamedTuple):
-    rejected_entry: float
+    error: float
     parameter: float
 
 
 def growth(samples: Sequence[Sample], resolution: float, beyond: Sample | None = None) -> Growth:
-    """`resolution` is the least difference that means anything. `beyond` is a larger size and a
-    cost that it is known to pass."""
+    """Names the growth that fits the samples.
+
+    `resolution` is the least difference that means anything. `beyond` is a larger size and a cost
+    that it is known to pass.
+    """
     samples = sorted(samples)
     if not samples:
         return Growth("unknown", doubt="it finished on no size")
@@ -83,23 +86,23 @@ def _is_explosion(last: Sample, start: float, beyond: Sample) -> bool:
 def _fitted(samples: Sequence[Sample], resolution: float) -> Growth:
     top = samples[-1][0]
     powers = [
-        _Fit(_misfit([((n / top) ** k, cost) for n, cost in samples], resolution), k)
+        _Fit(_fit_error([((n / top) ** k, cost) for n, cost in samples], resolution), k)
         for k in _POWERS
     ]
     bases = [
-        _Fit(_misfit([(c ** (n - top), cost) for n, cost in samples], resolution), c)
+        _Fit(_fit_error([(c ** (n - top), cost) for n, cost in samples], resolution), c)
         for c in (_BASES if top <= _LARGEST_EXPONENTIAL_N else ())
     ]
     power, base = min(powers), min(bases, default=_Fit(math.inf, 0))
-    best = min(power.rejected_entry, base.rejected_entry)
-    if best > _WORST_MISFIT * len(samples):
+    best = min(power.error, base.error)
+    if best > _WORST_ERROR * len(samples):
         return Growth("unknown", doubt="no simple curve fits")
     # Noisier measurements than expected make more fits plausible.
     plausible = best + _PLAUSIBLE * max(best / len(samples), 0.5)
-    exponents = [fit.parameter for fit in powers if fit.rejected_entry <= plausible]
+    exponents = [fit.parameter for fit in powers if fit.error <= plausible]
     if bases and all(k > _STEEPER_THAN_ANY_POWER for k in exponents):
         return Growth("exponential", base=round(base.parameter, 1))
-    if base.rejected_entry <= plausible:
+    if base.error <= plausible:
         return Growth("unknown", doubt=f"both n^{power.parameter:.1f} and an exponential fit")
     low, high = exponents[0], exponents[-1]
     for shape, least, most in _SHAPES:
@@ -109,8 +112,11 @@ def _fitted(samples: Sequence[Sample], resolution: float) -> Growth:
     return Growth("unknown", power.parameter, doubt=f"{between} fits")
 
 
-def _misfit(points: Sequence[tuple[float, float]], resolution: float) -> float:
-    """Of the best line through them, by weighted least squares. One outlier counts for little."""
+def _fit_error(points: Sequence[tuple[float, float]], resolution: float) -> float:
+    """The error of the best line through the points, by weighted least squares.
+
+    One outlier counts for little.
+    """
     rows = [(x, cost, (_NOISE * cost + resolution / 4) ** -2) for x, cost in points]
     total = sum(weight for _, _, weight in rows)
     mean_x = sum(weight * x for x, _, weight in rows) / total

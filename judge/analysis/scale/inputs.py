@@ -15,6 +15,8 @@ _FINE_LADDER_RANGE = 10**7
 
 
 class Inputs(NamedTuple):
+    """The inputs to measure on, by size."""
+
     meaning: str
     """What n stands for."""
     ladder: list[int]
@@ -27,7 +29,7 @@ class Inputs(NamedTuple):
 
 
 def drawn_inputs(problem: Problem, names: Sequence[str], seed: int) -> Inputs | None:
-    """None if the spec has nothing that grows."""
+    """Inputs drawn from the spec at any size; None if the spec has nothing that grows."""
     spec = problem.spec
     assert spec
     fields = spec.constraints().fields
@@ -79,7 +81,10 @@ def _ladder(low: int, high: int) -> list[int]:
 
 
 def own_cases(problem: Problem) -> Inputs:
-    """Cases of about one size stand together, under the size of the largest."""
+    """The problem's own cases as inputs.
+
+    Those of about one size are grouped under the size of the largest.
+    """
     by_size: dict[int, list[Case]] = {}
     ordered = sorted(problem.cases, key=lambda case: -data.size(case.data))
     sizes = [max(data.size(case.data), 1) for case in ordered]

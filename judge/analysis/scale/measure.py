@@ -22,12 +22,19 @@ _CLOSE_ENOUGH = 1.15
 _WANTED_RISEN_POINTS = 6
 _QUICK_S = 0.5
 _MOST_REPEATS = 3
-"""Quick runs are made again, and all while the fit is in doubt. The least counts, as noise adds."""
+"""How often a run may be repeated.
+
+Quick runs are repeated, and all runs while the fit is in doubt. The lowest time counts, as noise
+only adds time.
+"""
 _EARLY_FAILURES = 3
 
 
 class Measurement:
-    """`curve` is right at any moment, such as after an interrupt."""
+    """Measures one solution on growing inputs.
+
+    `curve` is valid at any moment, such as after an interrupt.
+    """
 
     def __init__(
         self,
@@ -125,7 +132,10 @@ class Measurement:
         return Point(n, verdict, cpu_s, facts.memory_bytes)
 
     def _toward_the_limit(self) -> int | None:
-        """Runs near the limit are dear, so aim by the slope so far, rather than halving."""
+        """The next size to try on the way to the limit.
+
+        Runs there are costly, so it aims by the slope so far, rather than halving.
+        """
         known = self._unfitted()
         low, high = known.largest, known.failure
         if not low or not high or high.n <= low.n * _CLOSE_ENOUGH:
@@ -143,7 +153,10 @@ class Measurement:
         return self._new_size(middle, low.n, high.n)
 
     def _in_the_widest_gap(self) -> int | None:
-        """A fit needs several sizes that cost clearly more than starting does."""
+        """The next size to try between two measured ones.
+
+        A fit needs several sizes that cost clearly more than starting does.
+        """
         known = self._unfitted()
         top = known.largest
         passed = [p for p in known.points if top and p.verdict is Verdict.AC and p.n <= top.n]

@@ -30,7 +30,10 @@ def scale(
     seed: int = 0,
     progress: OnProgress = ignore_progress,
 ) -> ScaleReport:
-    """`grow` names the values that stand for n. An interrupt ends it early, with what it has."""
+    """Measures how the solutions' time and memory grow with the input size n.
+
+    `grow` names the values that stand for n. An interrupt ends it early, with what it has.
+    """
     started_s, measurements, left_out, interrupted = time.monotonic(), [], [], False
     if grow and not problem.spec:
         fix = "write one in problem.yaml, or give --spec"
@@ -79,7 +82,10 @@ def scale(
 def _ready(
     session: Session, problem: Problem, grow: Sequence[str], seed: int, progress: OnProgress
 ) -> tuple[Problem, Inputs]:
-    """With a spec and a stated time limit the cases are not needed, and there may be none yet."""
+    """Prepares the problem and chooses its inputs.
+
+    With a spec and a stated time limit the cases are not needed, and there may be none yet.
+    """
     inputs = drawn_inputs(problem, grow, seed) if problem.spec else None
     if inputs is None or problem.time_rule:
         problem = prepare_problem(session, problem, progress=progress).problem
@@ -106,7 +112,10 @@ def _built(
 
 
 def _take_turns(session: Session, turns: list[Callable[[Budget], None]], budget: Budget) -> None:
-    """Most need little time, so each may have twice its fair share of what is left."""
+    """Runs the turns within one budget.
+
+    Most need little time, so each may have twice its fair share of what is left.
+    """
 
     def take(at: int) -> None:
         turns[at](budget.share(min(2 * session.jobs / (len(turns) - at), 1)))

@@ -48,7 +48,10 @@ def examples_of(problem: Problem) -> tuple[list[Instance], list[str]]:
 
 
 def starts_quickly(builds: Sequence[Build]) -> bool:
-    """By language rather than by timing, so that a seed means the same on every run."""
+    """Whether all the builds start quickly.
+
+    It goes by language, not by timing, so that a seed means the same on every run.
+    """
     return all(build.program.language in _NATIVE for build in builds)
 
 
@@ -59,8 +62,11 @@ def inputs_for(
     *,
     where: Condition | None = None,
 ) -> Iterator[Trial]:
-    """The same arguments give the same stream. The slower `builds` are to start, the more often
-    a large input is worth its cost."""
+    """Yields inputs to try, from the spec and the cases.
+
+    The same arguments give the same stream. The slower `builds` are to start, the more often a
+    large input is worth its cost.
+    """
     assert problem.spec
     return trials(
         problem.spec,
@@ -73,7 +79,10 @@ def inputs_for(
 
 
 def generated_inputs(session: Session, generator: Generated, seed: int) -> Iterator[Source]:
-    """Each call gets a new number, in place of `{seed}` or else as its last argument."""
+    """Yields calls of a generator program.
+
+    Each call gets a new number, in place of `{seed}` or else as its last argument.
+    """
 
     def make(number: int) -> Trial:
         given = (

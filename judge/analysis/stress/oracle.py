@@ -27,8 +27,11 @@ _CASE_OVERHEAD_BYTES = 400
 
 
 class Oracle:
-    """Thread-safe. `without` is a program under test, which must not vouch for itself. Every
-    input is taken to be in `group`, as well as in those whose `where` it meets."""
+    """Judges programs on new inputs, with answers from the references.
+
+    It is thread-safe. `without` is a program under test, which must not vouch for itself. Every
+    input is taken to be in `group`, as well as in those whose `where` it meets.
+    """
 
     def __init__(
         self,
@@ -62,18 +65,18 @@ class Oracle:
         if unbuilt[1:]:
             self._left_out[0] += f"; {len(unbuilt) - 1} more cannot be built either"
         self.counts: Counter[str] = Counter()
-        """Of the inputs that were `invalid`, `disputed`, `unanswered` or `unsolved`."""
+        """How many inputs were `invalid`, `disputed`, `unanswered` or `unsolved`."""
         self.rejection = ""
         self.dispute: Failure | None = None
         """The shortest input on which the references disagreed while a program was tested."""
-        self._troubles: dict[str, str] = {}
+        self._reference_failures: dict[str, str] = {}
         self._costs: dict[tuple[str, int], tuple[float, int]] = {}
         self._cases: dict[bytes, Case] = {}
         self._room_bytes = _REMEMBERED_BYTES
         self._lock = threading.Lock()
 
     def place(self, given: bytes, instance: Instance | None = None) -> Case | None:
-        """In its groups, with no answer yet; None if the spec rejects it."""
+        """Makes an input a case in its groups, with no answer yet; None if the spec rejects it."""
         if instance is None and self.problem.spec:
             return self._validated(Case("stress", given, groups=self._groups), self.problem)
         met = [
@@ -82,8 +85,10 @@ class Oracle:
         return self._validated(Case("stress", given, groups=(*self._groups, *met)), self._trusting)
 
     def case(self, given: bytes, instance: Instance | None = None) -> Case | None:
-        """With the answer of the fastest reference that is expected to pass on it, if any is.
-        None if the input is invalid, or all those references fail on it."""
+        """Makes an input a case, answered by the fastest reference expected to pass it, if any.
+
+        None if the input is invalid, or all those references fail on it.
+        """
         if known := self._cases.get(given):
             return known
         case = self.place(given, instance)
@@ -102,7 +107,7 @@ class Oracle:
             self._costs[name, scale] = spent_s + cost_s, runs + 1
             if isinstance(outcome, UncheckedRun):
                 return self._remembered(given, replace(case, answer=outcome.output))
-            self._note_trouble(name, case, outcome)
+            self._note_failure(name, case, outcome)
         self._count("unsolved" if asked else "unanswered")
         return None if asked else case
 
@@ -137,7 +142,10 @@ class Oracle:
         return self.confirmed(failure) if confirm and build else failure
 
     def confirmed(self, failure: Failure) -> Failure | None:
-        """None if the references disagree on its input, or none of them can solve it."""
+        """Checks a failure with all the references.
+
+        None if they disagree on its input, or none of them can solve it.
+        """
         case, asked = failure.case, self._asked(failure.case)
         if len(asked) <= (case.answer is not None):
             return failure
@@ -150,7 +158,7 @@ class Oracle:
             return None
         for name, result in consensus.results.items():
             if result.verdict.failed:
-                self._note_trouble(name, case, result)
+                self._note_failure(name, case, result)
         if all(result.verdict.failed for result in consensus.results.values()):
             self._count("unsolved")
             return None
@@ -170,7 +178,7 @@ class Oracle:
             for key, n in sorted(self.counts.items())
             if self.references or key != "unanswered"
         ]
-        return [*self._left_out, *self._troubles.values(), *counted]
+        return [*self._left_out, *self._reference_failures.values(), *counted]
 
     def _run(self, problem: Problem, build: Build, case: Case) -> Failure | None:
         result = run_case(self.session.uncached, problem, build, case)
@@ -213,9 +221,9 @@ class Oracle:
         with self._lock:
             self.counts[what] += 1
 
-    def _note_trouble(self, name: str, case: Case, result: CaseResult) -> None:
-        trouble = f"the reference {name} got {result.verdict} on {input_preview(case)}"
-        self._troubles.setdefault(name, trouble)
+    def _note_failure(self, name: str, case: Case, result: CaseResult) -> None:
+        notice = f"the reference {name} got {result.verdict} on {input_preview(case)}"
+        self._reference_failures.setdefault(name, notice)
 
 
 def _failure_in(case: Case, consensus: AgreedAnswer) -> Failure | None:

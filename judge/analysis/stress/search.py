@@ -17,8 +17,11 @@ from judge.text import count
 
 
 class Search:
-    """Of the inputs that fail, the earliest wins, so the result does not depend on the jobs.
-    The attributes are right at any moment, such as after an interrupt."""
+    """A parallel search for an input that fails.
+
+    The earliest such input wins, so the result does not depend on the number of jobs. The
+    attributes are right at any moment, such as after an interrupt.
+    """
 
     def __init__(self, oracle: Oracle, build: Build | None) -> None:
         self.oracle, self.build = oracle, build
@@ -38,7 +41,7 @@ class Search:
     def run(
         self, sources: Iterable[Source], budget: Budget, progress: OnProgress = ignore_progress
     ) -> None:
-        """Tries at least one input, even if the budget is spent."""
+        """Tries inputs until one fails or the budget is spent, but always at least one."""
         started_s, runs = time.monotonic(), itertools.count(1)
         allowed_s = math.ceil(budget.left_s)
 
@@ -81,11 +84,11 @@ class Search:
             return data.digest(case.answer) if case and case.answer is not None else None
 
         base, direction = answer(first), 1 if slide.end > slide.start else -1
-        same, changed, reach = 0, None, abs(slide.end - slide.start)
-        while base and same < reach and (changed is None or changed - same > 1):
+        same, changed, distance = 0, None, abs(slide.end - slide.start)
+        while base and same < distance and (changed is None or changed - same > 1):
             if budget.spent:
                 return
-            step = min(same * 256 or 1, reach) if changed is None else (same + changed) // 2
+            step = min(same * 256 or 1, distance) if changed is None else (same + changed) // 2
             if answer(slide.at(slide.start + direction * step)) == base:
                 same = step
             else:

@@ -28,7 +28,7 @@ class _OutOfTime(Exception):
 
 
 class Shrinking:
-    """`best` is right at any moment, such as after an interrupt."""
+    """Shrinks a failing input. `best` is valid at any moment, such as after an interrupt."""
 
     def __init__(self, oracle: Oracle, build: Build | None, failure: Failure) -> None:
         self.oracle, self.build, self.first, self.best = oracle, build, failure, failure
@@ -50,7 +50,10 @@ class Shrinking:
     def by_spec(
         self, budget: Budget, where: Condition | None = None, progress: OnProgress = ignore_progress
     ) -> None:
-        """Asks only the fastest reference, unless the references are known to disagree."""
+        """Shrinks the input within the spec.
+
+        Asks only the fastest reference, unless the references are known to disagree.
+        """
         doubtful = self.oracle.dispute is not None
         self._shrink(budget, where, progress, confirm=doubtful)
         if doubtful or not self.build or self.best is self.first:
@@ -85,7 +88,10 @@ class Shrinking:
             self.finished = True
 
     def by_retrying(self, budget: Budget, sources: Iterable[Source], progress: OnProgress) -> None:
-        """With no spec an edit may make an input invalid, so look for a shorter one instead."""
+        """Looks for a shorter failing input among `sources`.
+
+        With no spec, an edit could make an input invalid.
+        """
 
         def attempt(source: Source) -> Failure | None:
             given = made(source).data

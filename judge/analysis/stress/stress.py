@@ -1,4 +1,4 @@
-"""The whole stress test: a hunt, and then shrinking."""
+"""The whole stress test: a search, and then shrinking."""
 
 import itertools
 import time
@@ -26,7 +26,10 @@ def stress(
     where: Condition | None = None,
     progress: OnProgress = ignore_progress,
 ) -> StressReport:
-    """An interrupt ends it early, with the best that it has."""
+    """Searches for a failing input and shrinks it.
+
+    An interrupt ends it early, with the best that it has.
+    """
     search, shrinking, interrupted = Search(oracle, build), None, False
     started_s, found_s = time.monotonic(), None
     try:

@@ -128,19 +128,22 @@ int main() {
 """
 
 
-def test_a_woven_mutant_does_what_its_own_source_does(session):
+def test_a_mutant_in_a_shared_build_does_what_its_own_source_does(session):
     original = session.build(Program("a.cpp", "cpp", {"a.cpp": AWKWARD}, ("a.cpp",)))
     mutants = Mutants(session, original)
 
     def output(build):
         return session.uncached.run(build, Invocation(b"", Limits())).stdout
 
-    assert output(mutants.weave(mutants.batches()[0])) == output(original)
-    woven = [mutant for mutant in mutants.all if mutants.is_woven(mutant)]
-    assert len(woven) > 40
+    assert output(mutants.build_shared(mutants.batches()[0])) == output(original)
+    combined = [mutant for mutant in mutants.all if mutants.has_shared_build(mutant)]
+    assert len(combined) > 40
     # Two mutants do not compile, and only those are dropped for it.
-    assert {m.edit.text for m in mutants.batches()[0] if m not in woven} == {"end + word", "2 - 1"}
-    defined = [m for m in woven if m.change.line in (7, 10, 11) and m.edit.kind != "off-by-one"]
+    assert {m.edit.text for m in mutants.batches()[0] if m not in combined} == {
+        "end + word",
+        "2 - 1",
+    }
+    defined = [m for m in combined if m.change.line in (7, 10, 11) and m.edit.kind != "off-by-one"]
     narrower = next(mutant for mutant in defined if mutant.edit.kind == "narrower")
     assert output(mutants.build(narrower)) != output(original)
     chosen = defined[1::3]
@@ -152,5 +155,5 @@ def test_a_woven_mutant_does_what_its_own_source_does(session):
 def test_the_precompiled_header_stays_first():
     source = b"// mine\n#include <bits/stdc++.h>\n#define int long long\nsigned main() { f(1); }"
     edits = {number: edit for number, edit in enumerate(cpp_edits(source), 1) if edit.site}
-    woven = schema.weave(source, edits).source
-    assert woven.index(b"stdc++.h") < woven.index(b"getenv") < woven.index(b"#define int")
+    combined = schema.combine(source, edits).source
+    assert combined.index(b"stdc++.h") < combined.index(b"getenv") < combined.index(b"#define int")
