@@ -1,4 +1,4 @@
-"""The uses of the judge, one module each. `judge.Judge`, the commands and the plugin call these.
+"""The judge's operations, one module each, for `judge.Judge`, the commands and the plugin.
 
 Nothing here prints, exits or handles a signal.
 """

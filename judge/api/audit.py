@@ -23,7 +23,7 @@ def audit(
     spec_file: Path | None,
     save: bool,
 ) -> AuditReport:
-    """With `save`, the cases that close the holes are added to the problem."""
+    """Audits a problem. With `save`, the cases that close the holes are added to the problem."""
     folder = context.case_folder(problem) if save else None
     problem = with_spec(problem, spec_file)
     with context.progress() as progress:

@@ -26,6 +26,8 @@ def no_progress() -> AbstractContextManager[OnProgress]:
 
 
 class Context:
+    """The workspace, session and progress display of one call."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -37,7 +39,7 @@ class Context:
 
     @cached_property
     def session(self) -> Session:
-        """Opened on first use, so that a mistake in the arguments costs no wait."""
+        """The session, opened on first use so that a mistake in the arguments costs no wait."""
         return self._open_session()
 
     @property
@@ -63,7 +65,7 @@ class Context:
         ]
 
     def notices(self, problem: Problem) -> tuple[str, ...]:
-        """All that a report with no other place for warnings should say."""
+        """All warnings and notices, for a report that has no separate place for warnings."""
         return (*problem.warnings, *self.example_notices([problem]), *self.session.notices)
 
     def report(self, results: Sequence[ProblemResult], scope: Scope, notices: list[str]) -> Report:

@@ -19,7 +19,10 @@ def export(
     force: bool,
     rerun_hint: str,
 ) -> ExportResult:
-    """`rerun_hint` is the fix that an error gives when the problem's own programs fail."""
+    """Writes the problem to `folder` as an ICPC package.
+
+    `rerun_hint` is the fix that an error gives when the problem's own programs fail.
+    """
     with context.progress() as progress:
         result = export_problem(
             context.session,

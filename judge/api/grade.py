@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 
 class GradeRequest(Struct, frozen=True, kw_only=True):
+    """The arguments of `grade`: what to read, what to write, and which cluster to use."""
+
     source: Path
     out: Path
     csv: Path | None = None
@@ -36,7 +38,7 @@ class GradeRequest(Struct, frozen=True, kw_only=True):
 
 
 class GradeListener(Protocol):
-    """What a caller hears of a job while it runs."""
+    """Callbacks that tell the caller how a job is going."""
 
     def problems_failed(self, errors: Mapping[str, JudgeError]) -> None: ...
 
@@ -45,13 +47,16 @@ class GradeListener(Protocol):
     def submissions_read(self, rejected: int) -> None: ...
 
     def grading_starts(self, progress: OnProgress, kept: int) -> OnProgress:
-        """Gives the callback for the progress of grading. `kept` results need none."""
+        """Returns the callback for progress. `kept` counts the results that are reused."""
 
     def interrupted(self, saved: int, total: int) -> None: ...
 
 
 def grade(context: Context, request: GradeRequest, listener: GradeListener) -> BatchSummary:
-    """Writes each result as it is known. Results of an earlier call that still stand are kept."""
+    """Grades the submissions, writing each result as soon as it is known.
+
+    Results of an earlier call are kept if they are still valid.
+    """
     source, workspace, targets = request.source, context.workspace, _checked_outputs(request)
     cluster = _cluster(request)
     problems, unreadable = context.load_all(request.packages) if request.packages else ([], {})

@@ -78,7 +78,7 @@ class Judge:
     """
 
     def __init__(self, workspace: PathArgument | None = None, jobs: int | None = None) -> None:
-        """`workspace` is a folder at or below a judge.yaml; by default the current folder."""
+        """Opens the workspace at or above the folder `workspace`, by default the current one."""
         start = Path.cwd() if workspace is None else _path(workspace, "workspace")
         if workspace is not None and (not start.exists() or find_root(start) is None):
             fix = "name a folder that has a judge.yaml; `judge init` makes one"
@@ -212,7 +212,7 @@ class Judge:
         debug: bool = False,
         save: bool = False,
     ) -> StressResult:
-        """Looks for the smallest input that breaks a program; with none, the references."""
+        """Looks for the smallest input that breaks a program or, if none is given, a reference."""
         from judge.api.stress import StressRequest, stress
 
         if file is not None and code is not None:
@@ -238,7 +238,7 @@ class Judge:
         )
         with self._call(problem, debug=debug) as context:
             report = stress(context, problem._read, request)
-            _pass_on(report.interrupted)
+            _raise_if_interrupted(report.interrupted)
             return stress_result(report)
 
     def audit(
@@ -267,7 +267,7 @@ class Judge:
                 spec_file=None if spec is None else _path(spec, "spec"),
                 save=save,
             )
-            _pass_on(report.interrupted)
+            _raise_if_interrupted(report.interrupted)
             return audit_result(report)
 
     def scale(
@@ -294,7 +294,7 @@ class Judge:
                 grow=_several(grow),
                 spec_file=None if spec is None else _path(spec, "spec"),
             )
-            _pass_on(report.interrupted)
+            _raise_if_interrupted(report.interrupted)
             return scale_result(report)
 
     def export(
@@ -323,7 +323,7 @@ class Judge:
 
     @contextmanager
     def _call(self, problem: Problem, **policy: Any) -> Iterator[Context]:
-        """However the call ends, it leaves none of its programs running."""
+        """The context of one call. However the call ends, none of its programs is left running."""
         workspace, cancellation = problem._workspace, Cancellation()
         with _as_judge_errors():
             with self._lock:
@@ -343,7 +343,7 @@ class Judge:
     def _prepare(
         self, context: Context, problem: Problem, request: submitting.SubmitRequest
     ) -> PreparedProblem:
-        """Cases and answers are made once for a problem, however many programs are submitted."""
+        """The problem's cases and answers, made once however many programs are submitted."""
         with problem._lock:
             known = self._prepared.setdefault(problem, {})
             if (key := (request, context.session.policy.debug)) not in known:
@@ -371,8 +371,11 @@ def _as_judge_errors() -> Iterator[None]:
         raise MachineError.of(error) from error
 
 
-def _pass_on(interrupted: bool) -> None:
-    """The commands report what they have after Ctrl-C. A program expects the exception."""
+def _raise_if_interrupted(interrupted: bool) -> None:
+    """Raises KeyboardInterrupt, which a calling program expects after Ctrl-C.
+
+    The commands report their partial results instead.
+    """
     if interrupted:
         raise KeyboardInterrupt
 

@@ -13,10 +13,10 @@ __all__ = ["check_distinct", "check_not_inputs", "check_targets", "descriptor_of
 
 
 def check_targets(targets: Mapping[str, Path]) -> None:
-    """Raises for what can be seen to be wrong with the reports' paths before a problem is read."""
+    """Checks the reports' paths, as far as that is possible before a problem is read."""
     check_distinct(targets)
     for path in targets.values():
-        # A flag with no file after it takes the next argument, which then is no input.
+        # A flag whose file was forgotten takes the next argument, which may be a source file.
         is_source = language_of(path.name, LANGUAGES) or path.suffix == ".yaml"
         if is_source and os.path.isfile(path) and not is_output(path):
             fix = "name the report's file right after its flag, as in --html report.html"

@@ -35,7 +35,7 @@ class LimitOverrides(Struct, frozen=True):
 
 
 def read_limits(time: str | float | None, memory: str | float | None) -> LimitOverrides:
-    """Each is written as in problem.yaml."""
+    """Parses a time limit and a memory limit, each written as in problem.yaml."""
     words: list[str] = []
     time_s = memory_bytes = None
     if time is not None:
@@ -71,7 +71,10 @@ def for_submitter(problem: Problem, tolerance: float | None) -> Problem:
 
 
 def with_spec(problem: Problem, spec_file: Path | None) -> Problem:
-    """The file holds the list of input lines, bare or under `input:`."""
+    """The problem with the input spec from `spec_file`, if one is given.
+
+    The file holds the list of input lines, bare or under `input:`.
+    """
     if spec_file is None:
         return problem
     from judge.spec import parse_spec

@@ -20,7 +20,7 @@ class SubmitResult(SolutionEntry, frozen=True, kw_only=True):
     """What a submitted program got."""
 
     ok: bool
-    """It is AC on every case that was asked for, with full points."""
+    """Whether it is AC on every case that was asked for, with full points."""
     max_score: float | None
     """None when scores have no upper bound."""
     cases: tuple[CaseResult, ...] = ()
@@ -28,7 +28,7 @@ class SubmitResult(SolutionEntry, frozen=True, kw_only=True):
 
 
 def submit_result(result: model.ProblemResult, notices: list[str]) -> SubmitResult:
-    """From the result of judging one program."""
+    """Converts the result of judging one program to its public form."""
     (grade,) = result.grades
     cases = tuple(
         CaseResult(**asdict(case_entry(c)), output=as_text(c.output), stderr=as_text(c.stderr))

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 
 class RunRequest(Struct, frozen=True, kw_only=True):
+    """The arguments of `run`: what to judge, and under which limits."""
+
     scope: Scope = Scope()
     limits: LimitOverrides = LimitOverrides()
     run_all: bool = False
@@ -32,12 +34,15 @@ class RunRequest(Struct, frozen=True, kw_only=True):
 
 
 def default_arguments() -> tuple[str, ...]:
-    """What no PROBLEM stands for: the whole workspace, or else the problem that the user is in."""
+    """The arguments when no PROBLEM is given: the current problem, or none for the workspace."""
     return (".",) if is_lone_problem(Path.cwd()) else ()
 
 
 def scope_for(context: Context, arguments: Sequence[str], loaded: Loaded, asked: Scope) -> Scope:
-    """Only a run of the whole workspace misses, against a baseline, the problems that are gone."""
+    """The scope to record, narrowed to the loaded problems unless the whole workspace is run.
+
+    Only a run of the whole workspace reports a baseline's problems as gone.
+    """
     workspace = context.workspace
     roots = (workspace.root, workspace.root / "problems")
     whole = not arguments or any(workspace.path_of(argument) in roots for argument in arguments)
@@ -50,7 +55,11 @@ def run(
     request: RunRequest,
     on_result: Callable[[ProblemResult], object] = lambda _: None,
 ) -> Report:
-    """A problem that cannot be judged stops no other. The error of a lone one is raised."""
+    """Judges the solutions of each problem.
+
+    A problem that cannot be judged does not stop the others. If it is the only one, its error is
+    raised.
+    """
     scope, errors = request.scope, dict(loaded.errors)
     problems = list(map(request.limits.applied_to, selection.to_judge(loaded.problems, scope)))
     notices = context.example_notices(loaded.problems) + selection.unsolved_notices(loaded.problems)

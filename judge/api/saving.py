@@ -1,4 +1,4 @@
-"""`submit --save`: keeping files under solutions/<id>/, with what they earned."""
+"""`submit --save`: keeping files under solutions/<id>/, with their results as expectations."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -38,7 +38,10 @@ def plan_saving(
     name: str | None,
     overwrite: bool,
 ) -> list[SavedCopy]:
-    """Raises if these cannot be saved, before any time is spent on judging them."""
+    """Decides where each program will be saved.
+
+    Raises if one cannot be saved, before any time is spent on judging.
+    """
     home, languages = context.solution_folder(problem), context.workspace.settings.languages
     copies = [_copy_of(program, home, name, languages) for program in programs]
     claimed: dict[Path, bytes] = {}
@@ -57,7 +60,7 @@ def plan_saving(
 
 
 def save(copies: Sequence[SavedCopy], result: ProblemResult, overwrite: bool) -> list[str]:
-    """Returns what to tell the user."""
+    """Saves each program with its observed expectation, and returns notices for the user."""
     notices = []
     for copy, grade in zip(copies, result.grades, strict=True):
         if result.disputes or grade.judge_failed:
@@ -82,7 +85,7 @@ def _record(copy: SavedCopy, expected: ObservedExpectation, overwrite: bool) -> 
         for path, content in (*reversed(copy.files.items()), (copy.listing, after))
         if not (path.is_file() and _same(path.read_bytes(), content))
     }
-    # What a link among the solutions leads to is some other file of the user's.
+    # Links among the solutions are not followed: their targets are other files of the user's.
     writing.write_files(files, unfollowed=copy.files)
 
 
@@ -123,7 +126,10 @@ def _copy_of(
 
 
 def _require_reachable(program: Program, home: Path, other: str, content: bytes) -> None:
-    """A file above the program's folder is not copied, so the same path must lead to it."""
+    """Raises unless the saved program will find `other` by the same relative path.
+
+    A file above the program's folder is not copied.
+    """
     there = Path(os.path.normpath(home.resolve() / other))
     if not (there.is_file() and content in (read_source(there), there.read_bytes())):
         cause = f"{program.name} uses {other}, which it would not find from {Place(home)}"
@@ -132,7 +138,7 @@ def _require_reachable(program: Program, home: Path, other: str, content: bytes)
 
 
 def _as_typed(path: Path, judged: bytes) -> bytes:
-    """With its own line ends and encoding, unless it has been edited since it was read."""
+    """The file with its own line ends and encoding, or `judged` if it has been edited since."""
     return path.read_bytes() if read_source(path) == judged else judged
 
 
@@ -146,5 +152,5 @@ def _clashes(copies: Sequence[SavedCopy]) -> list[Path]:
 
 
 def _same(first: bytes, second: bytes) -> bool:
-    """Git may have changed the line ends."""
+    """Whether two files are equal apart from line ends, which Git may have changed."""
     return first.replace(b"\r\n", b"\n") == second.replace(b"\r\n", b"\n")

@@ -24,7 +24,10 @@ def scale(
     grow: Sequence[str],
     spec_file: Path | None,
 ) -> ScaleReport:
-    """`solutions` are globs, and `grow` names the values of the spec that stand for n."""
+    """Measures the growth of the chosen solutions.
+
+    `solutions` are globs, and `grow` names the values of the spec that stand for n.
+    """
     problem = with_spec(problem, spec_file)
     selection.require_solutions([problem])
     selection.require_matches(solutions, [each.name for each in problem.solutions], "--solution")

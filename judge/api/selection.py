@@ -23,7 +23,7 @@ def to_judge(problems: list[Problem], scope: Scope) -> list[Problem]:
 
 
 def require_solutions(problems: Sequence[Problem]) -> None:
-    """A problem with none does not stop the others; `unsolved_notices` names it."""
+    """Raises if no problem has a solution. If only some lack one, see `unsolved_notices`."""
     if not any(problem.solutions for problem in problems):
         fix = "add one to its solutions or submissions folder, or judge a file with `judge submit`"
         raise InvalidInput(f"{problems[0].id} has no solutions", fix, Place(problems[0].folder))

@@ -31,10 +31,12 @@ from judge.spec import Condition
 
 
 class StressRequest(Struct, frozen=True, kw_only=True):
+    """The arguments of `stress`: the program, where inputs come from, and the time allowed."""
+
     file: Path | None
     """A path, or the name of one of the problem's solutions."""
     program: Program | None = None
-    """In place of `file`."""
+    """A program to test in place of `file`."""
     language: str | None
     search_s: float
     shrink_s: float
@@ -51,7 +53,7 @@ class StressRequest(Struct, frozen=True, kw_only=True):
 
 
 def stress(context: Context, problem: Problem, request: StressRequest) -> StressReport:
-    """An interrupt ends it early, with the best that it has."""
+    """Searches for a failing input and shrinks it. An interrupt returns the best so far."""
     if request.save:
         request.limits.refuse_saving()
     problem = request.limits.applied_to(for_submitter(problem, request.tolerance))
@@ -117,7 +119,7 @@ def _search(
 
 
 def _subject(file: Path, language: str | None, problem: Problem, workspace: Workspace) -> Program:
-    """A path, or the name of one of the problem's solutions."""
+    """The program that `file` names, as a path or as one of the problem's solutions."""
     if not os.path.lexists(file):
         for solution in problem.solutions:
             if solution.name == str(file):
@@ -187,7 +189,7 @@ def _require_references(oracle: Oracle, program: Program | None, named: int) -> 
 
 
 def _expected_failure(report: StressReport, problem: Problem, program: Program | None) -> list[str]:
-    """A brute force that times out is no news, so say where it could be wrong instead."""
+    """Suggests a group to test instead, if the solution is expected to fail on this input."""
     failure = report.failure
     for solution in problem.solutions:
         if failure and solution.program is program and not solution.must_pass(failure.case):

@@ -31,8 +31,10 @@ MOST_REFERENCES = 3
 
 
 class SubmitRequest(Struct, frozen=True, kw_only=True):
+    """The arguments of `submit`: which cases to run, and how to judge them."""
+
     cases: tuple[str, ...] = ()
-    """Globs."""
+    """Globs of the names of the cases to run."""
     samples: bool = False
     tolerance: float | None = None
     limits: LimitOverrides = LimitOverrides()
@@ -48,7 +50,7 @@ class SubmitRequest(Struct, frozen=True, kw_only=True):
 def read_files(
     workspace: Workspace, problem: Problem | None, paths: Sequence[Path], language: str | None
 ) -> list[Program]:
-    """None of them can use another, or any file of the problem."""
+    """Reads the submitted programs. None of them can use another, or any file of the problem."""
     hidden = {path.resolve() for path in paths}
     hidden |= hidden_from_submissions(problem) if problem else set()
     languages = workspace.settings.languages
@@ -66,7 +68,7 @@ def files_used(workspace: Workspace, paths: Sequence[Path], language: str | None
 
 
 def prepare_for(context: Context, problem: Problem, request: SubmitRequest) -> PreparedProblem:
-    """Does all that does not depend on the submitted programs."""
+    """Prepares the problem: all the work that does not depend on the submitted programs."""
     problem = request.limits.applied_to(for_submitter(problem, request.tolerance))
     scope = request.scope(problem)
     selection.require_cases([problem], scope)
@@ -75,7 +77,7 @@ def prepare_for(context: Context, problem: Problem, request: SubmitRequest) -> P
 
 
 def require_toolchains(context: Context, problem: Problem, programs: Sequence[Program]) -> None:
-    """For a submitted program a missing one is an error, not a SKIP."""
+    """Raises if a toolchain is missing: for a submitted program that is not just a SKIP."""
     for solution in _solutions(problem, programs):
         context.session.toolchain(solution.program.language)
 
@@ -119,7 +121,7 @@ def submit(
 
 
 def _wanting_full_score(grade: Grade, max_score: float) -> Grade:
-    """A checker may accept every case and still withhold points."""
+    """Adds a failed expectation if the checker accepted every case but withheld points."""
     if grade.verdict is not Verdict.AC or not grade.score + 1e-9 < max_score < math.inf:
         return grade
     short = ExpectationFailure(
@@ -129,7 +131,7 @@ def _wanting_full_score(grade: Grade, max_score: float) -> Grade:
 
 
 def _solutions(problem: Problem, programs: Sequence[Program]) -> list[Solution]:
-    """Files of one name are told apart by their paths."""
+    """The programs as solutions. Files of the same name are told apart by their paths."""
     uses = Counter(program.name for program in programs)
     return [
         solution_for(problem, program, str(program.origin) if uses[program.name] > 1 else None)
@@ -138,7 +140,10 @@ def _solutions(problem: Problem, programs: Sequence[Program]) -> list[Solution]:
 
 
 def _references(context: Context, prepared: PreparedProblem) -> tuple[Grade, ...]:
-    """Some that solve the whole problem. Waiting for the others to time out would tell nothing."""
+    """Judges a few references that solve the whole problem.
+
+    Waiting for the others to time out would tell nothing.
+    """
     problem = prepared.problem
     complete = [
         solution

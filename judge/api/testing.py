@@ -34,7 +34,10 @@ def is_package_with_solutions(path: Path) -> bool:
 
 
 class SolutionJudge:
-    """Process `number` of `total`. They divide the jobs, or take turns if there are too few."""
+    """Judges solutions as process `number` of `total`.
+
+    The processes divide the jobs, or take turns if there are too few.
+    """
 
     def __init__(self, workspace: Workspace, number: int, total: int, *, fresh: bool) -> None:
         jobs = workspace.settings.jobs or usable_cores()
@@ -54,7 +57,7 @@ class SolutionJudge:
             )
 
     def _prepare(self, problem: Problem) -> PreparedProblem:
-        """One worker finds the inputs and answers; the others then read them from the cache."""
+        """Prepares the problem under a lock, so one worker does it and the rest use the cache."""
         if problem.folder not in self._prepared:
             with self._holding(f"problem-{fingerprint(problem.id)[:2]}"):
                 try:

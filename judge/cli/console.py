@@ -16,7 +16,7 @@ _QUIET_START_S = 0.25
 
 
 def screen() -> Screen:
-    """Standard output. Piped, it is plain and 80 columns wide."""
+    """The width and colour support of standard output. Piped, it is plain and 80 columns wide."""
     forced = bool(os.environ.get("FORCE_COLOR")) and not os.environ.get("NO_COLOR")
     if not sys.stdout.isatty():
         return Screen(80, forced)
@@ -35,7 +35,7 @@ def show_lines(lines: Iterable[str]) -> None:
 
 
 def show_errors(errors: Mapping[str, JudgeError]) -> None:
-    """Of problems that are left out while the others are dealt with."""
+    """Prints the errors of the problems that are left out while the others are judged."""
     for name, error in errors.items():
         text = f"error: nothing can be judged on {name}: {error}"
         sys.stderr.write(visible(text, keep_newlines=True) + "\n\n")
@@ -66,7 +66,7 @@ def _typed(program: str) -> str:
 
 @contextmanager
 def live_progress() -> Iterator[OnProgress]:
-    """A line on standard error that is gone afterwards. Print nothing while it is there."""
+    """Shows a temporary progress line on standard error. Print nothing while it is there."""
     if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         yield ignore_progress
         return

@@ -57,7 +57,7 @@ def limits(command: Callable[..., int]) -> Callable[..., int]:
 def seconds(
     flag: str, name: str, default_s: int, meaning: str, *, may_be_zero: bool = False
 ) -> Callable[[Command], Command]:
-    """A bare number is seconds, as in the YAML files."""
+    """Makes an option that takes a duration. A bare number is seconds, as in the YAML files."""
 
     def convert(_: click.Context, __: click.Parameter, text: str) -> float:
         found = re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+) ?(ms|s|m|min|h|)", text.strip())

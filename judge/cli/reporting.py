@@ -19,6 +19,8 @@ from judge.report.terminal.run import SummaryLine, render_summary
 
 
 class Flags(Struct, frozen=True):
+    """The values of the options that `run` and `submit` share."""
+
     jobs: int | None
     cases: tuple[str, ...]
     samples: bool
@@ -68,7 +70,10 @@ def shared_flags(command: options.Command) -> options.Command:
 
 
 class Reporter:
-    """Made before judging, so that a wrong path or a bad baseline costs no wait."""
+    """Shows and writes the reports that the flags ask for.
+
+    It is made before judging, so that a wrong path or a bad baseline costs no wait.
+    """
 
     def __init__(self, flags: Flags) -> None:
         if flags.watch and flags.as_json:
@@ -85,8 +90,8 @@ class Reporter:
     def check_inputs(
         self, context: Context, problems: Sequence[Problem], *others: Path | Program
     ) -> None:
-        """Raises if a report would overwrite one of them."""
-        # A baseline has been read as a report, however a tool has laid it out since.
+        """Raises if a report would overwrite a file of these problems, or one of `others`."""
+        # A baseline may be overwritten: it parsed as a report, even if a tool reformatted it.
         baselines = self._flags.baselines
         targets = {flag: path for flag, path in self._flags.files.items() if path not in baselines}
         outputs.check_not_inputs(targets, context.workspace, problems, others)

@@ -8,11 +8,11 @@ import sys
 from typing import Any
 
 _UNWANTED = (errno.EPIPE, errno.EBADF)
-"""Nobody is reading, as after `| head`. That is no fault."""
+"""Errors that only mean that nobody is reading, as after `| head`."""
 
 
 class _Output(io.FileIO):
-    """Drops everything from the first write that fails."""
+    """An output file that drops everything once a write has failed."""
 
     lost = False
 

@@ -14,7 +14,7 @@ from judge.errors import JudgeError, MachineError, Place
 from judge.model.problem import Problem
 from judge.text import clip, visible
 
-_SETTLE_MS = 50
+_DEBOUNCE_MS = 50
 """An editor's save is several events; they count as one until this long passes with none."""
 
 
@@ -96,8 +96,8 @@ def _watching(paths: Collection[Path], ignored: Collection[Path]) -> Iterator[It
         *{folder for path in wanted for folder in _folders(path)},
         watch_filter=matters,
         recursive=False,
-        step=_SETTLE_MS,
-        rust_timeout=_SETTLE_MS,
+        step=_DEBOUNCE_MS,
+        rust_timeout=_DEBOUNCE_MS,
         yield_on_timeout=True,
         ignore_permission_denied=True,
     )
@@ -119,7 +119,7 @@ def _folders(path: Path) -> Iterator[str]:
 
 
 def _is_own_output(name: str) -> bool:
-    """Output that is redirected into a watched folder must not start another round."""
+    """Whether our own output is redirected to this file, which must not start another round."""
     with suppress(OSError):
         return any(os.path.samestat(os.stat(name), os.fstat(stream)) for stream in (1, 2))
     return False

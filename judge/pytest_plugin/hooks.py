@@ -105,7 +105,7 @@ def _was_named(path: Path, config: pytest.Config) -> bool:
 
 
 def _may_be_package(folder: Path, config: pytest.Config) -> bool:
-    """A quick look: it has test data, and no Python tests that are outside a package."""
+    """A quick test of whether the folder has test data, and no Python tests outside a package."""
     found = False
     for searched, (_, subfolders, files) in enumerate(os.walk(folder)):
         if "problem.xml" in files or ("problem.yaml" in files and "data" in subfolders):

@@ -35,14 +35,14 @@ def package_at(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
 
 
 def problems_without_folder(problems: pytest.Collector) -> Iterator[pytest.Collector]:
-    """Those that are only files under `testcases` and `solutions`."""
+    """Collectors for the problems that exist only under `testcases` and `solutions`."""
     for cases in sorted(problems.path.with_name("testcases").glob("[!._]*/")):
         if not os.path.lexists(problems.path / cases.name):
             yield ProblemFolder.from_parent(problems, path=cases)
 
 
 class ProblemFolder(pytest.Directory):
-    """Keeps pytest from importing anything inside."""
+    """Collects a problem's folder, and keeps pytest from importing anything inside."""
 
     def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
         # pytest accepts an id back on its command line only if the id starts with a file.
@@ -54,6 +54,8 @@ class ProblemFolder(pytest.Directory):
 
 
 class ProblemFile(pytest.File):
+    """Collects the tests of a problem under its description file or its archive."""
+
     def __init__(self, *, target: Path, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._target = target
@@ -82,6 +84,8 @@ def _tests(parent: pytest.Collector, target: Path) -> Iterator["SolutionTest"]:
 
 
 class SolutionTest(pytest.Item):
+    """A test that one solution gets the result that is expected of it."""
+
     def __init__(
         self, *, workspace: Workspace, problem: Problem, solution: Solution, **arguments: Any
     ) -> None:

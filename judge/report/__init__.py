@@ -1,1 +1,1 @@
-"""Results -> text. Nothing here prints or runs a program."""
+"""Turns results into text. Nothing here prints or runs a program."""

@@ -15,7 +15,7 @@ _UNDEFINED = (Verdict.WA, Verdict.RE, Verdict.MLE)
 
 
 def suspect_answers(result: ProblemResult) -> Iterator[str]:
-    """Stored answers that every right reference contradicts in the same way."""
+    """Notes on stored answers that every correct reference contradicts in the same way."""
     right = [grade for grade in result.grades if grade.solution.reference and grade.ran]
     if sum(not grade.as_expected for grade in right) < 2:
         return
@@ -28,7 +28,10 @@ def suspect_answers(result: ProblemResult) -> Iterator[str]:
 
 
 def missing_tolerance(result: ProblemResult) -> list[str]:
-    """Only where we read problem.yaml: a package's jury has already chosen how to compare."""
+    """Suggests a tolerance if an answer was nearly right.
+
+    Packages get no such advice, since their authors have already chosen how to compare.
+    """
     problem = result.problem
     if problem.is_package or not any(map(_nearly_right, result.grades)):
         return []

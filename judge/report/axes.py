@@ -11,11 +11,15 @@ _MOST_TICKS = 5
 
 
 class Tick(NamedTuple):
+    """A labelled position on an axis."""
+
     percent: float
     label: str
 
 
 class LogAxis(NamedTuple):
+    """A logarithmic axis from `low` to `high`."""
+
     low: float
     high: float
     step: float
@@ -26,7 +30,10 @@ class LogAxis(NamedTuple):
     def covering(
         cls, values: Iterable[float], *, floor: float, step: float, label: Callable[[float], str]
     ) -> Self:
-        """Ticks are `floor` times a power of `step`. Values under `floor` are drawn at it."""
+        """An axis that covers the values.
+
+        Ticks are `floor` times a power of `step`. Values under `floor` are drawn at it.
+        """
         known = [max(value, floor) for value in values] or [floor]
         low = floor * step ** math.floor(math.log(min(known) / floor, step))
         return cls(low, max(max(known) * 1.3, low * step), step, label)
@@ -52,6 +59,8 @@ def memory_axis(values_bytes: Iterable[float]) -> LogAxis:
 
 
 class Dot(NamedTuple):
+    """A point on an axis, with its CSS class."""
+
     percent: float
     style: str
 

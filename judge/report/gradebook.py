@@ -20,15 +20,15 @@ _FORMULA_START = re.compile(r'(^|;)(?=[\s"]*[-=+@－＝＋＠])')
 def render(
     problems: Sequence[str], rows: Iterable[tuple[str, Mapping[str, float | None]]]
 ) -> bytes:
-    """A row has each submitted problem's score, or None for JE."""
+    """The gradebook as CSV. Each row has the score of each submitted problem, or None for JE."""
     sink = io.StringIO(newline="")
     writer = csv.writer(sink)
     writer.writerow(["submitter", *map(_text, problems), "total"])
     for submitter, scores in rows:
         known = [score for score in scores.values() if score is not None]
         total = sum(known) if len(known) == len(scores) else None
-        marks = [_score(scores[problem]) if problem in scores else "" for problem in problems]
-        writer.writerow([_text(submitter), *marks, _score(total)])
+        cells = [_score(scores[problem]) if problem in scores else "" for problem in problems]
+        writer.writerow([_text(submitter), *cells, _score(total)])
     return sink.getvalue().encode(_ENCODING, "backslashreplace")
 
 

@@ -7,20 +7,22 @@ from judge.model.scale import Curve, Growth, Point, ScaleReport
 from judge.report.axes import LogAxis, memory_axis, time_axis
 
 
-class Plot(NamedTuple):
+class GrowthPlot(NamedTuple):
+    """A plot of time or of memory against the size of the input."""
+
     title: str
     axis: LogAxis
     limit: float
     value: Callable[[Point], float]
 
 
-def plots(report: ScaleReport) -> tuple[Plot, Plot]:
+def plots(report: ScaleReport) -> tuple[GrowthPlot, GrowthPlot]:
     points, limits = [p for curve in report.curves for p in curve.points], report.limits
     times = time_axis([limits.time_s, *(min(point.cpu_s, limits.time_s) for point in points)])
     memories = memory_axis([limits.memory_bytes, *(point.memory_bytes for point in points)])
     return (
-        Plot("CPU time", times, limits.time_s, lambda point: point.cpu_s),
-        Plot("Memory", memories, limits.memory_bytes, lambda point: point.memory_bytes),
+        GrowthPlot("CPU time", times, limits.time_s, lambda point: point.cpu_s),
+        GrowthPlot("Memory", memories, limits.memory_bytes, lambda point: point.memory_bytes),
     )
 
 
@@ -36,7 +38,7 @@ def _short_size(n: float) -> str:
 
 
 def drawn_points(curve: Curve) -> list[Point]:
-    """Up to where it gives out."""
+    """The points of a curve, up to its first failure."""
     return [point for point in curve.points if not curve.failure or point.n <= curve.failure.n]
 
 

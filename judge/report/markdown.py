@@ -32,7 +32,7 @@ def render_markdown(report: Report) -> str:
 
 
 def _blocks(report: Report) -> Iterator[str]:
-    """Failures come first, so that they are neither scrolled past nor cut."""
+    """The report's blocks. Failures come first, so that they are neither scrolled past nor cut."""
     yield f"## {'✅' if report.ok else '❌'} {headline(report)}"
     sandbox = "without a sandbox" if report.sandbox == "none" else f"under {report.sandbox}"
     shard = f", as shard {report.scope.shard}" if report.scope.shard else ""
@@ -87,10 +87,13 @@ def _problem(result: ProblemResult, scored: bool) -> Iterator[str]:
 
 
 def _row(grade: Grade, max_score: float | None) -> list[str]:
-    """With no `max_score`, some cases were left out, and a score would mislead."""
+    """A solution's row of the table.
+
+    With no `max_score`, some cases were left out, and a score would mislead.
+    """
     ran = grade.slowest_s or grade.peak_memory_bytes
     failure = grade.first_failure
-    mark = "❌" if grade.surprises else "⏭️" if grade.skipped else "✅"
+    symbol = "❌" if grade.surprises else "⏭️" if grade.skipped else "✅"
     return [
         _code(grade.solution.name),
         grade.verdict,
@@ -98,7 +101,7 @@ def _row(grade: Grade, max_score: float | None) -> list[str]:
         duration(grade.slowest_s) if ran else "",
         byte_size(grade.peak_memory_bytes) if ran else "",
         _code(failure.name) if failure and ran else "",
-        f"{mark} {_prose(grade.solution.expectation.label)}",
+        f"{symbol} {_prose(grade.solution.expectation.label)}",
     ]
 
 

@@ -1,3 +1,5 @@
+"""The `judge audit` command."""
+
 from pathlib import Path
 
 import click

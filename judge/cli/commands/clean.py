@@ -1,3 +1,5 @@
+"""The `judge clean` command."""
+
 import click
 
 from judge.api.machine import clean

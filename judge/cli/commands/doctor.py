@@ -1,3 +1,5 @@
+"""The `judge doctor` command."""
+
 import click
 from msgspec.structs import asdict
 

@@ -1,3 +1,5 @@
+"""The `judge export` command."""
+
 import shlex
 from pathlib import Path
 

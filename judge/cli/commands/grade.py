@@ -1,3 +1,5 @@
+"""The `judge grade` command."""
+
 import gc
 import sys
 import time
@@ -77,7 +79,7 @@ def command(
         wait_s=wait_s,
         tls=tls,
     )
-    # Collecting rarely suits a short command, but over hours the garbage would add up.
+    # `main` makes garbage collection rare, but over hours the garbage would add up.
     gc.freeze()
     gc.set_threshold(2000)
     with open_context(packages, console.live_progress, jobs=jobs, fresh=fresh) as context:

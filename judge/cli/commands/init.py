@@ -1,3 +1,5 @@
+"""The `judge init` command."""
+
 import shlex
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""The `judge list` command."""
+
 import click
 
 from judge.api.context import open_context

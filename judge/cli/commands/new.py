@@ -1,3 +1,5 @@
+"""The `judge new` command."""
+
 import shlex
 from pathlib import Path
 

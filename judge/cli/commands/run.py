@@ -1,3 +1,5 @@
+"""The `judge run` command."""
+
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -85,7 +87,7 @@ def _judge(
     fresh: bool,
     touched: Callable[[Problem], bool],
 ) -> int:
-    """A problem that passes is shown only if it was `touched`."""
+    """Judges once and returns the exit code. A problem that passes is shown only if `touched`."""
 
     def rerun(result: ProblemResult, grade: Grade | None, case: str | None) -> str:
         words = [*console.program_words(), "run", context.argument_for(result.problem, arguments)]

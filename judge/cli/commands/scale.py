@@ -1,3 +1,5 @@
+"""The `judge scale` command."""
+
 from pathlib import Path
 
 import click

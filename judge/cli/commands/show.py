@@ -1,3 +1,5 @@
+"""The `judge show` command."""
+
 import click
 
 from judge.api.context import open_context

@@ -1,3 +1,5 @@
+"""The `judge stress` command."""
+
 from pathlib import Path
 from typing import Any
 

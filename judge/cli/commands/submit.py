@@ -1,3 +1,5 @@
+"""The `judge submit` command."""
+
 from functools import partial
 from pathlib import Path
 from typing import Any

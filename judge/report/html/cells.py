@@ -8,7 +8,7 @@ from judge.text import byte_size, visible
 PREVIEW_BYTES = 2000
 _LEAST_PREVIEW_BYTES = 200
 _PREVIEWS_BYTES = 2 << 20
-"""Shared by a problem's cases, and again by its failures, so that a big page stays quick."""
+"""The budget for previews of a problem's cases, and again of its failures, to keep pages quick."""
 _MOST_TURNS = 40
 
 
@@ -20,7 +20,10 @@ def preview(content: Data, length: int = PREVIEW_BYTES) -> str:
 
 
 def cell_data(result: ProblemResult) -> dict[str, object]:
-    """`cells[row][column]` is CPU ms, clock ms, KiB, and an index into `details`."""
+    """The data for the page's script.
+
+    `cells[row][column]` is CPU ms, clock ms, KiB, and an index into `details`.
+    """
     cases = result.problem.cases
     case_bytes = _share(2 * len(cases))
     failure_bytes = _share(sum(c.verdict.failed for g in result.grades for c in g.cases))
@@ -80,7 +83,10 @@ def _detail(case: CaseResult, length: int) -> dict[str, object]:
 
 
 def _excerpt(excerpt: Excerpt) -> dict[str, object]:
-    """`before` is the length of the marked line up to the difference, in UTF-16 units."""
+    """An excerpt, as the page's script reads it.
+
+    `before` is the length of the marked line up to the difference, in UTF-16 units.
+    """
     marked = excerpt.lines[excerpt.marked] if excerpt.marked < len(excerpt.lines) else b""
     column = excerpt.column
     while 0 < column < len(marked) and marked[column] & 0xC0 == 0x80:  # inside a character

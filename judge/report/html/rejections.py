@@ -10,6 +10,8 @@ _SAY_NOTHING_OF_A_CASE = (Verdict.CE, Verdict.JE)
 
 
 class Rejected(NamedTuple):
+    """A solution that some cases reject, and its row in the matrix."""
+
     row: int
     grade: Grade
     columns: list[int]
@@ -17,7 +19,7 @@ class Rejected(NamedTuple):
 
 
 def rejected_solutions(result: ProblemResult) -> list[Rejected]:
-    """Those that came closest to passing come first."""
+    """The solutions that some case rejects, those closest to passing first."""
     found = []
     for row, grade in enumerate(result.grades):
         columns = [

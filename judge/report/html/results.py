@@ -24,7 +24,9 @@ class Strip(NamedTuple):
     peak: float
 
 
-class Plot(NamedTuple):
+class StripPlot(NamedTuple):
+    """A plot of time or of memory, with a row for each solution and a dot for each case."""
+
     title: str
     axis: LogAxis
     limit: float
@@ -51,7 +53,7 @@ def render_html(report: Report) -> str:
 
 
 def _matrix_row(result: ProblemResult, row: int) -> Markup:
-    """Written here, as a template takes seconds over tens of thousands of cells."""
+    """One solution's cells as HTML. A template would take seconds over tens of thousands."""
     grade = result.grades[row]
     unexpected = {surprise.case for surprise in grade.surprises}
     cells = []
@@ -65,7 +67,7 @@ def _matrix_row(result: ProblemResult, row: int) -> Markup:
     return Markup("".join(cells))
 
 
-def _plots(result: ProblemResult) -> list[Plot]:
+def _plots(result: ProblemResult) -> list[StripPlot]:
     limits = result.problem.limits
     plots = [
         _plot(result, "CPU time", lambda case: case.cpu_s, limits.time_s, time_axis),
@@ -80,7 +82,7 @@ def _plot(
     measure: Callable[[CaseResult], float],
     limit: float,
     axis_over: Callable[[list[float]], LogAxis],
-) -> Plot:
+) -> StripPlot:
     rows = []
     named = [(grade.solution.name, grade) for grade in result.grades]
     named += [(f"{grade.solution.name} (reference)", grade) for grade in result.references]
@@ -91,4 +93,4 @@ def _plot(
             rows.append((name, [(measure(c), str(c.verdict)) for c in ran]))
     axis = axis_over([limit, *(value for _, points in rows for value, _ in points)])
     strips = [Strip(name, dots(axis, points), max(points)[0]) for name, points in rows]
-    return Plot(title, axis, limit, strips)
+    return StripPlot(title, axis, limit, strips)

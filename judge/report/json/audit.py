@@ -11,6 +11,8 @@ from judge.report.json import plain
 
 
 class FindingEntry(Struct, frozen=True):
+    """One finding of an audit, with its fix."""
+
     level: Level
     kind: str
     message: str
@@ -18,6 +20,8 @@ class FindingEntry(Struct, frozen=True):
 
 
 class MutantCounts(Struct, frozen=True):
+    """How many mutants of a solution were made, rejected by the cases, and not run."""
+
     solution: str
     total: int
     killed: int
@@ -25,6 +29,8 @@ class MutantCounts(Struct, frozen=True):
 
 
 class ClosingCase(Struct, frozen=True):
+    """A new case that rejects a wrong mutant which the problem's cases let through."""
+
     input: str
     expected: str | None
 

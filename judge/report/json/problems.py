@@ -1,3 +1,5 @@
+"""The JSON document of `list`."""
+
 from collections.abc import Sequence
 
 from judge.model.problem import Problem
@@ -5,7 +7,7 @@ from judge.report.json import json_line
 
 
 def render_list_json(problems: Sequence[tuple[Problem, float]]) -> str:
-    """Each problem comes with its full score."""
+    """The list of problems as JSON. Each problem is given with its full score."""
     entries = [
         {
             "id": problem.id,

@@ -25,12 +25,16 @@ from judge.version import __version__
 
 
 class Machine(Struct, frozen=True):
+    """The machine that a report was made on."""
+
     system: str
     processor: str
     cores: int
 
 
 class CaseEntry(Struct, frozen=True):
+    """A solution's result on one case."""
+
     name: str
     verdict: Verdict
     cpu_s: float = 0.0
@@ -41,17 +45,23 @@ class CaseEntry(Struct, frozen=True):
 
 
 class GroupEntry(Struct, frozen=True):
+    """A solution's result on one test group."""
+
     name: str
     verdict: Verdict
     score: float
 
 
 class SurpriseEntry(Struct, frozen=True):
+    """One way in which a solution failed its expectation."""
+
     message: str
     case: str | None = None
 
 
 class SolutionEntry(Struct, frozen=True, kw_only=True):
+    """A solution's result on a problem."""
+
     name: str
     language: str = ""
     verdict: Verdict
@@ -68,16 +78,22 @@ class SolutionEntry(Struct, frozen=True, kw_only=True):
 
 
 class ClaimEntry(Struct, frozen=True):
+    """An output, and the references that gave it."""
+
     solutions: tuple[str, ...]
     output: str
 
 
 class DisputeEntry(Struct, frozen=True):
+    """A case on which the references disagree."""
+
     case: str
     claims: tuple[ClaimEntry, ...]
 
 
 class ProblemEntry(Struct, frozen=True, kw_only=True):
+    """A problem, and the results of its solutions."""
+
     id: str
     title: str = ""
     ok: bool = True
@@ -95,6 +111,8 @@ class ProblemEntry(Struct, frozen=True, kw_only=True):
 
 
 class ErrorEntry(Struct, frozen=True):
+    """A problem that could not be judged, and why."""
+
     problem: str
     message: str
 
@@ -177,7 +195,10 @@ def _input_hash(case: Case) -> str:
 
 
 def _answer_hashes(problem: Problem) -> Iterator[tuple[str, str]]:
-    """Blind to spacing and letter case, so that a change is a real one under any comparison."""
+    """Hashes of the references' answers, for the cases that have only one right answer.
+
+    They ignore spacing and letter case, so that a change is a real one under any comparison.
+    """
     for case in (case for case in problem.cases if case.open):
         judging = problem.judging_of(case)
         unique = not judging.output_programs and not any(
@@ -192,13 +213,13 @@ def _answer_hashes(problem: Problem) -> Iterator[tuple[str, str]]:
 
 
 def _source_hash(program: Program) -> str:
-    """Without the entry file's name, so that a baseline knows a solution that was renamed."""
+    """Hashes the files but not the entry file's name, so a baseline knows a renamed solution."""
     entry, files = program.sources[:1], program.files.items()
     return fingerprint(sorted(("" if name in entry else name, digest(f)) for name, f in files))[:16]
 
 
 def _score(score: float) -> float:
-    """Whole scores are written `40`, not `40.0`: shell scripts compare them as text."""
+    """The score, as an int if it is whole: shell scripts compare `40` and `40.0` as text."""
     return int(score) if float(score).is_integer() else score
 
 
@@ -243,7 +264,7 @@ def case_entry(case: CaseResult) -> CaseEntry:
 
 
 def _this_machine() -> Machine:
-    """Leaves out the host's name, which changes with every CI job."""
+    """Describes this machine, without the host's name, which changes with every CI job."""
     host = os.uname()
     return Machine(f"{host.sysname} {host.machine}", _processor(), os.cpu_count() or 1)
 

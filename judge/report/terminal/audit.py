@@ -14,13 +14,16 @@ from judge.text import byte_size, count, duration, visible
 
 _SHOWN_HOLES = 8
 _SHOWN_SURVIVORS = 10
-_MARKS = {"error": ("✗ ", "red"), "warning": ("! ", "yellow"), "note": ("· ", "dim")}
+_SYMBOLS = {"error": ("✗ ", "red"), "warning": ("! ", "yellow"), "note": ("· ", "dim")}
 
 
 def render_audit(
     report: AuditReport, screen: Screen, saved: Sequence[Path], advice: str, *, everything: bool
 ) -> str:
-    """`advice` is the command that would keep the cases which close the holes."""
+    """The audit report as text.
+
+    `advice` is the command that would keep the cases which close the holes.
+    """
     sections = [_overview(report, screen)]
     if mutation := report.mutation:
         sections.append(_survivors(mutation, screen, None if everything else _SHOWN_SURVIVORS))
@@ -76,7 +79,7 @@ def _range(found: TimeRange) -> str:
 
 
 def _holes(mutation: Mutation, screen: Screen, most: int | None) -> list[list[str]]:
-    """When not all fit, those that need different inputs come first."""
+    """A section for each hole. When not all fit, those that need different inputs come first."""
     by_input: defaultdict[str, list[Hole]] = defaultdict(list)
     for hole in mutation.holes:
         by_input[data.digest(hole.case.data)].append(hole)
@@ -168,8 +171,8 @@ def _shortened(change: SourceChange, width: int) -> str:
 
 
 def _finding(finding: Finding, screen: Screen) -> list[str]:
-    mark, colour = _MARKS[finding.level]
-    lines = screen.say(visible(finding.message), colour, mark=mark)
+    symbol, colour = _SYMBOLS[finding.level]
+    lines = screen.say(visible(finding.message), colour, prefix=symbol)
     return lines + (screen.wrap(visible(finding.fix), "  fix: ", "    ") if finding.fix else [])
 
 
@@ -194,6 +197,6 @@ def _verdict(report: AuditReport, screen: Screen) -> list[str]:
     if report.interrupted or report.left_out:
         parts.append("interrupted" if report.interrupted else "not everything was checked")
     text = f"{', '.join(parts)} ({duration(round(report.elapsed_s, 1))})"
-    mark, colour = ("✓ ", "green") if not report.interrupted else _MARKS["warning"]
-    mark, colour = (mark, colour) if report.ok else _MARKS["error"]
-    return screen.say(text, "bold", colour, mark=mark)
+    symbol, colour = ("✓ ", "green") if not report.interrupted else _SYMBOLS["warning"]
+    symbol, colour = (symbol, colour) if report.ok else _SYMBOLS["error"]
+    return screen.say(text, "bold", colour, prefix=symbol)

@@ -21,9 +21,9 @@ def render_changes(report: Report, changes: Changes, screen: Screen) -> str:
     lines = screen.say(title, "bold")
     detailed = changes.regressions[:_DETAILED]
     for change in changes.found:
-        mark, colour = _LOOKS[change.kind]
+        symbol, colour = _LOOKS[change.kind]
         text = f"{change.kind}: {change.subject}: {change_line(change)}"
-        lines += screen.say(visible(text), colour, mark=f"{mark} ")
+        lines += screen.say(visible(text), colour, prefix=f"{symbol} ")
         if change in detailed:
             lines += regression(report, change, screen)
     lines += screen.notices("note", changes.caveats)

@@ -5,11 +5,11 @@ from judge.model.verdict import Verdict
 from judge.report.terminal.layout import VERDICT_COLOURS, Screen, aligned, cells, column_widths, pad
 from judge.text import clip, count, duration, points, visible
 
-_SHOWN_TROUBLES = 5
+_SHOWN_JUDGE_ERRORS = 5
 
 
 def render_rejected_entry(rejected_entry: RejectedEntry, screen: Screen) -> str:
-    """One line, however long, so that it can be searched for and its place can be clicked."""
+    """Why an entry was not graded, on one line so that it can be searched for and clicked."""
     text = visible(
         f"not graded: {rejected_entry.place}: {rejected_entry.cause}; fix: {rejected_entry.fix}"
     )
@@ -17,7 +17,7 @@ def render_rejected_entry(rejected_entry: RejectedEntry, screen: Screen) -> str:
 
 
 def time_span(seconds: float) -> str:
-    """To the precision that an estimate deserves."""
+    """A duration, rounded as coarsely as suits an estimate."""
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"
     hours, minutes = divmod(round(seconds / 60), 60)
@@ -26,10 +26,10 @@ def time_span(seconds: float) -> str:
 
 def render_batch_summary(summary: BatchSummary, written: list[str], screen: Screen) -> str:
     lines = [*_table(summary.problems, screen), ""]
-    for trouble in summary.judge_errors[:_SHOWN_TROUBLES]:
-        heading = f"JE for {count(trouble.submissions, 'submission')} on {trouble.worker}"
-        lines += screen.say(visible(heading), "cyan", mark="✗ ")
-        lines += [*screen.wrap(clip(trouble.message, 600), "  "), ""]
+    for error in summary.judge_errors[:_SHOWN_JUDGE_ERRORS]:
+        heading = f"JE for {count(error.submissions, 'submission')} on {error.worker}"
+        lines += screen.say(visible(heading), "cyan", prefix="✗ ")
+        lines += [*screen.wrap(clip(error.message, 600), "  "), ""]
     lines += screen.notices("note", summary.notices)
 
     total = sum(totals.verdicts.total() for totals in summary.problems)
@@ -48,10 +48,10 @@ def render_batch_summary(summary: BatchSummary, written: list[str], screen: Scre
         outcome += f"; {summary.rejected_entries:,} left out, as listed above"
     if unjudged:
         outcome += f"; {unjudged:,} JE, which the same command grades again"
-    mark, colour = "✓ ", "green"
+    prefix, colour = "✓ ", "green"
     if unjudged or summary.rejected_entries:
-        mark, colour = ("✗ ", "red") if unjudged else ("! ", "yellow")
-    lines += screen.say(outcome, "bold", colour, mark=mark)
+        prefix, colour = ("✗ ", "red") if unjudged else ("! ", "yellow")
+    lines += screen.say(outcome, "bold", colour, prefix=prefix)
     return "\n".join(lines) + "\n"
 
 

@@ -4,7 +4,7 @@ from judge.model.doctor import DoctorReport
 from judge.report.terminal.layout import Screen, pad
 from judge.text import visible
 
-_MARKS = {"ok": ("✓", "green"), "missing": ("-", "yellow"), "broken": ("✗", "red")}
+_SYMBOLS = {"ok": ("✓", "green"), "missing": ("-", "yellow"), "broken": ("✗", "red")}
 _NAME_WIDTH = 11
 
 
@@ -21,5 +21,5 @@ def render_doctor_report(diagnosis: DoctorReport, screen: Screen) -> list[str]:
             text = check.detail + (f"\nfix: {check.fix}" if check.fix else "")
             first, *rest = screen.wrap(visible(text, keep_newlines=True), indent)
             name = pad(visible(check.name), _NAME_WIDTH)
-            lines += [f"{screen.paint(*_MARKS[check.status])} {name} {first.lstrip()}", *rest]
+            lines += [f"{screen.paint(*_SYMBOLS[check.status])} {name} {first.lstrip()}", *rest]
     return lines[1:]

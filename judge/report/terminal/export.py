@@ -11,7 +11,7 @@ _SHOWN_CASES = 5
 
 
 def render_export(result: ExportResult, screen: Screen, run_command: str) -> list[str]:
-    """`run_command` judges the package."""
+    """The outcome of an export. `run_command` is the command that judges the package."""
     if not result.ok:
         return _differences(result, screen)
     held = f"{count(result.cases, 'case')}, {count(result.solutions, 'solution')}"
@@ -34,4 +34,4 @@ def _differences(result: ExportResult, screen: Screen) -> list[str]:
         if fix := differences[0].fix:
             lines += screen.wrap(visible(fix), "  fix: ", "    ")
     ending = "nothing was written: the package would not judge as the problem does"
-    return [*lines, *screen.say(ending, "bold", "red", mark="✗ ")]
+    return [*lines, *screen.say(ending, "bold", "red", prefix="✗ ")]

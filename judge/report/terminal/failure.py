@@ -21,10 +21,10 @@ _CARET = re.compile(r"[ |~]*\^[ ~^]*")
 
 
 def surprises(problem: Problem, grade: Grade, screen: Screen) -> list[str]:
-    """Every surprise in a line, and the first that has a case in full."""
+    """A line for each failed expectation, then the details of the first that has a case."""
     lines = []
     for text in surprise_lines(grade):
-        lines += screen.say(f"{visible(grade.solution.name)}: {text}", "red", mark="✗ ")
+        lines += screen.say(f"{visible(grade.solution.name)}: {text}", "red", prefix="✗ ")
     name = grade.surprising_case
     if evidence := _evidence(problem, grade, name and visible(name), screen):
         return lines + evidence
@@ -37,7 +37,7 @@ def surprises(problem: Problem, grade: Grade, screen: Screen) -> list[str]:
 
 
 def regression(report: Report, change: Change, screen: Screen) -> list[str]:
-    """What shows it, unless that has been shown as a surprise."""
+    """The details of a regression, unless they were shown with a failed expectation."""
     for result in report.problems:
         for grade in result.grades:
             names = visible(result.problem.id), visible(grade.solution.name)
@@ -88,25 +88,25 @@ def dispute(problem: Problem, found: Dispute, screen: Screen) -> list[str]:
     if not problem.judging_of(case).output_programs:
         advice += "; if both are right, the problem needs a `checker` or a tolerance"
     return [
-        *screen.say(f"the references disagree on {visible(found.case)}", "red", mark="✗ "),
+        *screen.say(f"the references disagree on {visible(found.case)}", "red", prefix="✗ "),
         *claims(case, found, screen),
-        *screen.say(advice, mark="  "),
+        *screen.say(advice, prefix="  "),
     ]
 
 
 def claims(
     case: Case, found: Dispute, screen: Screen, input_lines: int = _SHOWN_LINES
 ) -> list[str]:
-    """The input, and who said what."""
+    """The input of a disputed case, and what each reference printed."""
     lines = _input(case, screen, input_lines)
     for claim in found.claims:
-        lines += screen.say(visible(f"{', '.join(claim.solutions)} said"), "dim", mark="  ")
+        lines += screen.say(visible(f"{', '.join(claim.solutions)} said"), "dim", prefix="  ")
         lines += [_INDENT + row.rstrip() for row in _rows(claim.excerpt, screen.width - 4, screen)]
     return lines
 
 
 def command_line(label: str, text: str, screen: Screen) -> str:
-    """A command or a path. It is never wrapped, so that it can be pasted."""
+    """A labelled command or path. It is never wrapped, so that it can be pasted."""
     return f"  {screen.paint(f'{label}:', 'dim')} {visible(text)}"
 
 

@@ -31,6 +31,8 @@ VERDICT_COLOURS = {
 
 
 class Screen(NamedTuple):
+    """A terminal's width and colour support, with methods that lay out text for it."""
+
     width: int = 80
     colour: bool = False
 
@@ -56,13 +58,13 @@ class Screen(NamedTuple):
             indent = indent if hanging is None else hanging
         return lines
 
-    def say(self, text: str, *styles: str, mark: str = "") -> list[str]:
-        """Raw text, made safe, wrapped and painted. It hangs by two spaces behind a `mark`."""
-        lines = self.wrap(visible(text, keep_newlines=True), mark, "  " * bool(mark))
+    def say(self, text: str, *styles: str, prefix: str = "") -> list[str]:
+        """Escapes, wraps and colours text. After a `prefix`, later lines are indented by two."""
+        lines = self.wrap(visible(text, keep_newlines=True), prefix, "  " * bool(prefix))
         return [self.paint(line, *styles) for line in lines]
 
     def notices(self, kind: str, texts: Iterable[str]) -> list[str]:
-        return [line for text in texts for line in self.say(text, "yellow", mark=f"{kind}: ")]
+        return [line for text in texts for line in self.say(text, "yellow", prefix=f"{kind}: ")]
 
 
 def cells(text: str) -> int:

@@ -15,7 +15,7 @@ _SAMPLE_BYTES = 1 << 14
 
 
 def render_list(problems: Sequence[tuple[Problem, float]], screen: Screen) -> list[str]:
-    """Each problem comes with its full score."""
+    """The table of problems. Each problem is given with its full score."""
     rows = [("problem", "cases", "solutions", "points", "time", "memory", "title")]
     rows += [
         (
@@ -103,7 +103,7 @@ def _groups(problem: Problem) -> list[str]:
 
 
 def _verbatim(title: str, content: Data, screen: Screen) -> list[str]:
-    """Not wrapped, so that it can be copied."""
+    """A sample's text under a title. It is not wrapped, so that it can be copied."""
     start = data.head(content, _SAMPLE_BYTES)
     rows = [f"    {visible(row)}" for row in start.splitlines()]
     return [

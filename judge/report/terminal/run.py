@@ -21,16 +21,21 @@ _SHOWN_WARNINGS = 8
 
 
 class SummaryLine(NamedTuple):
+    """A closing line of a report, and whether it is shown as a success."""
+
     good: bool
     text: str
 
 
 def rerun_command(prefix: list[str], solution: str | None, case: str | None) -> str:
-    """`prefix` is the command up to and with the problem."""
+    """The command that judges this solution and case again.
+
+    `prefix` is the command up to and including the problem.
+    """
     words = list(prefix)
     for flag, name in (("--solution", solution), ("--case", case)):
         if name is not None:
-            # A wildcard in the name stands for itself, and what cannot be typed for anything.
+            # Escape the name's own wildcards, and match unprintable characters with `?`.
             glob = "".join(
                 c if c.isprintable() else "?" for c in re.sub(r"[*?\[]", r"[\g<0>]", name)
             )
@@ -41,7 +46,11 @@ def rerun_command(prefix: list[str], solution: str | None, case: str | None) -> 
 def render_problem(
     result: ProblemResult, screen: Screen, rerun: Rerun, *, scored: bool, own: bool = False
 ) -> str:
-    """Unless `scored`, some cases were left out. `own` solutions are the problem's, not guests."""
+    """A problem's table, warnings and failures.
+
+    `scored` is false if some cases were left out. `own` is true if the solutions are the problem's
+    own rather than submitted files.
+    """
     sections = [table.table(result, screen, scored=scored)]
     skipped = [g for g in result.grades if g.verdict is Verdict.SKIP and not g.ran]
     warnings = [
@@ -55,7 +64,7 @@ def render_problem(
         again = failure.command_line("rerun", rerun(result, None, each.case), screen)
         sections.append([*failure.dispute(result.problem, each, screen), again])
     if more := [each.case for each in result.disputes[_SHOWN_DISPUTES:]]:
-        sections.append(screen.say(f"they also disagree on {listed(more, 20)}", mark="✗ "))
+        sections.append(screen.say(f"they also disagree on {listed(more, 20)}", prefix="✗ "))
     disputed = {each.case for each in result.disputes}
     suspects = missing_tolerance(result) or list(suspect_answers(result))
     # What a solution got is worth recording only if every case ran, against a sound answer.
@@ -75,7 +84,7 @@ def _unexpected(
     lines = failure.surprises(result.problem, grade, screen)
     if recordable and (entry := expectation_to_add(result.problem, grade)):
         where, line = entry
-        lines += screen.say(f"if that is meant, write this {where}", "dim", mark="  ")
+        lines += screen.say(f"if that is meant, write this {where}", "dim", prefix="  ")
         lines.append(f"    {visible(line)}")
     if not grade.ran:
         return lines
@@ -84,7 +93,7 @@ def _unexpected(
 
 
 def render_summary(report: Report, screen: Screen, outcomes: Sequence[SummaryLine] = ()) -> str:
-    """`outcomes` replace the last line."""
+    """The end of a report: legend, notices and result. `outcomes` replace the last line."""
     grades = [grade for result in report.problems for grade in result.grades]
     judged = [grade for grade in grades if grade.ran or grade.verdict is not Verdict.SKIP]
     runs = [
@@ -98,5 +107,5 @@ def render_summary(report: Report, screen: Screen, outcomes: Sequence[SummaryLin
     lines += screen.notices("note", report.notices) + screen.say(facts, "dim")
     passed = report.ok and (bool(judged) or not grades)
     for good, text in outcomes or [SummaryLine(passed, headline(report))]:
-        lines += screen.say(text, "bold", "green" if good else "red", mark="✓ " if good else "✗ ")
+        lines += screen.say(text, "bold", "green" if good else "red", prefix="✓ " if good else "✗ ")
     return "\n".join(lines) + "\n"

@@ -4,7 +4,15 @@ import itertools
 import string
 
 from judge.model.scale import ScaleReport
-from judge.report.growth import Plot, doubts, drawn_points, ending, growth_name, plots, size_axis
+from judge.report.growth import (
+    GrowthPlot,
+    doubts,
+    drawn_points,
+    ending,
+    growth_name,
+    plots,
+    size_axis,
+)
 from judge.report.terminal.layout import Screen, aligned, cells, column_widths, fit, pad
 from judge.text import duration, visible
 
@@ -16,10 +24,14 @@ _WIDEST_PLOT = 110
 def render_scale(report: ScaleReport, screen: Screen) -> str:
     time, memory = plots(report)
     bounds = ", ".join(f"{name} n ≤ {top:,}" for name, top in report.groups.items())
-    notes = screen.say(bounds, mark="groups: ") if bounds else []
-    notes += [line for text in doubts(report) for line in screen.say(text, mark="cannot tell for ")]
+    notes = screen.say(bounds, prefix="groups: ") if bounds else []
+    notes += [
+        line for text in doubts(report) for line in screen.say(text, prefix="cannot tell for ")
+    ]
     notes += screen.notices("left out", report.left_out) + screen.notices("note", report.notices)
-    legend = "A capital marks where it gives out, and * several solutions. Outputs are not checked."
+    legend = (
+        "A capital markers where it gives out, and * several solutions. Outputs are not checked."
+    )
     sections = [
         screen.say(f"{report.problem_id}: {report.size}", "bold"),
         _plot(report, time, 13, screen),
@@ -34,7 +46,7 @@ def _letter(index: int) -> str:
     return string.ascii_lowercase[index % 26]
 
 
-def _plot(report: ScaleReport, plot: Plot, height: int, screen: Screen) -> list[str]:
+def _plot(report: ScaleReport, plot: GrowthPlot, height: int, screen: Screen) -> list[str]:
     sizes, width = size_axis(report), min(screen.width, _WIDEST_PLOT) - _LABEL_WIDTH - 3
     axis = plot.axis._replace(high=max(plot.limit, plot.axis.low * 2))
 
@@ -45,7 +57,7 @@ def _plot(report: ScaleReport, plot: Plot, height: int, screen: Screen) -> list[
         return axis.percent(value) * (height - 1) / 100
 
     canvas = {(height - 1, x): screen.paint("╌", "dim") for x in range(width)}
-    marks: dict[tuple[int, int], dict[str, str]] = {}
+    markers: dict[tuple[int, int], dict[str, str]] = {}
     for index, curve in enumerate(report.curves):
         colour, points = _COLOURS[index % len(_COLOURS)], drawn_points(curve)
         spots = [(column(sizes.percent(p.n)), height_of(plot.value(p))) for p in points]
@@ -54,10 +66,10 @@ def _plot(report: ScaleReport, plot: Plot, height: int, screen: Screen) -> list[
                 canvas[round(y0 + (y1 - y0) * (x - x0) / (x1 - x0)), x] = screen.paint("·", colour)
         for point, (x, y) in zip(points, spots, strict=True):
             letter = _letter(index).upper() if point.verdict.failed else _letter(index)
-            marks.setdefault((round(y), x), {})[curve.solution] = screen.paint(
+            markers.setdefault((round(y), x), {})[curve.solution] = screen.paint(
                 letter, colour, "bold"
             )
-    canvas |= {spot: "*" if len(own) > 1 else own.popitem()[1] for spot, own in marks.items()}
+    canvas |= {spot: "*" if len(own) > 1 else own.popitem()[1] for spot, own in markers.items()}
     labels = {round(tick.percent * (height - 1) / 100): tick.label for tick in axis.ticks}
     labels[height - 1] = axis.label(plot.limit)
     lines = [screen.paint(plot.title, "bold") + screen.paint(", up to the limit", "dim")]

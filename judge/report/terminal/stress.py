@@ -16,28 +16,31 @@ _INPUT_LINES = 40
 def render_stress(
     report: StressReport, screen: Screen, rerun: str, saved: Path | None, *, can_save: bool
 ) -> str:
-    """`rerun` is the command that saves the input if `can_save`, and else prints it in full."""
+    """The stress report as text.
+
+    `rerun` is the command that saves the input if `can_save`, and else prints it in full.
+    """
     failure = report.failure
     lines = screen.notices("note", report.notices)
     searched = f"{count(report.tried, 'input')} in {duration(report.search_s)}, seed {report.seed}"
     if failure is None:
         subject = f"nothing broke {report.subject}" if report.subject else "the references agree"
         why = "; no other input turned up" if report.exhausted else ""
-        mark, colour = ("interrupted: ", "yellow") if report.interrupted else ("✓ ", "green")
+        prefix, colour = ("interrupted: ", "yellow") if report.interrupted else ("✓ ", "green")
         if report.unchecked:
-            subject, mark, colour = "no crash or time-out", "! ", "yellow"
+            subject, prefix, colour = "no crash or time-out", "! ", "yellow"
             why += "; answers were not checked, as there is nothing to compare them with"
             why += "\nfix: name a brute force with --reference FILE"
-        lines += screen.say(f"{subject} on {searched}{why}", "bold", colour, mark=mark)
+        lines += screen.say(f"{subject} on {searched}{why}", "bold", colour, prefix=prefix)
         return "\n".join([*lines, ""])
     if failure.dispute:
-        lines += screen.say("the references disagree", "bold", "red", mark="✗ ")
+        lines += screen.say("the references disagree", "bold", "red", prefix="✗ ")
         lines += claims(failure.case, failure.dispute, screen, _INPUT_LINES)
     else:
-        lines += screen.say(f"{failure.solution}: {failure.verdict}", "bold", "red", mark="✗ ")
+        lines += screen.say(f"{failure.solution}: {failure.verdict}", "bold", "red", prefix="✗ ")
         lines += case_details(failure.case, failure.result, screen, _INPUT_LINES)
     story = f"found after {searched}" + (f", as {report.origin}" if report.origin else "")
-    lines += screen.say(f"{story}; {_shrunk(report, failure)}", "dim", mark="  ")
+    lines += screen.say(f"{story}; {_shrunk(report, failure)}", "dim", prefix="  ")
     if saved:
         answered = " with its answer" if failure.case.answer is not None else ""
         lines.append(visible(f"  saved{answered}: {Place(saved)}"))

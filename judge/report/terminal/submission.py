@@ -19,7 +19,7 @@ def render_submission(result: ProblemResult, screen: Screen, *, scored: bool) ->
 
 
 def submission_outcome(report: Report) -> list[SummaryLine]:
-    """A line for each file."""
+    """The closing lines of `submit`: one for each file, then disputes and regressions."""
     (result,) = report.problems
     lines = []
     for grade in result.grades:

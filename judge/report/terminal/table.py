@@ -27,7 +27,10 @@ Blocks = list[tuple[str, list[int]]]
 
 
 def table(result: ProblemResult, screen: Screen, *, scored: bool = True) -> list[str]:
-    """Unless `scored`, some cases were left out, and a score would mislead."""
+    """A problem's heading and table.
+
+    `scored` is false if some cases were left out, so that a score would mislead.
+    """
     lines = _heading(result, screen)
     if not result.grades:
         return lines
@@ -52,7 +55,7 @@ def table(result: ProblemResult, screen: Screen, *, scored: bool = True) -> list
     for grade, name, row in zip(result.grades, names, rows, strict=True):
         verdict, *figures = aligned(row, widths, "<>")
         verdict = screen.paint(verdict, VERDICT_COLOURS[grade.verdict])
-        line = f"{_mark(grade, screen)} {pad(_keep_end(name, name_width), name_width)} {verdict} "
+        line = f"{_tick(grade, screen)} {pad(_keep_end(name, name_width), name_width)} {verdict} "
         line += " ".join(figures)
         if not grade.ran:
             lines.append(line.rstrip())
@@ -101,7 +104,7 @@ def _heading(result: ProblemResult, screen: Screen) -> list[str]:
 
 
 def _blocks(problem: Problem) -> Blocks:
-    """Each case is shown once, under the first group that holds it."""
+    """The indexes of the cases by group. Each case is listed once, under its first group."""
     held: dict[str, list[int]] = {group.name: [] for group in problem.groups}
     for index, case in enumerate(problem.cases):
         held.setdefault(case.groups[0] if case.groups else "other", []).append(index)
@@ -122,7 +125,8 @@ def _figures(grade: Grade, scored: bool) -> tuple[str, str, str, str]:
     return grade.verdict, score, time, memory
 
 
-def _mark(grade: Grade, screen: Screen) -> str:
+def _tick(grade: Grade, screen: Screen) -> str:
+    """The symbol that says whether the solution did as expected."""
     if not grade.as_expected:
         return screen.paint("✗", "red", "bold")
     return (
@@ -131,7 +135,7 @@ def _mark(grade: Grade, screen: Screen) -> str:
 
 
 def _keep_end(name: str, width: int) -> str:
-    """Long names tend to differ at their end."""
+    """Shortens a name from its start, since long names tend to differ at their end."""
     return fit(name[::-1], width)[::-1]
 
 
@@ -141,7 +145,10 @@ def _strip(grade: Grade, held: list[int], screen: Screen) -> str:
 
 
 def _strips_below(grade: Grade, blocks: Blocks, screen: Screen) -> list[str]:
-    """Short groups share a line. In long ones, lines of one verdict throughout are merged."""
+    """A solution's verdicts by group, for when they do not fit beside its name.
+
+    Short groups share a line. In long ones, lines of one verdict throughout are merged.
+    """
     label_width = min(max(cells(name) for name, _ in blocks), _LONGEST_LABEL)
     room = max((screen.width - len(_INDENT) - label_width - 1) // 10 * 10, 10)
     lines: list[str] = []
