@@ -2,8 +2,10 @@
 
 A `console` block's commands are run, and must print the lines that it shows, apart from times,
 memory and spacing. A block that starts with a comment naming a file is written to that file.
+The `pycon` blocks of a page are one doctest.
 """
 
+import inspect
 import os
 import re
 import subprocess
@@ -11,11 +13,12 @@ import sys
 
 import pytest
 
+import judge as api
 from judge.formats.workspace.settings import read_settings
 from judge.formats.yaml import nodes
 from tests.conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"(?:#|//) ([\w./-]+\.\w+)\n")
 MEASURED = re.compile(r"\b[0-9][0-9.,]*(?: ?m?s|[MG]| [KMG]iB)\b")
@@ -28,6 +31,12 @@ def shape(line):
 def shows(printed, line):
     """Whether the line's words were printed, however they were spaced or wrapped."""
     return f" {shape(line)} " in f" {shape(printed)} "
+
+
+def write_if_named(block, folder):
+    if named := FILE_NAME.match(block):
+        (folder / named[1]).parent.mkdir(parents=True, exist_ok=True)
+        (folder / named[1]).write_text(block)
 
 
 def test_only_times_and_memory_may_differ():
@@ -46,9 +55,7 @@ def test_examples(page, judge, tmp_path):
         '"$PYTHON" -m pytest -p judge.pytest_plugin "$@"; }; '
     )
     for kind, text in BLOCK.findall(page.read_text()):
-        if named := FILE_NAME.match(text):
-            (tmp_path / named[1]).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / named[1]).write_text(text)
+        write_if_named(text, tmp_path)
         for example in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:] if kind == "console" else ():
             command, *shown = example.replace("\\\n", "").splitlines()
             done = subprocess.run(
@@ -65,6 +72,40 @@ def test_examples(page, judge, tmp_path):
             for line in shown:
                 if line.strip() not in ("", "...", "…"):
                     assert shows(printed, line), f"{command}\nlacks: {line}\n{printed}"
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```pycon" in p.read_text()], ids=lambda p: p.name
+)
+def test_python_examples(page, judge, tmp_path):
+    assert judge("init").returncode == 0
+    blocks = BLOCK.findall(page.read_text())
+    for _, text in blocks:
+        write_if_named(text, tmp_path)
+    (tmp_path / "examples.txt").write_text("\n".join(t for kind, t in blocks if kind == "pycon"))
+    command = [sys.executable, "-m", "doctest", "examples.txt"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0 and not done.stderr, done.stdout + done.stderr
+
+
+def test_the_api_page_has_every_public_name_and_keyword():
+    text = (ROOT / "docs/api.md").read_text()
+    assert [name for name in api.__all__ if not re.search(rf"`(judge\.)?{name}[`(]", text)] == []
+    for name, method in inspect.getmembers(api.Judge, inspect.isfunction):
+        if not name.startswith("_"):
+            assert f"`{name}(" in text
+            parameters = inspect.signature(method).parameters.values()
+            keywords = [f"`{each.name}`" for each in parameters if each.kind is each.KEYWORD_ONLY]
+            assert not keywords or f"| `{name}` | {', '.join(keywords)} |" in text
+
+
+@pytest.mark.parametrize("name", ["CONTRIBUTING.md", "docs/architecture.md"])
+def test_the_source_files_that_are_named_exist(name):
+    named = re.findall(r"`([\w/]+(?:\.py|\.c|/))`", (ROOT / name).read_text())
+    folders = ("judge", "tests", "benchmarks")
+    assert named
+    for path in named:
+        assert (ROOT / path).exists() or any(any((ROOT / f).rglob(path)) for f in folders), path
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
