@@ -15,11 +15,10 @@ from judge.batch.serialize import Serialized, pack_problem, pack_setup
 from judge.errors import InvalidInput, JudgeError, Place
 from judge.execute.parallel import map_parallel
 from judge.execute.session import Session
-from judge.formats.submissions import Entry
 from judge.grading.prepare import prepare_problem
 from judge.model.problem import Problem
 from judge.model.progress import OnProgress, Progress
-from judge.model.submissions import RejectedEntry, SubmissionResult, Submitter
+from judge.model.submissions import Entry, RejectedEntry, SubmissionResult, Submitter
 from judge.text import count, listed
 
 if TYPE_CHECKING:

@@ -33,6 +33,9 @@ class RejectedEntry(NamedTuple):
     fix: str
 
 
+Entry = tuple[Place, Submission] | RejectedEntry | Submitter
+
+
 class SubmissionResult(Struct, frozen=True):
     """A line of the results file. Users' scripts read these names."""
 

@@ -120,7 +120,7 @@ def test_encodings_and_line_ends(tmp_path, encoding):
 def test_a_line_that_is_too_long_is_passed_over(tmp_path):
     path = tmp_path / "all.jsonl"
     row = '{"id": 1, "problem": "add", "language": "c", "code": ""}'
-    path.write_text("x" * (submissions.MAX_LINE_CHARS + 5) + "\n" + row)
+    path.write_text("x" * (submissions.lines.MAX_LINE_CHARS + 5) + "\n" + row)
     long, (place, _) = read(path)
     assert isinstance(long, RejectedEntry) and "longer than" in long.cause
     assert place.line == 2
