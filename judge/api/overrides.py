@@ -85,6 +85,6 @@ def with_spec(problem: Problem, spec_file: Path | None) -> Problem:
     if node is None:
         fix = "list the lines of input, such as '- N: int(1, 100)'"
         raise InvalidInput("this spec is empty", fix, Place(spec_file.absolute()))
-    spec = parse_spec(node)
+    spec = parse_spec(node, problem.constants.expressions)
     groups = (replace(g, where=g.where and spec.condition(g.where.text)) for g in problem.groups)
     return replace(problem, spec=spec, groups=tuple(groups))

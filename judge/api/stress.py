@@ -146,7 +146,8 @@ def _generator(text: str, problem: Problem, workspace: Workspace) -> Generated:
         fix = "name a source file, here or in the problem's folder, with no interpreter before it"
         raise InvalidInput(f"there is no generator '{name}'", fix)
     program = read_program(path, workspace.settings.languages, jury=True, arguments=args)
-    return Generated(program, tuple(args))
+    constants = problem.constants
+    return Generated(constants.fill_program(program), constants.fill_words(tuple(args), None))
 
 
 def _described(problem: Problem, spec_file: Path | None, maker: Generated | None) -> Problem:

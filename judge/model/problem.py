@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.errors import Place
+from judge.model.constants import Constants
 from judge.model.expectations import ACCEPTED, Expectation, Group, TimeRule
 from judge.model.program import MIB, Data, Limits, Program
 from judge.model.score_tree import ScoreGroup
@@ -181,6 +182,12 @@ class Problem(Struct, frozen=True):
     case_folder: Path | None = None
     solution_folder: Path | None = None
     """Where `--save` puts cases and solutions, if the format has a place for them."""
+    constants: Constants = Constants()
+    author: str = ""
+    """One name, or several with commas between them."""
+    source: str = ""
+    """Where the problem first appeared, such as a contest."""
+    license: str = ""
 
     @property
     def is_package(self) -> bool:

@@ -5,8 +5,28 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from judge.errors import Place
 from judge.languages import LANGUAGES, Language
 from judge.model.program import MIB, Limits
+
+
+class Contest(Struct, frozen=True):
+    """The problems of a workspace that make up a contest."""
+
+    title: str
+    problems: tuple[str, ...]
+    """Their ids, in the order of their letters."""
+    date: str = ""
+    place: Place | None = None
+
+    def letters(self) -> dict[str, str]:
+        """Each problem's letter by its id."""
+        return {name: letter(index) for index, name in enumerate(self.problems)}
+
+
+def letter(index: int) -> str:
+    """A for 0, Z for 25, and then AA."""
+    return (letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 class Settings(Struct, frozen=True):
@@ -24,3 +44,4 @@ class Settings(Struct, frozen=True):
     """Later ABIs add nothing that the sandbox uses."""
     private_paths: tuple[Path, ...] = ()
     """No program may read these, even where they lie within a toolchain or a library."""
+    contest: Contest | None = None

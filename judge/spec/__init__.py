@@ -5,9 +5,11 @@ bugs, `judge.spec.shrink` the shrinker, and `judge.spec.bounds` the bounds that 
 """
 
 import hashlib
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from judge.errors import InvalidInput, Place, place_of
+from judge.spec.constants import expand, expand_spec
 from judge.spec.errors import Violation
 from judge.spec.expression import Expression
 from judge.spec.items import Block, walk
@@ -59,13 +61,15 @@ class Condition(NamedTuple):
 class Spec:
     """A parsed input spec."""
 
-    def __init__(self, items: Block, source: object, place: Place | None) -> None:
-        self.items, self.source, self.place = items, source, place
+    def __init__(
+        self, items: Block, source: object, place: Place | None, constants: Mapping[str, str]
+    ) -> None:
+        self.items, self.source, self.place, self.constants = items, source, place, constants
         self.fingerprint = hashlib.sha256(ascii((GENERATOR_VERSION, source)).encode()).hexdigest()
         self._constraints: dict[str, Constraints] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Spec, (self.items, self.source, self.place)
+        return Spec, (self.items, self.source, self.place, self.constants)
 
     def describe(self) -> list[str]:
         """One line for each line of the spec, indented as it is."""
@@ -74,8 +78,9 @@ class Spec:
         return describe(self.items)
 
     def condition(self, text: str) -> Condition:
-        expression = Expression(str(text), place_of(text))
-        expression.check_names([p.name for p, _ in walk(self.items) if isinstance(p, Field)])
+        expression = Expression(str(expand(text, self.constants)), place_of(text))
+        fields = [part.name for part, _ in walk(self.items) if isinstance(part, Field)]
+        expression.check_names([*fields, *self.constants])
         return Condition(expression)
 
     def read(self, data: bytes) -> Instance:
@@ -107,10 +112,14 @@ class Spec:
         return self._constraints[key]
 
 
-def parse_spec(node: object) -> Spec:
-    """`node` is the value of `input:`. Raises `InvalidInput`, pointing into it."""
-    items = parse_items(node)
-    return Spec(items, _plain(node), place_of(node))
+def parse_spec(node: object, constants: Mapping[str, str] | None = None) -> Spec:
+    """`node` is the value of `input:`. Raises `InvalidInput`, pointing into it.
+
+    `constants` are expressions by name.
+    """
+    constants = constants or {}
+    node = expand_spec(node, constants) if constants else node
+    return Spec(parse_items(node, constants), _plain(node), place_of(node), constants)
 
 
 def _plain(node: object) -> object:

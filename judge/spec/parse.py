@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import keyword
 import re
+from collections.abc import Collection
 from typing import Any
 
 from judge.errors import InvalidInput, Place, place_of, suggest
@@ -20,12 +21,14 @@ _OTHER_WORDS = {"float": "decimal", "real": "decimal", "floats": "decimals", "ar
 _EXAMPLE = "write each line of input as a list item, such as '- N: int(1, 100)'"
 
 
-def parse_items(node: Any) -> Block:
-    return _Parser().block(node, place_of(node), 0)
+def parse_items(node: Any, constants: Collection[str] = ()) -> Block:
+    """`constants` are already spelled out. Their names serve to correct a misspelt one."""
+    return _Parser(constants).block(node, place_of(node), 0)
 
 
 class _Parser:
-    def __init__(self) -> None:
+    def __init__(self, constants: Collection[str]) -> None:
+        self.constants = constants
         self.known: dict[str, Field] = {}
         self.parts = 0
 
@@ -64,7 +67,7 @@ class _Parser:
         if not isinstance(node, (str, int)):
             raise InvalidInput("expected an expression here", "write one, such as N - 1", place)
         expression = Expression(str(node), place)
-        expression.check_names(self.known)
+        expression.check_names([*self.known, *self.constants])
         return expression
 
     def repeat(self, node: dict[str, Any], place: Place | None, depth: int) -> Repeat:
@@ -106,7 +109,7 @@ class _Parser:
                 raise InvalidInput(f"{quoted(name)} names two values", "rename one of them", at)
             field = _parse_field(name, " ".join(str(value).strip().splitlines()), at)
             for expression in field.expressions:
-                expression.check_names(self.known)
+                expression.check_names([*self.known, *self.constants])
             if len(node) > 1 and field.whole_lines:
                 fix = f"start a new list item, with '-', for {name} and for what follows it"
                 raise InvalidInput(f"{name} takes whole lines, so it cannot share one", fix, at)

@@ -19,6 +19,7 @@ from judge.formats.icpc.validators import Validators
 from judge.formats.package import NoTestData, Package, unsupported
 from judge.formats.programs.graders import solution_for
 from judge.languages import Language
+from judge.model.constants import Constants
 from judge.model.problem import Case, Judging, Problem
 from judge.statement.reader import SUFFIXES, read_title
 
@@ -63,6 +64,7 @@ def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
         judging=judging,
         time_rule=metadata.time_rule,
         normalize_text=False,
+        constants=Constants(metadata.constants),
         shared_files=programs.included(),
         python="pypy" if pypy and shutil.which(pypy.run[0]) else "python",
     )

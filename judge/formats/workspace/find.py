@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.errors import InvalidInput, Place, did_you_mean
+from judge.errors import InvalidInput, Place, did_you_mean, suggest
 from judge.formats.workspace.settings import read_settings
 from judge.model.settings import Settings
 from judge.text import natural_key
@@ -36,6 +36,16 @@ class Workspace(Struct, frozen=True):
         is_name = name and "/" not in name and not name.startswith((".", "__"))
         homes = (self.root / "problems", self.root / "testcases")
         return bool(is_name) and any(os.path.isdir(home / name) for home in homes)
+
+    def contest_ids(self) -> tuple[str, ...]:
+        """The ids of the contest's problems, in order; none if judge.yaml has no contest."""
+        if not (contest := self.settings.contest):
+            return ()
+        for name in contest.problems:
+            if not self.has_problem(name):
+                cause = f"the contest lists '{name}', but there is no such problem"
+                raise InvalidInput(cause, suggest(name, self.problem_ids()), contest.place)
+        return contest.problems
 
     def strays(self) -> list[str]:
         """Warnings about folders that no run reads, as a misspelt or renamed problem leaves

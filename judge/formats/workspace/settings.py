@@ -12,7 +12,7 @@ from judge.errors import InvalidInput, Place, place_of, suggest
 from judge.formats.yaml import nodes, values
 from judge.formats.yaml.nodes import Node, Scalar
 from judge.languages import LANGUAGES, Language
-from judge.model.settings import Settings
+from judge.model.settings import Contest, Settings
 
 MAX_JOBS = 1024
 
@@ -25,6 +25,7 @@ _KEYS = (
     "compile_limits",
     "runner",
     "landlock_abi",
+    "contest",
 )
 _FROM_ENVIRONMENT = {"runner": "JUDGE_RUNNER", "landlock_abi": "JUDGE_LANDLOCK_ABI"}
 _COMMAND_KEYS = ("compile", "run", "syntax_check", "debug_flags", "version_args")
@@ -68,7 +69,26 @@ def read_settings(path: Path | None) -> Settings:
         changes["highest_landlock_abi"] = values.integer(
             given["landlock_abi"], "landlock_abi", 0, 99
         )
+    if not values.is_blank(given.get("contest")):
+        changes["contest"] = _contest(given["contest"])
     return replace(settings, **changes)
+
+
+def _contest(node: Node) -> Contest:
+    given = values.mapping(node, "contest", ("title", "problems", "date"))
+    names = values.scalars(given.get("problems"), "problems")
+    if not names:
+        fix = "list them in order, as problems: [first, second]"
+        raise InvalidInput("the contest has no problems", fix, node.place)
+    seen = set()
+    for name in names:
+        if name in seen:
+            raise InvalidInput(f"the contest lists '{name}' twice", "remove one", name.place)
+        seen.add(name)
+    title, date = (
+        str(values.scalar(given[key], key)) if key in given else "" for key in ("title", "date")
+    )
+    return Contest(title, tuple(map(str, names)), date, given["problems"].place)
 
 
 def _folders(node: Node | None, root: Path) -> tuple[Path, ...]:

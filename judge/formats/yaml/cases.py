@@ -15,8 +15,9 @@ from judge.formats.yaml.case_files import read_case_files
 from judge.formats.yaml.checkers import program_in
 from judge.formats.yaml.nodes import Entries, Node, Scalar
 from judge.languages import Language
+from judge.model.constants import Constants
 from judge.model.expectations import Group
-from judge.model.problem import Case, Drawn, Generated
+from judge.model.problem import Case, Drawn, Generated, Problem
 from judge.model.program import Program
 
 if TYPE_CHECKING:
@@ -43,13 +44,14 @@ def read_cases(
     folder: Path,
     testcases: Path | None,
     groups: tuple[Group, ...],
-    spec: "Spec | None",
+    problem: Problem,
     languages: Mapping[str, Language],
     warnings: list[str],
 ) -> tuple[Case, ...]:
     """Read the `listed` cases, and then the files in `testcases`. Generators lie in `folder`."""
     entries = values.sequence(listed, "cases.yaml")
-    reader = _Reader(folder, [group.name for group in groups], spec, languages)
+    names = [group.name for group in groups]
+    reader = _Reader(folder, names, problem.spec, problem.constants, languages)
     cases: list[tuple[Case, bool]] = []
     for position, entry in enumerate(entries, 1):
         if not (given := values.mapping(entry, "a case", _KEYS)).place:
@@ -70,9 +72,10 @@ class _Reader:
         folder: Path,
         groups: list[str],
         spec: "Spec | None",
+        constants: Constants,
         languages: Mapping[str, Language],
     ) -> None:
-        self.groups = groups
+        self.groups, self._constants = groups, constants
         self._folder, self._spec, self._languages = folder, spec, languages
         self._programs: dict[tuple[str, ...], Program] = {}
         self._samples = 0
@@ -122,15 +125,14 @@ class _Reader:
         return str(name)
 
     def _generated(self, node: Node) -> Generated:
-        if not (words := values.command(node, "generate")):
+        if not (words := self._constants.fill_words(values.command(node, "generate"), node.place)):
             raise InvalidInput(
                 "generate names no program", "write generate: gen.py 100", node.place
             )
         named = (words[0], *(word for word in words[1:] if os.path.exists(self._folder / word)))
         if named not in self._programs:
-            self._programs[named] = program_in(
-                self._folder, words[0], node.place, self._languages, named[1:]
-            )
+            program = program_in(self._folder, words[0], node.place, self._languages, named[1:])
+            self._programs[named] = self._constants.fill_program(program)
         return Generated(self._programs[named], words[1:])
 
     def _drawn(self, case: Case, given: Entries, name: str | None) -> Iterator[Case]:

@@ -12,6 +12,7 @@ from judge.formats.programs.read import read_program
 from judge.formats.yaml import values
 from judge.formats.yaml.nodes import Items, Node, Scalar
 from judge.languages import Language, language_of
+from judge.model.constants import Constants
 from judge.model.problem import Comparison, Judging, JuryProgram
 from judge.model.program import Program
 
@@ -20,10 +21,10 @@ _TOLERANCES = ("absolute_tolerance", "relative_tolerance")
 
 
 def read_judging(
-    given: Mapping[str, Node], folder: Path, languages: Mapping[str, Language]
+    given: Mapping[str, Node], folder: Path, languages: Mapping[str, Language], constants: Constants
 ) -> Judging:
     def jury(node: Node, what: str) -> JuryProgram:
-        return _jury_program(node, what, folder, languages)
+        return _jury_program(node, what, folder, languages, constants)
 
     interactor = jury(given["interactor"], "interactor") if "interactor" in given else None
     checkers: tuple[Comparison | JuryProgram, ...] = () if interactor else (Comparison(),)
@@ -35,7 +36,7 @@ def read_judging(
         if names_program or (isinstance(node, Scalar) and language_of(node, languages)):
             checkers = (jury(node, "checker"),)
         else:
-            checkers = (_comparison(node),)
+            checkers = (_comparison(node, constants),)
     listed = given.get("validators", Items())
     validators = tuple(
         jury(each, "validator") for each in (listed if isinstance(listed, Items) else [listed])
@@ -63,7 +64,7 @@ def program_in(
 
 
 def _jury_program(
-    node: Node, what: str, folder: Path, languages: Mapping[str, Language]
+    node: Node, what: str, folder: Path, languages: Mapping[str, Language], constants: Constants
 ) -> JuryProgram:
     keys = ("program", "protocol", "args", "limits")
     given = {"program": node} if isinstance(node, Scalar) else values.mapping(node, what, keys)
@@ -74,20 +75,28 @@ def _jury_program(
     name = values.scalar(given["program"], "program")
     icpc = values.choice(given["protocol"], "protocol", ("testlib", "icpc")) == "icpc"
     args = values.command(given["args"], "args") if "args" in given else ()
-    program = program_in(folder, name, name.place, languages, args)
+    args = constants.fill_words(args, node.place)
+    program = constants.fill_program(program_in(folder, name, name.place, languages, args))
     jury = JuryProgram(program, "icpc" if icpc else "testlib", args)
     return replace(jury, limits=values.limits(given.get("limits"), jury.limits))
 
 
-def _comparison(node: Node) -> Comparison:
+def _comparison(node: Node, constants: Constants) -> Comparison:
     keys = ("mode", "ignore_case", "tolerance", *_TOLERANCES, "program")
     given = {"mode": node} if isinstance(node, Scalar) else values.mapping(node, "checker", keys)
     mode = values.choice(given["mode"], "checker", _MODES) if "mode" in given else "tokens"
     absolute, relative = (
         None
         if (each := given.get(key, given.get("tolerance"))) is None
-        else values.number(each, "tolerance", 0)
+        else values.number(_named(each, constants), "tolerance", 0)
         for key in _TOLERANCES
     )
     ignore_case = "ignore_case" in given and values.flag(given["ignore_case"], "ignore_case")
     return Comparison(mode, ignore_case, absolute, relative)
+
+
+def _named(node: Node, constants: Constants) -> Node:
+    """The value of the constant that the node names, or else the node."""
+    if isinstance(node, Scalar) and node in constants.values and node.place:
+        return Scalar.at(constants.values[node], node.place)
+    return node

@@ -16,6 +16,7 @@ from judge.formats.yaml.checkers import read_judging
 from judge.formats.yaml.nodes import Entries, Node, Scalar
 from judge.formats.yaml.solutions import named_solutions, read_solutions
 from judge.languages import Language
+from judge.model.constants import Constants
 from judge.model.expectations import Group
 from judge.model.problem import Problem
 from judge.model.program import Limits
@@ -26,7 +27,11 @@ if TYPE_CHECKING:
     from judge.spec import Spec
 
 MAX_GROUPS = 1000
-DESCRIBING_KEYS = ("title", "limits", "input", "checker", "interactor", "validators", "passes")
+MAX_CONSTANTS = 1000
+DESCRIBING_KEYS = (
+    *("title", "limits", "input", "checker", "interactor", "validators", "passes"),
+    *("constants", "author", "source", "license"),
+)
 _KEYS = (*DESCRIBING_KEYS, "groups", "solutions")
 
 
@@ -60,9 +65,7 @@ def read_yaml_problem(folder: Path, settings: Settings) -> Problem:
     if testcases != folder / "testcases" and os.path.isdir(folder / "testcases"):
         warnings.append(f"{Place(folder / 'testcases')} is not read; move it to {Place(testcases)}")
     listed = nodes.load(path) if os.path.lexists(path := folder / "cases.yaml") else None
-    cases = read_cases(
-        listed, folder, testcases, groups, problem.spec, settings.languages, warnings
-    )
+    cases = read_cases(listed, folder, testcases, groups, problem, settings.languages, warnings)
     elsewhere = {str(folder / name) for name in ("solutions", "submitted", "testcases")}
     unread = unread_cases(folder, elsewhere, f"case files belong in {Place(testcases)}")
     warnings += (f"{Place(where)}: {message}" for where, message in unread)
@@ -93,7 +96,7 @@ def define_problem(
     problem = described(problem, given, settings.limits, languages, programs=here)
     groups = _groups(given.get("groups"), problem.spec)
     listed = nodes.from_python(cases, place)
-    if not (read := read_cases(listed, here, None, groups, problem.spec, languages, [])):
+    if not (read := read_cases(listed, here, None, groups, problem, languages, [])):
         raise InvalidInput(f"{name} has no cases", 'give some, as [{"input": "1", "output": "2"}]')
     groups = groups or (Group("all", 100),)
     solutions = named_solutions(given.get("solutions"), here, groups, languages)
@@ -122,11 +125,11 @@ def described(
 
     `programs` is the folder of its checker and validators, if not its own.
     """
-    spec = None
+    spec, constants = None, _constants(given.get("constants"))
     if "input" in given:
         from judge.spec import parse_spec
 
-        spec = parse_spec(given["input"])
+        spec = parse_spec(given["input"], constants.expressions)
     candidates = (problem.folder / f"statement{suffix}" for suffix in SUFFIXES)
     statement = next(filter(os.path.isfile, candidates), None)
     title = (
@@ -137,9 +140,29 @@ def described(
         title=title,
         statement=statement,
         limits=values.limits(given.get("limits"), limits),
-        judging=read_judging(given, programs or problem.folder, languages),
+        judging=read_judging(given, programs or problem.folder, languages, constants),
         spec=spec,
+        constants=constants,
+        author=", ".join(values.scalars(given.get("author"), "author")),
+        source=", ".join(values.scalars(given.get("source"), "source")),
+        license=", ".join(values.scalars(given.get("license"), "license")),
     )
+
+
+def _constants(node: Node | None) -> Constants:
+    if not (declared := values.mapping(node, "constants")):
+        return Constants()
+    if len(declared) > MAX_CONSTANTS:
+        cause = f"there are more than {MAX_CONSTANTS} constants"
+        raise InvalidInput(cause, "remove some", declared.place)
+    from judge.spec.constants import define
+
+    texts: dict[str, str] = {}
+    expressions: dict[str, str] = {}
+    for name, entry in declared.items():
+        text = values.scalar(entry, f"the constant {name}")
+        texts[str(name)], expressions[str(name)] = define(name, text, expressions)
+    return Constants(texts, expressions)
 
 
 def _groups(node: Node | None, spec: "Spec | None") -> tuple[Group, ...]:
