@@ -14,6 +14,7 @@ from msgspec.structs import asdict, replace
 
 from judge import data
 from judge.execute.toolchain import named_paths
+from judge.model.constants import Constants
 from judge.model.problem import Problem
 from judge.model.program import Data
 from judge.model.settings import Settings
@@ -67,6 +68,10 @@ def pack_problem(problem: Problem) -> Serialized:
         warnings=(),
         case_folder=None,
         solution_folder=None,
+        constants=Constants(),
+        author="",
+        source="",
+        license="",
     )
     return _pack(bare)
 
@@ -86,7 +91,7 @@ def pack_setup(settings: Settings, private: Collection[Path]) -> Serialized:
         },
         "private_paths": tuple(map(str, hidden)),
     }
-    del shared["cache_folder"], shared["jobs"]
+    del shared["cache_folder"], shared["jobs"], shared["contest"]
     libraries = {str(folder): dict(_library_files(folder, hidden)) for folder in folders}
     return _pack(Setup(shared, libraries, {name: named_paths(row) for name, row in rows.items()}))
 
