@@ -36,7 +36,7 @@ class Constants(Struct, frozen=True):
                 return self.values[name]
             if not self.expressions or is_own(name):
                 return found[0]
-            line = (place and place.line or 1) + text.count("\n", 0, found.start())
+            line = ((place and place.line) or 1) + text.count("\n", 0, found.start())
             cause = f"there is no constant '{name}' in problem.yaml"
             raise InvalidInput(cause, suggest(name, self.values), place and Place(place.path, line))
 
