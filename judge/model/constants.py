@@ -67,7 +67,8 @@ class Constants(Struct, frozen=True):
             return any(map(elsewhere.search, texts.values()))
 
         def place(name: str) -> Place | None:
-            return program.origin and Place(program.origin.parent / program.from_home(name))
+            origin = program.origin
+            return Place(origin.parent / program.from_home(name)) if origin else None
 
         filled = {
             name: self.fill(text, place(name), is_own).encode(errors="surrogateescape")
