@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from judge import writing
 from judge.api.context import Context
+from judge.batch.feedback_folder import check_feedback_folder, write_feedback
 from judge.batch.job import Job
 from judge.batch.results_file import aside_path, check_results_file
 from judge.errors import InvalidInput, JudgeError, MachineError, Place
@@ -19,6 +20,7 @@ from judge.formats.workspace.destinations import check_distinct, check_not_input
 from judge.model.progress import OnProgress
 from judge.model.submissions import BatchSummary, RejectedEntry
 from judge.report import gradebook
+from judge.report.feedback import WITHOUT_SANDBOX
 
 if TYPE_CHECKING:
     from judge.batch.cluster import Cluster
@@ -30,6 +32,9 @@ class GradeRequest(Struct, frozen=True, kw_only=True):
     source: Path
     out: Path
     csv: Path | None = None
+    feedback: Path | None = None
+    problem: str | None = None
+    """The id of the problem that every submitter's source is for."""
     packages: Sequence[str] = ()
     """PROBLEM arguments for more problems than the workspace's."""
     scheduler: str | None = None
@@ -63,13 +68,14 @@ def grade(context: Context, request: GradeRequest, listener: GradeListener) -> B
     listener.problems_failed(unreadable)
     named = {problem.id: problem for problem in problems}
     own_ids = [] if named and workspace.bundled else workspace.problem_ids()
-    reader = SubmissionReader({*own_ids, *named}, workspace.settings.languages)
+    reader = SubmissionReader({*own_ids, *named}, workspace.settings.languages, request.problem)
     own_files = {Path(os.path.realpath(path)) for path in targets.values()}
-    private = [source, *own_files]
+    private = [source, *own_files, *filter(None, [request.feedback])]
     private += [path for each in named.values() for path in (each.folder, *each.private_paths)]
-    with Job(context.session, request.out, private) as job:
+    with Job(context.session, request.out, private, feedback=bool(request.feedback)) as job:
         with context.progress() as progress:
-            job.add_submissions(reader.read(source, own_files), progress)
+            entries = reader.read(source, own_files, context.session.cache.work.new_folder())
+            job.add_submissions(entries, progress)
         rejected = 0
         for entry in job.index.rejected_entries():
             listener.entry_rejected(entry)
@@ -91,10 +97,21 @@ def grade(context: Context, request: GradeRequest, listener: GradeListener) -> B
         except KeyboardInterrupt:
             listener.interrupted(job.kept + job.graded, job.index.count())
             raise
-        if request.csv:
-            rows = job.index.scores_by_submitter()
-            writing.write_file(gradebook.render(job.index.problem_ids(), rows), request.csv)
+        _hand_back(job, request)
         return _summary(context, job, rejected, unreadable)
+
+
+def _hand_back(job: Job, request: GradeRequest) -> None:
+    """Writes the gradebook and the feedback."""
+    submitters = job.roster.submitters
+    if request.csv:
+        problems, rows = job.index.problem_ids(), job.index.scores_by_submitter()
+        book = gradebook.render(problems, rows, submitters, job.unreadable)
+        writing.write_file(book, request.csv)
+    if request.feedback:
+        write_feedback(request.feedback, job.results(), submitters, job.broken)
+        if "none" in job.index.sandboxes():
+            job.notices.append(WITHOUT_SANDBOX)
 
 
 def _summary(
@@ -114,6 +131,8 @@ def _summary(
         context.elapsed_s,
         notices + job.notices,
         unreadable | job.broken,
+        unreadable=tuple(dict.fromkeys(str(result.id) for result in job.unreadable)),
+        from_files=bool(job.roster.submitters),
     )
 
 
@@ -130,6 +149,8 @@ def _checked_outputs(request: GradeRequest) -> dict[str, Path]:
     check_results_file(out)
     if csv and not writing.is_writable(csv):
         raise InvalidInput("cannot write a gradebook here", "change --csv", Place(csv))
+    if request.feedback:
+        check_feedback_folder(request.feedback, {"--submissions": read} | targets)
     return targets
 
 

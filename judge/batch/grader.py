@@ -17,8 +17,9 @@ from judge.grading.prepare import PreparedProblem
 from judge.languages import LANGUAGES
 from judge.model.problem import Problem
 from judge.model.results import Grade, GroupResult
-from judge.model.submissions import Submission, SubmissionResult
+from judge.model.submissions import Feedback, Submission, SubmissionResult
 from judge.model.verdict import Verdict
+from judge.report.feedback import render_sections, sections
 from judge.text import clip, visible
 
 _MESSAGE_CHARS = 2000
@@ -29,6 +30,8 @@ class Task(NamedTuple):
 
     submission: Submission
     setup_digest: str
+    samples: tuple[str, ...] | None = None
+    """The cases that its feedback may show; None if no feedback is wanted."""
 
 
 def unjudged(task: Task, why: str, worker: str) -> SubmissionResult:
@@ -85,6 +88,10 @@ class SubmissionGrader:
         except (JudgeError, OSError) as error:
             return replace(blank, message=_message(str(error)))
         result = _filled(blank, judged.grades[0], judged.max_score)
+        if task.samples is not None and result.score is not None:
+            sandboxed = session.sandbox != "none"
+            found = sections(problem, judged.grades[0], task.samples, sandboxed=sandboxed)
+            result = replace(result, feedback=Feedback(task.samples, render_sections(found)))
         # With no digest it matches no set-up, so the next command grades it again.
         return (
             replace(result, setup_digest="")

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -11,6 +11,7 @@ from judge.batch.grader import SubmissionGrader, Task, unjudged
 from judge.batch.index import SubmissionIndex
 from judge.batch.results_file import LineAction, ResultsFile, aside_path
 from judge.batch.resume import SetupDigests, action_for
+from judge.batch.roster import Roster
 from judge.batch.serialize import Serialized, pack_problem, pack_setup
 from judge.errors import InvalidInput, JudgeError, Place
 from judge.execute.parallel import map_parallel
@@ -19,6 +20,7 @@ from judge.grading.prepare import prepare_problem
 from judge.model.problem import Problem
 from judge.model.progress import OnProgress, Progress
 from judge.model.submissions import Entry, RejectedEntry, SubmissionResult, Submitter
+from judge.report.feedback import sample_names
 from judge.text import count, listed
 
 if TYPE_CHECKING:
@@ -28,7 +30,9 @@ if TYPE_CHECKING:
 class Job:
     """The grading of one set of submissions into one results file."""
 
-    def __init__(self, session: Session, results: Path, private: Iterable[Path]) -> None:
+    def __init__(
+        self, session: Session, results: Path, private: Iterable[Path], *, feedback: bool = False
+    ) -> None:
         """Starts a job. No program may read the paths in `private`."""
         self._session, self._results = session, results
         self._private = [*session.settings.private_paths, *private, session.cache.root]
@@ -36,6 +40,11 @@ class Job:
         self._opened = ExitStack()
         self.index = SubmissionIndex(session.cache.work.new_path())
         self._opened.callback(self.index.close)
+        self.roster = Roster()
+        self.unreadable: list[SubmissionResult] = []
+        """These are in the results file, and not in the index."""
+        self._feedback = feedback
+        self._samples: dict[str, tuple[str, ...]] = {}
         self.problems: dict[str, Problem] = {}
         self._packed: dict[str, Serialized] = {}
         self._recording = threading.Lock()
@@ -52,7 +61,7 @@ class Job:
         self._opened.close()
 
     def add_submissions(self, entries: Iterable[Entry], progress: OnProgress) -> None:
-        for number, entry in enumerate(entries, 1):
+        for number, entry in enumerate(self.roster.noting(entries), 1):
             if isinstance(entry, RejectedEntry):
                 self.index.reject(entry)
             elif isinstance(entry, Submitter):
@@ -60,7 +69,9 @@ class Job:
             else:
                 self.index.add(*entry)
             progress(Progress("reading submissions", 0, 0, f"{number:,}"))
-        if absent := self.index.submitters_without_work():
+        self.unreadable = self.roster.unreadable(self.index.problem_ids())
+        marked = {result.id for result in self.unreadable}
+        if absent := [name for name in self.index.submitters_without_work() if name not in marked]:
             self.notices.append(f"nothing that can be graded came from {listed(absent, 10)}")
 
     def resume(self, load: Callable[[str], Problem], progress: OnProgress) -> None:
@@ -76,7 +87,9 @@ class Job:
         self._digests = SetupDigests(self._session, self._setup, self.problems, self._packed)
 
         def decide(result: SubmissionResult) -> LineAction:
-            action = action_for(result, self._session, self.index, self._digests, self.broken)
+            action = action_for(
+                result, self._session, self.index, self._digests, self.broken, self._samples
+            )
             self.kept += action is LineAction.KEEP
             return action
 
@@ -85,6 +98,12 @@ class Job:
                 f"{count(set_aside, 'line')} of the results matched no submission, "
                 f"and went to {Place(aside_path(self._results))}"
             )
+        for result in self.unreadable:
+            self._results_file.append(result)
+
+    def results(self) -> Iterator[SubmissionResult]:
+        """Every result so far, kept or new."""
+        return self._results_file.results()
 
     def grade(self, cluster: "Cluster | None", progress: OnProgress) -> None:
         """Grades every submission that has no result, here or on the cluster."""
@@ -107,7 +126,8 @@ class Job:
                     record(unjudged(Task(submission, ""), str(error), here))
                 else:
                     language = submission.program.language
-                    yield Task(submission, self._digests.of(submission.problem, language))
+                    digest = self._digests.of(submission.problem, language)
+                    yield Task(submission, digest, self._samples.get(submission.problem))
 
         report()
         if cluster:
@@ -140,4 +160,6 @@ class Job:
             raise InvalidInput(cause, "`judge run` shows who said what", Place(problem.folder))
         self.notices += (f"{name}: {text}" for text in prepared.problem.submitter_warnings)
         self.problems[name] = prepared.problem
+        if self._feedback:
+            self._samples[name] = sample_names(prepared.problem)
         self._packed[name] = pack_problem(prepared.problem)

@@ -70,6 +70,9 @@ class ResultsFile:
         with self._lock:
             self._file.close()
 
+    def results(self) -> Iterator[SubmissionResult]:
+        return (result for _, result in _lines(self._path) if result)
+
     def filter_lines(self, action_for: Callable[[SubmissionResult], LineAction]) -> int:
         """Leaves only the lines to keep, and says how many were set aside."""
         changed, set_aside = False, 0

@@ -49,8 +49,14 @@ def action_for(
     index: SubmissionIndex,
     digests: SetupDigests,
     broken: Collection[str],
+    samples: Mapping[str, tuple[str, ...]],
 ) -> LineAction:
-    """Decides what becomes of an earlier result, and records it in `index` if it is kept."""
+    """Decides what becomes of an earlier result, and records it in `index` if it is kept.
+
+    `samples` has those of each problem for which feedback is wanted.
+    """
+    if result.unreadable:  # reading the submissions has found it again, if it still is
+        return LineAction.DROP
     source = index.source_of(result)
     if source is None:
         return LineAction.SET_ASIDE
@@ -60,6 +66,8 @@ def action_for(
     if result.problem not in broken:
         unprotected = session.settings.sandbox == "required" and result.sandbox == "none"
         changed = result.setup_digest != digests.of(result.problem, result.language)
+        if (shown := samples.get(result.problem)) is not None:
+            changed |= not result.feedback or result.feedback.samples != shown
         if session.policy.cache == "refresh" or unprotected or changed:
             return LineAction.DROP
     return LineAction.KEEP if index.record(result) else LineAction.DROP

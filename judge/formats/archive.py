@@ -54,7 +54,7 @@ def unpack(archive: Path, cache_folder: Path) -> Path:
             store.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             home.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=home, prefix=".") as scratch:
-                _extract(archive, Path(scratch, "content"))
+                extract(archive, Path(scratch, "content"))
                 _publish(Path(scratch, "content"), folder)
         os.utime(home)  # the cache drops what was used longest ago
     except OSError as error:
@@ -73,11 +73,12 @@ def _publish(content: Path, folder: Path) -> None:
             raise
 
 
-def _extract(archive: Path, target: Path) -> None:
+def extract(archive: Path, target: Path, max_bytes: int = MAX_BYTES) -> None:
+    """Unpack the archive into a new folder, unless it would expand to more than `max_bytes`."""
     target.mkdir()
     try:
         with zipfile.ZipFile(archive) as source:
-            members = _checked_members(source, archive)
+            members = _checked_members(source, archive, max_bytes)
             links = []
             for name, member in members:
                 (target / name if member.is_dir() else (target / name).parent).mkdir(
@@ -108,14 +109,14 @@ def _extract(archive: Path, target: Path) -> None:
 
 
 def _checked_members(
-    source: zipfile.ZipFile, archive: Path
+    source: zipfile.ZipFile, archive: Path, max_bytes: int
 ) -> list[tuple[PurePosixPath, zipfile.ZipInfo]]:
     members, place = source.infolist(), Place(archive)
     if len(members) > MAX_ENTRIES:
         cause = f"the archive has more than {MAX_ENTRIES:,} files"
         raise InvalidInput(cause, _UNPACK_YOURSELF, place)
     size = sum(member.file_size for member in members)
-    allowed = min(max(ANY_RATIO_BYTES, MAX_RATIO * archive.stat().st_size), MAX_BYTES)
+    allowed = min(max(ANY_RATIO_BYTES, MAX_RATIO * archive.stat().st_size), max_bytes)
     if size > allowed:
         cause = (
             f"the archive expands to {byte_size(size)}; the limit for it is {byte_size(allowed)}"
@@ -127,7 +128,7 @@ def _checked_members(
         name, shown = PurePosixPath(member.filename), clip(member.filename, 60)
         if name.is_absolute() or ".." in name.parts or re.match(r"[A-Za-z]:/", member.filename):
             cause = f"'{shown}' would be written outside the archive's folder"
-            raise InvalidInput(cause, "pack it again, from inside the package", place)
+            raise InvalidInput(cause, "pack it again, from inside its folder", place)
         if len(name.parts) > MAX_DEPTH or any(len(os.fsencode(p)) > 255 for p in name.parts):
             raise InvalidInput(f"the path '{shown}' is too long", "shorten it", place)
         if member.flag_bits & 1:

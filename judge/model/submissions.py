@@ -23,6 +23,11 @@ class Submitter(NamedTuple):
     """Someone with a folder, who belongs in the gradebook whatever it holds."""
 
     id: str
+    name: str = ""
+    system_id: str = ""
+    """Their number in Moodle or Canvas. This and `name` are empty outside a download."""
+    late: bool | None = None
+    """None if the layout does not tell."""
 
 
 class RejectedEntry(NamedTuple):
@@ -31,9 +36,21 @@ class RejectedEntry(NamedTuple):
     place: Place
     cause: str
     fix: str
+    submitter: str = ""
+    """Whose submission it is, if it may be one and not just a stray file."""
+    problem: str = ""
+    """What that submission is for, if that is known."""
 
 
 Entry = tuple[Place, Submission] | RejectedEntry | Submitter
+
+
+class Feedback(Struct, frozen=True):
+    """What a submitter may be told of the cases."""
+
+    samples: tuple[str, ...]
+    """The names of the cases that were samples when the text was written."""
+    text: str
 
 
 class SubmissionResult(Struct, frozen=True):
@@ -61,6 +78,9 @@ class SubmissionResult(Struct, frozen=True):
     source_digest: str = ""
     setup_digest: str = ""
     """A digest of the problem and the settings that it was graded with."""
+    unreadable: bool = False
+    """Something was handed in, but no program could be read from it. It has no score."""
+    feedback: Feedback | None = None
 
 
 class ProblemTotals(NamedTuple):
@@ -95,3 +115,7 @@ class BatchSummary(NamedTuple):
     notices: list[str]
     errors: dict[str, JudgeError]
     """Why nothing can be graded on some problems, by their ids."""
+    unreadable: tuple[str, ...] = ()
+    """The submitters with a submission that could not be read."""
+    from_files: bool = False
+    """The submissions came as files, in a folder or a zip, and not as JSON Lines."""

@@ -6,8 +6,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
-from judge.text import points, visible
+from judge.model.submissions import SubmissionResult, Submitter
+from judge.text import natural_key, points, visible
 
+_UNREADABLE = "unreadable"
 _ENCODING = "utf-8-sig"
 """Without the byte order mark, Excel reads UTF-8 as the local code page."""
 
@@ -18,18 +20,38 @@ _FORMULA_START = re.compile(r'(^|;)(?=[\s"]*[-=+@－＝＋＠])')
 
 
 def render(
-    problems: Sequence[str], rows: Iterable[tuple[str, Mapping[str, float | None]]]
+    problems: Sequence[str],
+    rows: Iterable[tuple[str, Mapping[str, float | None]]],
+    submitters: Mapping[str, Submitter] | None = None,
+    unreadable: Iterable[SubmissionResult] = (),
 ) -> bytes:
-    """The gradebook as CSV. Each row has the score of each submitted problem, or None for JE."""
+    """The gradebook as CSV. Each row has the score of each submitted problem, or None for JE.
+
+    If a course system named any of the `submitters`, there are columns for what it said.
+    """
+    submitters, unread = submitters or {}, {(each.id, each.problem) for each in unreadable}
+    problems = sorted({*problems, *(problem for _, problem in unread)}, key=natural_key)
+    downloaded = any(each.name or each.system_id for each in submitters.values())
     sink = io.StringIO(newline="")
     writer = csv.writer(sink)
-    writer.writerow(["submitter", *map(_text, problems), "total"])
+    writer.writerow(
+        ["submitter", *["name", "id", "late"] * downloaded, *map(_text, problems), "total"]
+    )
     for submitter, scores in rows:
         known = [score for score in scores.values() if score is not None]
         total = sum(known) if len(known) == len(scores) else None
         cells = [_score(scores[problem]) if problem in scores else "" for problem in problems]
-        writer.writerow([_text(submitter), *cells, _score(total)])
+        for at, problem in enumerate(problems):
+            cells[at] = _UNREADABLE if (submitter, problem) in unread else cells[at]
+        cells.append(_UNREADABLE if _UNREADABLE in cells else _score(total))
+        about = _about(submitters[submitter]) if downloaded else []
+        writer.writerow([_text(submitter), *about, *cells])
     return sink.getvalue().encode(_ENCODING, "backslashreplace")
+
+
+def _about(submitter: Submitter) -> list[str]:
+    late = {True: "yes", False: "no", None: ""}[submitter.late]
+    return [_text(submitter.name), submitter.system_id, late]
 
 
 def _score(score: float | None) -> str:

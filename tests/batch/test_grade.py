@@ -126,7 +126,7 @@ def test_a_line_that_is_too_long_is_passed_over(tmp_path):
     assert place.line == 2
 
 
-@pytest.mark.parametrize(("content", "fix"), [(b"PK\x03\x04\n\n", "unpack"), (b"[\n{}\n]", "jq")])
+@pytest.mark.parametrize(("content", "fix"), [(b"\x1f\x8b\n\n", "unpack"), (b"[\n{}\n]", "jq")])
 def test_another_kind_of_file_is_refused_whole(tmp_path, content, fix):
     (tmp_path / "class").write_bytes(content)
     with pytest.raises(InvalidInput, match=fix):

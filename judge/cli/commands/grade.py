@@ -29,11 +29,18 @@ _LOG_EVERY_S = 30
     "source",
     required=True,
     type=_PATH,
-    metavar="DIR_OR_JSONL",
-    help="DIR/SUBMITTER/PROBLEM.EXT, or JSON Lines (- for standard input).",
+    metavar="PATH",
+    help="A folder or zip of SUBMITTER/PROBLEM.EXT, a download from Moodle or Canvas, "
+    "or JSON Lines (- for standard input).",
+)
+@click.option(
+    "--problem", metavar="ID", help="Every source is for this problem, whatever its name."
 )
 @click.option("--out", required=True, type=_PATH, metavar="FILE", help="One result on each line.")
 @click.option("--csv", type=_PATH, metavar="FILE", help="A gradebook, submitter by problem.")
+@click.option(
+    "--feedback", type=_PATH, metavar="DIR", help="A folder to hand back to each student."
+)
 @click.option(
     "--problems",
     "packages",
@@ -52,6 +59,8 @@ def command(
     source: Path,
     out: Path,
     csv: Path | None,
+    feedback: Path | None,
+    problem: str | None,
     packages: tuple[str, ...],
     jobs: int | None,
     fresh: bool,
@@ -74,6 +83,8 @@ def command(
         source=source,
         out=out,
         csv=csv,
+        feedback=feedback,
+        problem=problem,
         packages=packages,
         scheduler=scheduler,
         wait_s=wait_s,
@@ -84,13 +95,17 @@ def command(
     gc.set_threshold(2000)
     with open_context(packages, console.live_progress, jobs=jobs, fresh=fresh) as context:
         summary = grade(context, request, _Listener())
-    written = [str(Place(path)) for path in (out, csv) if path]
+    written = [str(Place(path)) for path in (out, csv, feedback) if path]
     console.show(render_batch_summary(summary, written, console.screen()))
     if code := exit_codes.of_errors(summary.errors):
         return code
     # A stray file is a warning, but a malformed line makes its file an invalid one.
     return (
-        3 if summary.judge_errors else 2 if summary.rejected_entries and not source.is_dir() else 0
+        3
+        if summary.judge_errors
+        else 2
+        if summary.rejected_entries and not summary.from_files
+        else 0
     )
 
 

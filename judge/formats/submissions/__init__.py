@@ -1,4 +1,4 @@
-"""Reading submissions one at a time, from a folder of submitters or from JSON Lines."""
+"""Reading submissions one at a time, from a folder of submitters, a zip file or from JSON Lines."""
 
 import sys
 from collections.abc import Collection, Iterator, Mapping
@@ -8,6 +8,7 @@ from judge.errors import InvalidInput, Place
 from judge.formats.submissions.folders import FolderReader
 from judge.formats.submissions.lines import LineReader
 from judge.formats.submissions.problem_names import ProblemNames
+from judge.formats.submissions.student_files import is_zip
 from judge.languages import Language
 from judge.model.submissions import Entry
 
@@ -17,23 +18,36 @@ STANDARD_INPUT = Path("-")
 class SubmissionReader:
     """Reads submissions, and matches each to a known problem and language."""
 
-    def __init__(self, problem_ids: Collection[str], languages: Mapping[str, Language]) -> None:
+    def __init__(
+        self,
+        problem_ids: Collection[str],
+        languages: Mapping[str, Language],
+        problem: str | None = None,
+    ) -> None:
+        """With `problem`, every submitter's source is for that one, whatever its name."""
         problems = ProblemNames(problem_ids)
         self._lines = LineReader(problems, languages)
-        self._folders = FolderReader(problems, languages)
+        self._problem = None if problem is None else problems.match(problem)
+        self._folders = FolderReader(problems, languages, self._problem)
 
-    def read(self, source: Path, ignored: Collection[Path] = ()) -> Iterator[Entry]:
+    def read(
+        self, source: Path, ignored: Collection[Path] = (), scratch: Path | None = None
+    ) -> Iterator[Entry]:
         """Yield the submissions, submitters and rejected entries of `source`.
 
         `ignored` are resolved paths of files that may lie in the folder without being rejected.
+        Zip files are unpacked for a while in `scratch`, which no program should be able to read.
         """
         try:
-            if source == STANDARD_INPUT:
+            if source != STANDARD_INPUT and (source.is_dir() or is_zip(source)):
+                yield from self._folders.read(source, ignored, scratch)
+            elif self._problem:
+                fix = 'leave it out, and give each line its "problem"'
+                raise InvalidInput("--problem is for a folder or a zip file", fix)
+            elif source == STANDARD_INPUT:
                 yield from self._lines.read(Path("<stdin>"), open(sys.stdin.fileno(), "rb"))  # noqa: SIM115
-            elif source.is_dir():
-                yield from self._folders.read(source, ignored)
             else:
                 yield from self._lines.read(source, source.open("rb"))
         except OSError as error:
-            fix = "--submissions takes a folder of submitters, or a JSON Lines file"
+            fix = "--submissions takes a folder of submitters, a zip file, or a JSON Lines file"
             raise InvalidInput(f"cannot read it: {error.strerror}", fix, Place(source)) from error

@@ -3,7 +3,7 @@
 from judge.model.submissions import BatchSummary, ProblemTotals, RejectedEntry
 from judge.model.verdict import Verdict
 from judge.report.terminal.layout import VERDICT_COLOURS, Screen, aligned, cells, column_widths, pad
-from judge.text import clip, count, duration, points, visible
+from judge.text import clip, count, duration, listed, points, visible
 
 _SHOWN_JUDGE_ERRORS = 5
 
@@ -31,6 +31,9 @@ def render_batch_summary(summary: BatchSummary, written: list[str], screen: Scre
         lines += screen.say(visible(heading), "cyan", prefix="✗ ")
         lines += [*screen.wrap(clip(error.message, 600), "  "), ""]
     lines += screen.notices("note", summary.notices)
+    if names := summary.unreadable:
+        text = f"could not read the work of {listed(names, 10)}; it is marked, and has no score"
+        lines += screen.say(visible(text), "yellow", prefix="! ")
 
     total = sum(totals.verdicts.total() for totals in summary.problems)
     unjudged = sum(totals.verdicts[Verdict.JE] for totals in summary.problems)

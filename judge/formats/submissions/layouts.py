@@ -1,0 +1,96 @@
+"""Telling whose files are whose, by the names that Moodle and Canvas give them."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.model.submissions import Submitter
+from judge.text import natural_key
+
+_CLUTTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini", ".DS_Store")
+
+# Moodle turns the underscores of a name into spaces. Its default team has no number.
+_MOODLE = re.compile(
+    r"(?P<prefix>(?P<name>[^_]*)(?:_(?P<id>[0-9]+))?_assignsubmission_)[a-z0-9]+(?:_(?P<file>.*))?",
+    re.DOTALL,
+)
+# Canvas itself takes the first number between underscores for the user's.
+_CANVAS = re.compile(
+    r"(?:(?P<name>[^.]*?)_)??(?P<late>LATE_|late_)?(?P<id>anon_[A-Za-z0-9]{5}|[0-9]+)_"
+    r"(?:[0-9]+_(?P<file>.+)|(?P<typed>(?:text|link)\.html))",
+    re.DOTALL,
+)
+
+
+class Upload(NamedTuple):
+    """A file or a folder that someone handed in."""
+
+    path: Path
+    name: str
+    """The name that they gave it; empty for a folder that the system or the teacher made."""
+    numbered: bool = False
+    """The system may have added a number to the name, as Canvas does to a second upload."""
+
+
+class Downloaded(NamedTuple):
+    """Who handed something in through a course system, and what."""
+
+    submitter: Submitter
+    uploads: list[Upload]
+
+
+def is_clutter(name: str, *, dot_files: bool = True) -> bool:
+    return (dot_files and name.startswith(".")) or name in _CLUTTER
+
+
+def entries_of(folder: Path) -> list[Path]:
+    names = sorted(os.listdir(folder), key=natural_key)
+    return [folder / name for name in names if not is_clutter(name)]
+
+
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path) and not path.is_symlink()
+
+
+def id_from(name: str) -> str:
+    """A file's name as text that the results can hold."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def by_student(paths: list[Path]) -> tuple[list[Downloaded], list[Path]]:
+    """Sorts the entries of a folder into those that a course system named, and the rest."""
+    named = {path: found for path in paths if (found := _from_moodle(path))}
+    if not named:
+        named = {path: found for path in paths if (found := _from_canvas(path))}
+        # A name such as notes_2024_01_a.txt beside the submitters' folders is no download.
+        files = sum(not is_folder(path) for path in named)
+        if files <= sum(is_folder(path) for path in paths if path not in named):
+            named = {}
+    return _merged(named.values()), [path for path in paths if path not in named]
+
+
+def _from_moodle(path: Path) -> tuple[Submitter, Upload] | None:
+    if not (found := _MOODLE.fullmatch(id_from(path.name))):
+        return None
+    # Before Moodle 4.1 a folder's name ends in an underscore.
+    folder = f"{found['prefix']}file{'_' * (found['file'] == '')}"
+    return Submitter(folder, found["name"], found["id"] or ""), Upload(path, found["file"] or "")
+
+
+def _from_canvas(path: Path) -> tuple[Submitter, Upload] | None:
+    if not (found := _CANVAS.fullmatch(id_from(path.name))):
+        return None
+    name, number = found["name"] or "", found["id"]
+    submitter = Submitter(f"{name}_{number}".lstrip("_"), name, number, bool(found["late"]))
+    return submitter, Upload(path, found["file"] or found["typed"], numbered=True)
+
+
+def _merged(named: Iterable[tuple[Submitter, Upload]]) -> list[Downloaded]:
+    students: dict[tuple[str, str], Downloaded] = {}
+    for submitter, upload in named:
+        key = (submitter.name, submitter.system_id)
+        first, uploads = students.get(key, (submitter, []))
+        students[key] = Downloaded(submitter if submitter.late else first, [*uploads, upload])
+    return list(students.values())
