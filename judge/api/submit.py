@@ -115,7 +115,7 @@ def submit(
     if any(grade.ran for grade in result.grades):
         result = replace(result, references=_references(context, prepared))
     session, notices = context.session, context.example_notices([problem])
-    notices += debugging_advice(result.grades, session.settings.languages, session.policy.debug)
+    notices += debugging_advice(result, session.settings.languages, session.policy.debug)
     scope = request.scope(problem, [grade.solution.name for grade in result.grades])
     return context.report([result], scope, notices)
 

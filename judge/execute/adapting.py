@@ -45,7 +45,7 @@ def support_files(program: Program, language: Language) -> dict[str, Data]:
 
 def working_files(program: Program, language: Language) -> list[str]:
     """What a program of several files finds in its working folder: all but compiled code."""
-    names = program.files if len(program.files) > 1 else ()
+    names = program.files if len(program.files) > 1 + bool(program.called) else ()
     return [name for name in names if not (language.compile and language.is_source(name))]
 
 

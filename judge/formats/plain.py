@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from judge.errors import InvalidInput, Place
 from judge.formats.package import PLAIN_CASE_FOLDERS, NoTestData, Package
+from judge.formats.programs.graders import completed
 from judge.formats.programs.read import hidden_from_submissions, read_programs
 from judge.formats.yaml.problem import DESCRIBING_KEYS, described, read_description
 from judge.languages import Language, language_of
@@ -46,7 +47,7 @@ def read_plain(folder: Path, languages: Mapping[str, Language], limits: Limits) 
     return replace(
         problem,
         format="plain",
-        solutions=solutions,
+        solutions=completed(problem, solutions),
         private_paths=tuple(package.outside),
         warnings=tuple(package.warnings),
         case_folder=homes[0],

@@ -18,6 +18,11 @@ class Mismatch(NamedTuple):
 
 
 def compare(expected: Data, actual: Data, comparison: Comparison) -> Mismatch | None:
+    if comparison.mode == "value":
+        from judge.grading.returned_value import compare_values
+
+        found = compare_values(expected, actual, comparison)
+        return Mismatch(*found) if found else None
     if isinstance(expected, bytes) and expected == actual:
         return None
     with data.stream(expected) as answer, data.stream(actual) as output:

@@ -55,13 +55,17 @@ def explain(
         f"expected {_name(wanted, inside, comparison)}, got {got}"
     )
     answer, output = (b"".join(_token(spot, inside)) for spot in (wanted, given))
-    close = _all_but_equal(answer, output, comparison)
-    near_miss = close and not comparison.tolerant
-    if near_miss:
-        message += "; they are close, but no tolerance is set"
-    elif close:
-        message += "; an answer written as an integer gets no tolerance"
-    return message, Difference(_excerpt(wanted), _excerpt(given), near_miss)
+    remark, near_miss = closeness(answer, output, comparison)
+    return message + remark, Difference(_excerpt(wanted), _excerpt(given), near_miss)
+
+
+def closeness(answer: bytes, output: bytes, comparison: Comparison) -> tuple[str, bool]:
+    """A remark if two unequal tokens are close numbers, and whether a tolerance would help."""
+    if not _all_but_equal(answer, output, comparison):
+        return "", False
+    if comparison.tolerant:
+        return "; an answer written as an integer gets no tolerance", False
+    return "; they are close, but no tolerance is set", True
 
 
 def _token(spot: _Spot, inside_token: bool) -> tuple[bytes, bytes]:

@@ -100,6 +100,10 @@ def prepare_case(
         if problem.normalize_text:
             given = clean(given, session.cache.work, end_line=True)
             answer = None if answer is None else clean(answer, session.cache.work, end_line=False)
+        if problem.judging.function:
+            from judge.grading.returned_value import require_json
+
+            require_json(case, given, answer)
         satisfied = _satisfied_groups(session, problem, case, given)
     except OSError as error:
         cause = f"cannot read {error.filename or case.name}: {error.strerror}"

@@ -17,13 +17,16 @@ if TYPE_CHECKING:
     from judge.spec import Condition, Spec
 
 Protocol = Literal["icpc", "testlib"]
-Format = Literal["yaml", "plain", "icpc", "polygon"]
+Format = Literal["yaml", "plain", "icpc", "polygon", "library-checker"]
 
 
 class Comparison(Struct, frozen=True):
-    """A built-in checker. `spaces` is `tokens` where the whitespace must match too."""
+    """A built-in checker. `spaces` is `tokens` where the whitespace must match too.
 
-    mode: Literal["tokens", "lines", "exact", "spaces"] = "tokens"
+    `value` compares two JSON values.
+    """
+
+    mode: Literal["tokens", "lines", "exact", "spaces", "value"] = "tokens"
     ignore_case: bool = False
     absolute_tolerance: float | None = None
     relative_tolerance: float | None = None
@@ -58,6 +61,11 @@ class Judging(Struct, frozen=True):
     meters_talk: bool = True
     """What is said in an interaction counts towards the output limits. The judges that packages
     are written for join the two sides by plain pipes, so there it does not."""
+    function: str | None = None
+    """The Python function to call. The input is its arguments, and the output its value."""
+    input_file: str | None = None
+    output_file: str | None = None
+    """The files that a solution uses in place of standard input and output."""
 
     @property
     def output_programs(self) -> tuple[JuryProgram, ...]:
@@ -69,7 +77,7 @@ class Judging(Struct, frozen=True):
     def programs(self) -> tuple[JuryProgram, ...]:
         return (*self.output_programs, *self.validators)
 
-    def comparing(self, **changes: float | bool) -> "Judging":
+    def comparing(self, **changes: float | bool | str) -> "Judging":
         """A copy with these changes made to each built-in checker."""
         checkers = (
             replace(each, **changes) if isinstance(each, Comparison) else each
@@ -192,7 +200,7 @@ class Problem(Struct, frozen=True):
     @property
     def is_package(self) -> bool:
         """Whether it was made with another tool, whose files we neither write nor advise on."""
-        return self.format in ("icpc", "polygon")
+        return self.format in ("icpc", "polygon", "library-checker")
 
     def cases_by_group(self) -> dict[str, list[int]]:
         """For each group, the positions of its cases."""

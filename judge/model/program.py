@@ -43,6 +43,15 @@ class Program(Struct, frozen=True):
     """The files that it names by an absolute path, and reads where they lie."""
     standard: str = ""
     """The version of the language that was asked for, such as `11` for C++11."""
+    called: str = ""
+    """The file that its author wrote, if the entry point is a caller that the judge added."""
+    refusal: str = ""
+    """Why its problem cannot take it. Building it fails with these words."""
+
+    @property
+    def own_source(self) -> str:
+        """The main one of the files that its author wrote."""
+        return self.called or self.sources[0]
 
     def from_home(self, name: str) -> str:
         """One of `files`, as a path from `home`."""

@@ -1,7 +1,7 @@
 """Likely causes of a failure that its details do not show."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from judge.errors import Place
 from judge.languages import Language
@@ -57,13 +57,13 @@ def expectation_to_add(problem: Problem, grade: Grade) -> tuple[str, str] | None
 
 
 def debugging_advice(
-    grades: Sequence[Grade], languages: Mapping[str, Language], debug: bool
+    result: ProblemResult, languages: Mapping[str, Language], debug: bool
 ) -> list[str]:
-    advice = []
-    for grade in (grade for grade in grades if not _nearly_right(grade)):
+    advice, prints = [], not result.problem.judging.output_file
+    for grade in (grade for grade in result.grades if not _nearly_right(grade)):
         program, failure = grade.solution.program, grade.first_failure
         source = program.files[program.sources[0]]
-        silent = failure and failure.verdict is Verdict.WA and not failure.output
+        silent = prints and failure and failure.verdict is Verdict.WA and not failure.output
         if silent and isinstance(source, bytes) and _WRITES_A_FILE.search(source):
             advice.append(f"{program.name} opens a file to write, but must print its answer")
         elif grade.verdict in _UNDEFINED and languages[program.language].debug_flags and not debug:

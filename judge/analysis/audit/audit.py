@@ -181,7 +181,7 @@ class _Audit:
             return None
         mutation = Mutation(
             solution=reference.solution.name,
-            file=reference.solution.program.sources[0],
+            file=reference.solution.program.own_source,
             killed=len(runner.killed) + len(runner.stopped),
             untried=runner.untried,
         )

@@ -35,7 +35,7 @@ class Mutants:
 
     def __init__(self, session: Session, original: Build) -> None:
         self._session, self._program = session, original.program
-        self._file = original.program.sources[0]
+        self._file = original.program.own_source
         self._source = data.read(original.program.files[self._file])
         self._shared_builds: dict[int, Build] = {}
         edits = _distinct(self._source, MUTATORS[original.program.language](self._source))

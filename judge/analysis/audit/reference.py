@@ -44,7 +44,7 @@ def candidates(problem: Problem, name: str | None) -> list[Solution]:
         for solution in problem.solutions
         if (solution.reference or solution.name == name)
         and solution.program.language in MUTATORS
-        and data.size(solution.program.files[solution.program.sources[0]]) <= LARGEST_SOURCE_BYTES
+        and data.size(solution.program.files[solution.program.own_source]) <= LARGEST_SOURCE_BYTES
         and all(solution.must_pass(case) for case in problem.cases)
     ]
     if name is None:

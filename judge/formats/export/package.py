@@ -39,6 +39,10 @@ def check_exportable(problem: Problem, *, legacy: bool) -> None:
     place, judging = Place(problem.folder), problem.judging
     if legacy and judging.max_passes > 1:
         raise unsupported("multi-pass problems in the legacy format", place, "add --format 2025-09")
+    if judging.function or judging.input_file or judging.output_file:
+        feature = f"exporting a problem with `{'function' if judging.function else 'files'}`"
+        fix = "the package's solutions use standard input and output, so rewrite it for those"
+        raise unsupported(feature, place, fix)
     if problem.shared_files or any(
         case.args
         or case.files

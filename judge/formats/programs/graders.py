@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from judge.data import read
+from judge.formats.programs.function import with_caller
 from judge.languages.outline.python import Python
 from judge.model.expectations import ACCEPTED, Expectation
 from judge.model.problem import Problem, Solution
@@ -25,8 +26,9 @@ def solution_for(
     reference: bool = False,
 ) -> Solution:
     """Make a solution of a program, adding the problem's shared files (which replace its
-    own) and choosing the Python that the problem assumes."""
+    own) or the caller of its function, and choosing the Python that the problem assumes."""
     language = "python" if program.language == "pypy" else program.language
+    own = program.sources[0]
     if shared := problem.shared_files.get(language, problem.shared_files.get("default")):
         shared = {posixpath.join(program.home, name): each for name, each in shared.items()}
         suffixes = _KIN.get(language, {PurePosixPath(name).suffix for name in program.sources})
@@ -40,9 +42,21 @@ def solution_for(
             optional_sources=tuple(n for n in program.optional_sources if n not in shared),
             main_class=None if driver else program.main_class,
         )
+    # In another language, the problem's own grader may do the calling.
+    function = problem.judging.function
+    if function and (language == "python" or language not in problem.shared_files):
+        program = with_caller(program, own, function)
     if program.language == "python" != problem.python and not needs_cpython(program):
         program = replace(program, language=problem.python)
     return Solution(name or program.name, program, expectation, reference)
+
+
+def completed(problem: Problem, solutions: Iterable[Solution]) -> tuple[Solution, ...]:
+    """The problem's own solutions, each with what `solution_for` adds to a submitted one."""
+    return tuple(
+        solution_for(problem, each.program, each.name, each.expectation, each.reference)
+        for each in solutions
+    )
 
 
 def needs_cpython(program: Program) -> bool:

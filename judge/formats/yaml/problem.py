@@ -9,10 +9,12 @@ from msgspec.structs import replace
 
 from judge.errors import InvalidInput, Place, place_of, suggest
 from judge.formats.package import has_plain_cases
+from judge.formats.programs.graders import completed
 from judge.formats.unread_cases import unread_cases
 from judge.formats.yaml import nodes, values
 from judge.formats.yaml.cases import condition, read_cases
 from judge.formats.yaml.checkers import read_judging
+from judge.formats.yaml.kinds import with_kind
 from judge.formats.yaml.nodes import Entries, Node, Scalar
 from judge.formats.yaml.solutions import named_solutions, read_solutions
 from judge.languages import Language
@@ -30,7 +32,7 @@ MAX_GROUPS = 1000
 MAX_CONSTANTS = 1000
 DESCRIBING_KEYS = (
     *("title", "limits", "input", "checker", "interactor", "validators", "passes"),
-    *("constants", "author", "source", "license"),
+    *("constants", "author", "source", "license", "function"),
 )
 _KEYS = (*DESCRIBING_KEYS, "groups", "solutions")
 
@@ -77,7 +79,7 @@ def read_yaml_problem(folder: Path, settings: Settings) -> Problem:
         problem,
         cases=cases,
         groups=groups,
-        solutions=solutions,
+        solutions=completed(problem, solutions),
         private_paths=(testcases, submitted),
         warnings=tuple(warnings),
         case_folder=testcases,
@@ -100,7 +102,7 @@ def define_problem(
         raise InvalidInput(f"{name} has no cases", 'give some, as [{"input": "1", "output": "2"}]')
     groups = groups or (Group("all", 100),)
     solutions = named_solutions(given.get("solutions"), here, groups, languages)
-    return replace(problem, cases=read, groups=groups, solutions=solutions)
+    return replace(problem, cases=read, groups=groups, solutions=completed(problem, solutions))
 
 
 def read_description(folder: Path, keys: Collection[str]) -> Entries:
@@ -140,7 +142,9 @@ def described(
         title=title,
         statement=statement,
         limits=values.limits(given.get("limits"), limits),
-        judging=read_judging(given, programs or problem.folder, languages, constants),
+        judging=with_kind(
+            read_judging(given, programs or problem.folder, languages, constants), given
+        ),
         spec=spec,
         constants=constants,
         author=", ".join(values.scalars(given.get("author"), "author")),

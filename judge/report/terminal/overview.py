@@ -77,7 +77,15 @@ def _judging(problem: Problem) -> list[str]:
     rows = [f"time {time}, memory {byte_size(problem.limits.memory_bytes)}"]
     if interactor := problem.judging.interactor:
         return [*rows, f"interactive, with {interactor.program.name}: flush after each line"]
-    for checker in problem.judging.checkers:
+    judging = problem.judging
+    if judging.function:
+        rows.append(
+            f"write the Python function {judging.function}, alone or in a class Solution: "
+            "the input is its arguments, one a line, and the output is what it returns, as JSON"
+        )
+    rows += [f"read the input from the file {judging.input_file}"] * bool(judging.input_file)
+    rows += [f"write the output to the file {judging.output_file}"] * bool(judging.output_file)
+    for checker in judging.checkers:
         if isinstance(checker, Comparison):
             tolerance = checker.absolute_tolerance or checker.relative_tolerance
             notes = [f", numbers within {tolerance:g}"] if tolerance else []

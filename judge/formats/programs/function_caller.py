@@ -1,0 +1,106 @@
+"""The entry file of a function problem's solution: it calls the function and prints its value.
+
+It runs in the solution's interpreter, which may be an older Python or PyPy.
+"""
+
+import bisect
+import builtins
+import collections
+import copy
+import datetime
+import decimal
+import fractions
+import functools
+import heapq
+import io
+import itertools
+import json
+import math
+import operator
+import os
+import random
+import re
+import statistics
+import string
+import sys
+import time
+import types
+import typing
+
+_RECURSION_LIMIT = 50_000
+# Where two of these offer one name, the later has it.
+_OPENED = (typing, string, re, datetime, collections, heapq, bisect, copy, math, random)
+_OPENED_LAST = (statistics, itertools, functools, operator, io, sys, json)
+
+
+def _offer_library_names() -> None:
+    """Adds the usual imports to the built-in names, below every name of the solution's own."""
+    offered = {}
+    modules = (*_OPENED, *_OPENED_LAST)
+    for module in modules:
+        public = getattr(module, "__all__", dir(module))
+        offered.update({name: getattr(module, name) for name in public if name[0] != "_"})
+    offered.update({module.__name__: module for module in (*modules, decimal, fractions, time)})
+    for name, value in offered.items():
+        vars(builtins).setdefault(name, value)
+
+
+def _function_in(path: str, name: str) -> typing.Any:
+    # Not `__main__`, so that the solution's own trial calls are left out.
+    module = sys.modules["__solution__"] = types.ModuleType("__solution__")
+    module.__file__ = path
+    with open(path, "rb") as source:
+        exec(compile(source.read(), path, "exec"), vars(module))
+    if hasattr(getattr(module, "Solution", None), name):
+        return getattr(module.Solution(), name)
+    if not hasattr(module, name):
+        raise NameError(f"there is no function {name}, nor a class Solution with such a method")
+    return getattr(module, name)
+
+
+def _plain(value: typing.Any) -> object:
+    if isinstance(value, (fractions.Fraction, decimal.Decimal)):
+        return int(value) if value == int(value) else float(value)
+    if hasattr(value, "tolist"):  # numpy's arrays and numbers
+        return value.tolist()
+    raise TypeError(f"the function returned a {type(value).__name__}, which JSON cannot hold")
+
+
+def _explain(error: BaseException) -> None:
+    """Prints the traceback without this file's frames."""
+    import traceback
+
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals is globals():
+        frames = frames.tb_next
+    if frames and frames.tb_frame.f_globals is vars(json):
+        frames = None
+    traceback.print_exception(type(error), error, frames, file=sys.__stderr__)
+    if isinstance(error, SystemExit):
+        print("RuntimeError: the solution exited before the function returned", file=sys.__stderr__)
+
+
+def call(file: str, name: str) -> None:
+    """Calls the function `name` of a file in this folder, with the arguments on standard input."""
+    getattr(sys, "set_int_max_str_digits", int)(0)
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    arguments = [json.loads(line) for line in sys.stdin.buffer if line.strip()]
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_plain).encode
+    result = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace")
+    os.dup2(2, 1)
+    printed = sys.stdout
+    _offer_library_names()
+    status = 0
+    try:
+        try:
+            function = _function_in(os.path.join(os.path.dirname(__file__), file), name)
+            result.write(encode(function(*arguments)) + "\n")
+            result.flush()
+        finally:
+            if not printed.closed:
+                printed.flush()
+    except BaseException as error:
+        _explain(error)
+        status = 1
+    # Nothing that the solution left running or registered can change the outcome now.
+    os._exit(status)
