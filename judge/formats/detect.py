@@ -38,8 +38,8 @@ class PartlyInvalid(InvalidInput):
 
 
 def is_package(path: Path) -> bool:
-    """Whether the folder is an ICPC or Polygon package. The judge's YAML format is neither."""
-    return _is_polygon(path) or _is_icpc(path)
+    """Whether the folder is in the format of ICPC, Polygon or Library Checker."""
+    return _is_polygon(path) or _is_icpc(path) or _is_library_checker(path)
 
 
 def read_detected(
@@ -63,6 +63,10 @@ def read_detected(
         from judge.formats.icpc.reader import read_icpc
 
         return [read_icpc(path, languages)]
+    if _is_library_checker(path):
+        from judge.formats.library_checker.reader import read_library_checker
+
+        return [read_library_checker(path, languages)]
     from judge.formats.plain import read_plain
 
     if members := list(_packages(path, _CONTEST_DEPTH)):
@@ -95,6 +99,10 @@ def _is_archive(path: Path) -> bool:
 
 def _is_polygon(path: Path) -> bool:
     return os.path.isfile(path / "problem.xml")
+
+
+def _is_library_checker(path: Path) -> bool:
+    return os.path.isfile(path / "info.toml") and os.path.isdir(path / "gen")
 
 
 def _is_icpc(path: Path) -> bool:

@@ -111,7 +111,14 @@ def _read_folder(folder: Path, workspace: Workspace) -> list[Problem]:
 
 
 def _read_path(path: Path, workspace: Workspace) -> list[Problem] | None:
-    if path.name in ("problem.yaml", "cases.yaml", "problem.xml", "statement.md", MARKER):
+    if path.name in (
+        "problem.yaml",
+        "cases.yaml",
+        "problem.xml",
+        "info.toml",
+        "statement.md",
+        MARKER,
+    ):
         path = path.parent
     root = workspace.root
     if path == root / "problems" or (path == root and (root / "problems").is_dir()):

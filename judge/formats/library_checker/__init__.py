@@ -1,0 +1,1 @@
+"""Reading the problem folders of Library Checker."""
