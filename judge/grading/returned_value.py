@@ -51,7 +51,8 @@ def compare_values(
     detail, near_miss = "", False
     if data.size(actual) <= _MOST_GROWTH * data.size(expected) + MIB:
         try:
-            found = _first_unequal(*(_parse(data.read(d)) for d in (expected, actual)), comparison)
+            answer, output = (_parse(data.read(each)) for each in (expected, actual))
+            found = _first_unequal(answer, output, comparison)
         except ValueError:
             found = _Unequal("", None, None)
         if found is None:
