@@ -8,8 +8,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from judge.api.selection import problem_and_files
 from judge.errors import InvalidInput, Place
 from judge.execute.session import Session
+from judge.formats.detect import is_archive
 from judge.formats.load import Loaded, load_all, load_problem
 from judge.formats.workspace.find import Workspace, workspace_for
 from judge.model.problem import Problem
@@ -49,6 +51,11 @@ class Context:
     def load(self, argument: str) -> Problem:
         return load_problem(argument, self.workspace)
 
+    def load_for(
+        self, argument: str, files: Sequence[Path], *, needs_cases: bool = True
+    ) -> tuple[Problem, tuple[Path, ...]]:
+        return problem_and_files(argument, files, self.workspace, needs_cases=needs_cases)
+
     def load_all(self, arguments: Sequence[str]) -> Loaded:
         return load_all(arguments, self.workspace)
 
@@ -85,7 +92,7 @@ class Context:
             not arguments or problem.id in arguments
         ):
             return problem.id
-        archives = [path for path in problem.private_paths if path.is_file()]
+        archives = [path for path in problem.private_paths if is_archive(path)]
         return str(Place(archives[-1] if archives else problem.folder))
 
     def can_save_cases(self, problem: Problem) -> bool:

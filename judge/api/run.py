@@ -11,7 +11,7 @@ from judge.api import selection
 from judge.api.context import Context
 from judge.api.overrides import LimitOverrides
 from judge.errors import JudgeError
-from judge.formats.load import Loaded, is_lone_problem
+from judge.formats.load import Loaded, holds_own_problems
 from judge.grading.case import judge_case
 from judge.grading.grade import grade_problem
 from judge.model.problem import Case, Problem, Solution
@@ -35,7 +35,7 @@ class RunRequest(Struct, frozen=True, kw_only=True):
 
 def default_arguments() -> tuple[str, ...]:
     """The arguments when no PROBLEM is given: the current problem, or none for the workspace."""
-    return (".",) if is_lone_problem(Path.cwd()) else ()
+    return (".",) if holds_own_problems(Path.cwd()) else ()
 
 
 def scope_for(context: Context, arguments: Sequence[str], loaded: Loaded, asked: Scope) -> Scope:

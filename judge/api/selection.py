@@ -1,10 +1,52 @@
 """Choosing the problems, solutions and cases that were asked for, and refusing a choice of none."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from judge.errors import InvalidInput, Place, suggest
+from judge.formats.detect import is_archive
+from judge.formats.load import is_source, load_for_source, load_problem
+from judge.formats.package import NoTestData
+from judge.formats.workspace.find import Workspace
+from judge.languages import language_of
 from judge.model.problem import Problem
 from judge.model.scope import Scope, matches
+
+
+def problem_and_files(
+    argument: str, files: Sequence[Path], workspace: Workspace, *, needs_cases: bool = True
+) -> tuple[Problem, tuple[Path, ...]]:
+    """What `[PROBLEM] FILE...` names. With no PROBLEM, it is the one the first file belongs to."""
+    path = workspace.path_of(argument)
+    if not names_file(argument, files, workspace):
+        try:
+            return load_problem(argument, workspace, files), tuple(files)
+        except NoTestData:
+            if needs_cases or not (files and path and path.is_dir()):
+                raise
+        from judge.formats.plain import read_for_source
+
+        settings, source = workspace.settings, Path(os.path.abspath(files[0]))
+        return read_for_source(path, source, settings.languages, settings.limits), tuple(files)
+    if path is None:
+        raise InvalidInput("there is no such file", "check the path", Place(Path(argument)))
+    problem = load_for_source(path, workspace, needs_cases=needs_cases)
+    for file in files:
+        other = load_for_source(file, workspace, needs_cases=False)
+        if other.cases and {c.place for c in other.cases} != {c.place for c in problem.cases}:
+            fix = "judge them one at a time, or the whole folder with `judge run`"
+            raise InvalidInput(f"{argument} and {file} belong to different problems", fix)
+    return problem, tuple(dict.fromkeys([Path(argument), *files]))
+
+
+def names_file(argument: str, files: Sequence[Path], workspace: Workspace) -> bool:
+    """Whether the first argument is a program, where it could be a PROBLEM."""
+    if (path := workspace.path_of(argument)) is None:
+        known = language_of(argument, workspace.settings.languages)
+        return bool(known) and not workspace.has_problem(argument)
+    described = path.suffix in (".yaml", ".xml", ".md", ".toml") or is_archive(path)
+    return is_source(path, workspace) or (not files and path.is_file() and not described)
 
 
 def to_judge(problems: list[Problem], scope: Scope) -> list[Problem]:

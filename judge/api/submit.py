@@ -13,7 +13,9 @@ from msgspec.structs import replace
 from judge.api import selection
 from judge.api.context import Context
 from judge.api.overrides import LimitOverrides, for_submitter
+from judge.api.workspace import problem_paths
 from judge.errors import JudgeError
+from judge.formats.load import enclosing_problem, source_homes
 from judge.formats.programs.graders import solution_for
 from judge.formats.programs.read import hidden_from_submissions, read_program
 from judge.formats.workspace.find import Workspace
@@ -57,9 +59,23 @@ def read_files(
     return [read_program(path, languages, language=language, hidden=hidden) for path in paths]
 
 
-def files_used(workspace: Workspace, paths: Sequence[Path], language: str | None) -> list[Path]:
-    """The submitted files and their local files, as far as they can be read just now."""
-    found = list(paths)
+def watched_paths(
+    workspace: Workspace, argument: str, paths: Sequence[Path], language: str | None
+) -> list[Path]:
+    """The submitted files and their local files, as far as they can be read just now.
+
+    With no PROBLEM, also the places where the first file's cases are or may appear.
+    """
+    found = []
+    if selection.names_file(argument, paths, workspace):
+        source, paths = Path(os.path.abspath(argument)), [Path(argument), *paths]
+        homes = source_homes(source)
+        if home := enclosing_problem(source, workspace):
+            homes = list(problem_paths([str(home)], workspace))
+        elif not workspace.bundled and workspace.has_problem(source.stem):
+            homes += problem_paths([source.stem], workspace)
+        found += [*homes, source.parent / ".cph"]
+    found += paths
     for path in paths:
         with suppress(JudgeError):  # judging will say why
             names = read_files(workspace, None, [path], language)[0].local_files()

@@ -90,7 +90,8 @@ def _watching(paths: Collection[Path], ignored: Collection[Path]) -> Iterator[It
         if change is watchfiles.Change.modified and path.is_dir():
             return False
         own = os.path.realpath(name) in unwanted or _is_own_output(name)
-        return near and not own and not path.name.startswith(".") and is_source(change, path.name)
+        hidden = path.name.startswith(".") and path.parent.name != ".cph"
+        return near and not own and not hidden and is_source(change, path.name)
 
     batches = watchfiles.watch(
         *{folder for path in wanted for folder in _folders(path)},

@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.errors import InvalidInput, JudgeError, Place
-from judge.formats.package import NoTestData, has_plain_cases, unsupported
+from judge.formats.package import NoTestData, PartlyInvalid, has_plain_cases, unsupported
 from judge.languages import Language
 from judge.model.problem import Problem
 from judge.model.program import Limits
@@ -28,15 +28,6 @@ _UNSUPPORTED_FORMATS = {
 }
 
 
-class PartlyInvalid(InvalidInput):
-    """Some of several problems cannot be read. It reads as the first one's error."""
-
-    def __init__(self, problems: list[Problem], errors: dict[str, JudgeError]) -> None:
-        first = next(iter(errors.values()))
-        super().__init__(first.cause, first.fix, first.place)
-        self.problems, self.errors = problems, errors
-
-
 def is_package(path: Path) -> bool:
     """Whether the folder is in the format of ICPC, Polygon or Library Checker."""
     return _is_polygon(path) or _is_icpc(path) or _is_library_checker(path)
@@ -51,7 +42,7 @@ def read_detected(
     `limits` are for a folder of cases, which states none.
     """
     path = Path(os.path.abspath(path))
-    if _is_archive(path):
+    if is_archive(path):
         return _read_archive(path, languages, limits, cache_folder)
     if not os.path.isdir(path):
         return None
@@ -67,21 +58,22 @@ def read_detected(
         from judge.formats.library_checker.reader import read_library_checker
 
         return [read_library_checker(path, languages)]
+    from judge.formats.case_search import contest_members
     from judge.formats.plain import read_plain
 
     if members := list(_packages(path, _CONTEST_DEPTH)):
         return _read_contest(path, members, languages, limits, cache_folder)
-    if problem := read_plain(path, languages, limits):
-        return [problem]
-    if saved := {entry for entry in _entries(path) if any(entry.glob("test/*.in"))}:
-        members = [entry for entry in _entries(path) if entry in saved or has_plain_cases(entry)]
+    if not has_plain_cases(path):  # these formats have in/ and out/ too, and more that counts
+        refuse_unsupported_format(path)
+    if problems := read_plain(path, languages, limits):
+        return problems
+    if members := contest_members(path):
         return _read_contest(path, members, languages, limits, cache_folder)
-    if archives := [entry for entry in _entries(path) if _is_archive(entry)]:
+    if archives := [entry for entry in _entries(path) if is_archive(entry)]:
         from judge.formats.archive import holds_package
 
         if members := list(filter(holds_package, archives)):
             return _read_contest(path, members, languages, limits, cache_folder)
-    refuse_unsupported_format(path)
     return None
 
 
@@ -93,7 +85,7 @@ def refuse_unsupported_format(folder: Path) -> None:
             raise unsupported(f"the {name} format", Place(folder), fix)
 
 
-def _is_archive(path: Path) -> bool:
+def is_archive(path: Path) -> bool:
     return path.suffix.lower() in ARCHIVE_SUFFIXES and os.path.isfile(path)
 
 
@@ -164,9 +156,13 @@ def _read_contest(
             problems = read_detected(member, languages, limits, cache_folder) or []
         except NoTestData:
             unfinished.append(str(member.relative_to(folder)))
+        except PartlyInvalid as some:
+            found += [(member, problem) for problem in some.problems]
+            errors |= some.errors
         except InvalidInput as error:
             errors[str(member.relative_to(folder))] = error
         else:
+            unfinished += [] if problems else [str(member.relative_to(folder))]
             found += [(member, problem) for problem in problems]
     if errors and not found:
         raise next(iter(errors.values()))
@@ -175,7 +171,9 @@ def _read_contest(
         raise NoTestData("no package in this folder has test data", fix, Place(folder))
     uses = Counter(problem.id for _, problem in found)
     problems = [
-        replace(problem, id=str(member.relative_to(folder))) if uses[problem.id] > 1 else problem
+        replace(problem, id=_path_id(member.relative_to(folder), problem))
+        if uses[problem.id] > 1
+        else problem
         for member, problem in found
     ]
     if unfinished:
@@ -184,3 +182,9 @@ def _read_contest(
     if errors:
         raise PartlyInvalid(problems, errors)
     return problems
+
+
+def _path_id(member: Path, problem: Problem) -> str:
+    """An id that tells apart problems of one name, also where a folder holds several."""
+    shares_folder = problem.format == "plain" and problem.id != problem.folder.name
+    return str(member / problem.id if shares_folder else member)

@@ -1,5 +1,6 @@
 """Loading the problems that a PROBLEM argument names, in any format."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -7,12 +8,16 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judge.errors import InvalidInput, JudgeError, Place, suggest
-from judge.formats.detect import PartlyInvalid, is_package, read_detected, refuse_unsupported_format
-from judge.formats.package import has_plain_cases
+from judge.formats.detect import is_archive, is_package, read_detected, refuse_unsupported_format
+from judge.formats.package import NoTestData, PartlyInvalid
 from judge.formats.workspace.find import FOLDERS, MARKER, Workspace, examples_root, find_root
 from judge.formats.yaml.problem import beside, is_yaml_problem, read_yaml_problem
+from judge.languages import LANGUAGES, language_of
 from judge.model.problem import Problem
-from judge.text import natural_key
+from judge.text import listed, natural_key
+
+_DESCRIPTIONS = ("problem.yaml", "cases.yaml", "problem.xml", "info.toml", "statement.md", MARKER)
+_SOURCE_FOLDERS = ("src", "bin", "sol", "solution", "solutions")
 
 
 class Loaded(NamedTuple):
@@ -23,10 +28,17 @@ class Loaded(NamedTuple):
     """The error of each problem in a workspace or a contest that cannot be read, by name."""
 
 
-def is_lone_problem(folder: Path) -> bool:
-    """Whether the folder is plainly a problem, and in no workspace."""
-    is_problem = is_yaml_problem(folder) or is_package(folder) or has_plain_cases(folder)
-    return is_problem and find_root(folder) is None
+def holds_own_problems(folder: Path) -> bool:
+    """Whether the folder is a problem or a contest that is not among a workspace's problems."""
+    if root := find_root(folder):
+        inside = folder == root or any(folder.is_relative_to(root / name) for name in FOLDERS)
+        if inside and (os.path.isdir(root / "problems") or _is_native(root)):
+            return False
+    if is_package(folder) or is_yaml_problem(folder) or os.path.isfile(folder / "problem.yaml"):
+        return True
+    from judge.formats.case_search import contest_members, search
+
+    return search(folder, LANGUAGES).has_cases or bool(contest_members(folder))
 
 
 def load_all(arguments: Sequence[str], workspace: Workspace) -> Loaded:
@@ -50,15 +62,96 @@ def load_all(arguments: Sequence[str], workspace: Workspace) -> Loaded:
             errors[Path(argument).name or argument] = error
     if not problems:
         raise next(iter(errors.values()))
-    return Loaded(list({problem.folder: problem for problem in problems}.values()), errors)
+    return Loaded(list({(each.folder, each.id): each for each in problems}.values()), errors)
 
 
-def load_problem(argument: str, workspace: Workspace) -> Problem:
-    problems = load_problems(argument, workspace)
-    if len(problems) > 1:
-        fix = f"name one of them, such as {Place(problems[0].folder)}"
-        raise InvalidInput(f"{argument} holds {len(problems)} problems", fix)
-    return problems[0]
+def load_problem(argument: str, workspace: Workspace, files: Sequence[Path] = ()) -> Problem:
+    """Load one problem. Where the argument holds several, it is the one `files` are named after."""
+    stems = {file.stem.casefold() for file in files}
+
+    def named(name: str) -> bool:
+        return stems in ({name.casefold()}, {Path(name).stem.casefold()})
+
+    try:
+        problems = load_problems(argument, workspace)
+    except PartlyInvalid as some:
+        if not any(named(each.id) for each in some.problems):
+            raise next((e for name, e in some.errors.items() if named(name)), some) from None
+        problems = some.problems
+    if len(problems) == 1:
+        return problems[0]
+    fitting = [each for each in problems if named(each.id)]
+    fitting = [each for each in fitting if each.id == files[0].name] or fitting
+    if len(fitting) == 1:
+        return fitting[0]
+    fix = f"name one of them, such as {Place(problems[0].folder)}"
+    if problems[0].folder == problems[1].folder:
+        fix = f"judge one file at a time, named after one of {listed([p.id for p in problems])}"
+    raise InvalidInput(f"{argument} holds {len(problems)} problems", fix)
+
+
+def is_source(path: Path, workspace: Workspace) -> bool:
+    return os.path.isfile(path) and bool(language_of(path.name, workspace.settings.languages))
+
+
+def load_for_source(source: Path, workspace: Workspace, *, needs_cases: bool = True) -> Problem:
+    """Load the problem that a source file belongs to: the one it lies in, or the cases by it."""
+    from judge.formats.plain import read_for_source
+
+    source, settings = Path(os.path.abspath(source)), workspace.settings
+    if home := enclosing_problem(source, workspace):
+        return load_problem(str(home), workspace)
+    tried = []
+    for folder in source_homes(source):
+        tried.append(read_for_source(folder, source, settings.languages, settings.limits))
+        if tried[-1].cases:
+            return tried[-1]
+    if not workspace.bundled and workspace.has_problem(source.stem):
+        return load_problem(source.stem, workspace)
+    for name in (source.stem, "tests", "samples", "testcases"):
+        if is_archive(archive := source.with_name(f"{name}.zip")):
+            return load_problem(str(archive), workspace, [source])
+    if not needs_cases:
+        return tried[0]
+    cause = "; ".join(["no cases belong to this file", *tried[0].submitter_warnings[:2]])
+    fix = (
+        f"save some beside it as {source.stem}-1.in and {source.stem}-1.out, fetch them with "
+        "`judge listen`, or name the problem first: `judge submit PROBLEM FILE`"
+    )
+    raise NoTestData(cause, fix, Place(source))
+
+
+def source_homes(source: Path) -> list[Path]:
+    """The folders that a source file's cases may be in: its own, and that above a `src`."""
+    homes = [source.parent]
+    while homes[-1].name in _SOURCE_FOLDERS:
+        homes.append(homes[-1].parent)
+    return homes
+
+
+def enclosing_problem(source: Path, workspace: Workspace) -> Path | None:
+    """The problem or package that the file lies in, as submissions/accepted/a.py does."""
+    for folder in source.parents[:3]:
+        if folder.parent in (workspace.root / name for name in FOLDERS):
+            if workspace.has_problem(folder.name):
+                return folder
+        elif folder == workspace.root:
+            break
+        if is_package(folder) or (_is_native(folder) and _is_described(folder)):
+            return folder
+    return None
+
+
+def _is_described(folder: Path) -> bool:
+    marks = ("cases.yaml", "problem.yaml", "solutions", "submitted")
+    return folder.parent.name == "problems" or any(os.path.lexists(folder / m) for m in marks)
+
+
+def _is_native(folder: Path) -> bool:
+    """Whether it is in the YAML format. Other tools have a `testcases` too, with no NAME.in."""
+    if not is_yaml_problem(folder):
+        return False
+    return _is_described(folder) or any(folder.glob("testcases/**/*.[iI][nN]"))
 
 
 def load_problems(argument: str, workspace: Workspace) -> list[Problem]:
@@ -70,8 +163,11 @@ def load_problems(argument: str, workspace: Workspace) -> list[Problem]:
     if path:
         for member in sorted(path.glob("*/")):
             refuse_unsupported_format(member)
-        fix = "a problem needs a cases.yaml, NAME.in files, or the layout of a package"
-        raise InvalidInput("there is no problem here", fix, Place(path))
+        if os.path.isfile(path / "problem.yaml"):
+            fix = "save some in tests/, as NAME.in and NAME.out"
+            raise NoTestData(f"{path.name} has no cases", fix, Place(path))
+        fix = "a problem needs a cases.yaml, case files such as NAME.in, or the layout of a package"
+        raise NoTestData("there is no problem here", fix, Place(path))
     where = "among the bundled examples (there is no judge.yaml here or above)"
     if not workspace.bundled:
         where = f"in {workspace.root}"
@@ -111,24 +207,21 @@ def _read_folder(folder: Path, workspace: Workspace) -> list[Problem]:
 
 
 def _read_path(path: Path, workspace: Workspace) -> list[Problem] | None:
-    if path.name in (
-        "problem.yaml",
-        "cases.yaml",
-        "problem.xml",
-        "info.toml",
-        "statement.md",
-        MARKER,
-    ):
+    if path.name in _DESCRIPTIONS:
         path = path.parent
+    elif is_source(path, workspace):
+        return [load_for_source(path, workspace)]
     root = workspace.root
     if path == root / "problems" or (path == root and (root / "problems").is_dir()):
         return _whole(workspace)
     if path.parent in (root / name for name in FOLDERS) and workspace.has_problem(path.name):
         return _read_folder(root / "problems" / path.name, workspace)
-    if is_yaml_problem(path) and not is_package(path):
+    if _is_native(path) and not is_package(path):
         return [read_yaml_problem(path, workspace.settings)]
     if problems := _read_detected(path, workspace):
         return problems
+    if is_yaml_problem(path):
+        return [read_yaml_problem(path, workspace.settings)]
     members = sorted(
         filter(is_yaml_problem, path.glob("*/")), key=lambda member: natural_key(member.name)
     )

@@ -4,11 +4,12 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from judge.errors import InvalidInput, Place
+from judge.errors import InvalidInput, JudgeError, Place
+from judge.formats.layouts import is_case_file, pair_files
 from judge.formats.unread_cases import unread_cases
-from judge.model.problem import SetterWarning
+from judge.model.problem import Problem, SetterWarning
 
 MAX_ENTRIES = 200_000
 MAX_DEPTH = 32
@@ -21,6 +22,15 @@ _SHAREABLE = {".h", ".hpp", ".c", ".cc", ".cpp", ".py", ".java", ".ctd", ".in", 
 
 class NoTestData(InvalidInput):
     """A package with nothing to judge."""
+
+
+class PartlyInvalid(InvalidInput):
+    """Some of several problems cannot be read. It reads as the first one's error."""
+
+    def __init__(self, problems: list[Problem], errors: dict[str, JudgeError]) -> None:
+        first = next(iter(errors.values()))
+        super().__init__(first.cause, first.fix, first.place)
+        self.problems, self.errors = problems, errors
 
 
 def unsupported(feature: str, place: Place | None, fix: str = "") -> InvalidInput:
@@ -114,7 +124,11 @@ class Package:
 
 
 def has_plain_cases(folder: Path) -> bool:
-    """Whether some NAME.in lies beside its answer, as a lone MANIFEST.in does not."""
-    inputs = (path for name in PLAIN_CASE_FOLDERS for path in (folder / name).glob("*.[iI][nN]"))
-    endings = (".ans", ".out", ".ANS", ".OUT")
-    return any(path.with_suffix(end).exists() for path in inputs for end in endings)
+    """Whether an input lies beside its answer, in the folder itself, its `test` or its `tests`."""
+    files = (
+        PurePosixPath(home, path.name)
+        for home in PLAIN_CASE_FOLDERS
+        for path in (folder / home).glob("*")
+        if is_case_file(path.name)
+    )
+    return any(pair.answers for pair in pair_files(folder, files))

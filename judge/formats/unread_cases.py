@@ -20,7 +20,7 @@ _CASE_WORD = re.compile(rf"(?:[^.]*[^a-z.])?{_ROLE}(?:[^a-z.][^.]*)?(?:\.\d+)?(?
 _NUMBERED = re.compile(r"[^.]*\d[^.]*(?:\.a|\.txt|\.dat)?")
 _CASE_FOLDER = re.compile(rf"{_ROLE}|(?:test|case|testcase|sample)s?|secret")
 _BUILD_FILE = re.compile(r"a\.out|(?:manifest|makefile|requirements|configure|.*\.h)\.in")
-_TOOL_FOLDERS = ("__pycache__", "__MACOSX", "node_modules", "site-packages", "CMakeFiles")
+TOOL_FOLDERS = ("__pycache__", "__MACOSX", "node_modules", "site-packages", "CMakeFiles")
 _EXECUTABLE_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 
 
@@ -58,7 +58,7 @@ def _unknown_files(root: Path, known: Collection[str]) -> Iterator[tuple[Path, l
             yield folder, None
             return
         inner = {entry.name for entry in entries if os.path.isdir(entry)}
-        for name in sorted(inner.difference(_TOOL_FOLDERS), key=natural_key):
+        for name in sorted(inner.difference(TOOL_FOLDERS), key=natural_key):
             # A link to a folder above would lead to other problems' cases.
             if not Path(real).is_relative_to(os.path.realpath(folder / name)):
                 waiting.append(folder / name)
@@ -79,10 +79,10 @@ def _case_files(folder: Path, names: list[str]) -> list[str]:
             (sure if re.search(r"\d", name) else likely).append(name)
     # A lone input.txt is somebody's scratch file; with an output.txt, it is a case.
     found = sure + likely if len(likely) > 1 else sure
-    return sorted((name for name in found if not _is_executable(folder / name)), key=natural_key)
+    return sorted((name for name in found if not is_executable(folder / name)), key=natural_key)
 
 
-def _is_executable(path: Path) -> bool:
+def is_executable(path: Path) -> bool:
     with suppress(OSError):
         return path.is_file() and data.head(path, 4) in _EXECUTABLE_STARTS
     return False

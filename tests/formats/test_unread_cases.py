@@ -1,5 +1,6 @@
 """A file that looks like a case is judged, or named in a warning, in every format."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,7 @@ FORMATS = {
     "polygon": {"problem.xml": XML, "tests/01": "1\n", "tests/01.a": "1\n"},
 }
 STRAYS = (
-    "subtask1/2.in",
+    "old/2.in",
     "a/b/c/2.IN",
     "test/2.ans",
     "2.out",
@@ -50,7 +51,7 @@ def for_submitters(problem):
 def test_a_stray_case_file_is_named(load, kind, stray):
     problem = load(FORMATS[kind] | {stray: "2\n"})
     assert (problem.format, len(problem.cases)) == (kind, 1)
-    assert f"{Path(stray).name} not judged" in for_submitters(problem)
+    assert re.search(f"{Path(stray).name}:? not judged", for_submitters(problem))
 
 
 @pytest.mark.parametrize("kind", FORMATS)
@@ -92,22 +93,20 @@ def test_workspace_cases_of_a_package_are_named(workspace):
 
 def test_a_search_that_stops_early_says_so(load, monkeypatch):
     monkeypatch.setattr(unread_cases, "MAX_ENTRIES", 3)
-    problem = load(FORMATS["plain"] | {f"big/{name}.md": "" for name in "abcd"})
-    assert "big: not searched" in for_submitters(problem)
+    problem = load(FORMATS["plain"] | {f"docs/{name}.md": "" for name in "abcd"})
+    assert "docs: not searched" in for_submitters(problem)
 
 
 @pytest.mark.parametrize("kind", FORMATS)
 def test_a_submitter_sees_the_warning(tree, judge, kind):
-    root = tree(FORMATS[kind] | {"subtask1/2": (2, 3)})
+    root = tree(FORMATS[kind] | {"old/2": (2, 3)})
     done = judge("submit", root, tree({"cat.sh": "cat"}, "mine") / "cat.sh")
-    assert done.returncode == 0 and "subtask1: 2.ans, 2.in not judged" in " ".join(
-        done.stdout.split()
-    )
+    assert done.returncode == 0 and "old: 2.ans, 2.in not judged" in " ".join(done.stdout.split())
 
 
 def test_a_teacher_sees_the_warning(tree, judge):
-    root = tree(FORMATS["plain"] | {"subtask1/2": (2, 3)}, "problems/p").parent.parent
+    root = tree(FORMATS["plain"] | {"old/2": (2, 3)}, "problems/p").parent.parent
     (root / "judge.yaml").touch()
     tree({"ada/p.sh": "cat"}, "class")
     done = judge("grade", "--submissions", "class", "--out", "results.jsonl")
-    assert "p: subtask1: 2.ans, 2.in not judged" in " ".join(done.stdout.split())
+    assert "p: old: 2.ans, 2.in not judged" in " ".join(done.stdout.split())

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from judge.api.context import open_context
 from judge.api.overrides import LimitOverrides
-from judge.api.submit import SubmitRequest, files_used, read_files, submit
+from judge.api.submit import SubmitRequest, read_files, submit, watched_paths
 from judge.cli import console, options
 from judge.cli.reporting import Flags, Reporter, shared_flags
 from judge.errors import InvalidInput
@@ -32,8 +32,8 @@ class _Request(Struct, frozen=True):
 
 
 @click.command("submit")
-@click.argument("argument", metavar="PROBLEM")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("argument", metavar="[PROBLEM]")
+@click.argument("files", metavar="FILE...", nargs=-1)
 @options.language
 @options.tolerance
 @options.limits
@@ -54,10 +54,12 @@ def command(
 ) -> int:
     """Judge files from anywhere, always afresh.
 
-    PROBLEM is an id or a path. The exit code is 0 only if every file is AC.
+    PROBLEM is an id or a path. Without it, FILE is judged on the cases that belong to it. The
+    exit code is 0 only if every file is AC.
 
     \b
     Examples:
+      judge submit main.cpp
       judge submit tenka mine.cpp
       judge submit tenka mine.cpp --samples --watch
       judge submit tenka mine.cpp --save
@@ -76,7 +78,7 @@ def command(
         [argument],
         request.flags.files.values(),
         lambda *_: _judge(request, reporter),
-        lambda workspace: files_used(workspace, paths, language),
+        lambda workspace: watched_paths(workspace, argument, paths, language),
     )
 
 
@@ -92,8 +94,6 @@ def _check(request: _Request) -> None:
         request.limits.refuse_saving()
     if request.save and flags.watch:
         raise InvalidInput("--save cannot go with --watch", "save it once it is as you want it")
-    if request.name is not None and len(request.files) > 1:
-        raise InvalidInput("--name is for one file", "save them one at a time")
 
 
 def _judge(given: _Request, reporter: Reporter) -> int:
@@ -114,8 +114,13 @@ def _judge(given: _Request, reporter: Reporter) -> int:
     with open_context(
         [given.argument], console.live_progress, jobs=flags.jobs, debug=flags.debug
     ) as context:
-        problem = context.load(given.argument)
-        programs = read_files(context.workspace, problem, given.files, given.language)
+        problem, files = context.load_for(given.argument, given.files)
+        if not files:
+            fix = f"add it: `judge submit {given.argument} FILE`"
+            raise InvalidInput("there is no file to judge", fix)
+        if given.name is not None and len(files) > 1:
+            raise InvalidInput("--name is for one file", "save them one at a time")
+        programs = read_files(context.workspace, problem, files, given.language)
         saved: list[Path] = []
         if given.save:
             from judge.api import saving
@@ -136,7 +141,8 @@ def _rerun(given: _Request, _: ProblemResult, grade: Grade | None, case: str | N
     words = [*console.program_words(), "submit" if grade else "run", given.argument]
     if grade:
         path = str(grade.solution.program.origin)
-        words += [f"./{path}" if path.startswith("-") else path]
+        if Path(path) != Path(given.argument):
+            words += [f"./{path}" if path.startswith("-") else path]
         words += ["--language", given.language] if given.language else []
         if given.tolerance is not None:
             words += ["--tolerance", f"{given.tolerance:g}"]
