@@ -13,6 +13,7 @@ from judge.api import submit as submitting
 from judge.api.context import Context
 from judge.api.overrides import MAX_JOBS, read_limits
 from judge.api.results import SubmitResult, submit_result
+from judge.api.selection import problem_and_files
 from judge.errors import InvalidInput, MachineError, Place, suggest
 from judge.execute.parallel import Gate, usable_cores
 from judge.execute.run_policy import Cancellation
@@ -107,17 +108,9 @@ class Judge:
 
     def load(self, problem: PathArgument) -> Problem:
         """Reads a problem by its id or its path. A path brings its own workspace."""
-        argument, workspace = _text(problem, "problem"), self._workspace
+        argument = _text(problem, "problem")
         with _as_judge_errors():
-            if (path := workspace.path_of(argument)) and (root := find_root(path)):
-                known = self._sessions.get(root)
-                workspace = (
-                    workspace
-                    if root == workspace.root
-                    else known[0]
-                    if known
-                    else find_workspace(root)
-                )
+            workspace = self._workspace_of(argument)
             return Problem(load_problem(argument, workspace), workspace)
 
     def define(self, id: str, /, cases: Iterable[Mapping[str, Any]], **keys: Any) -> Problem:
@@ -144,7 +137,11 @@ class Judge:
         run_all: bool = False,
         debug: bool = False,
     ) -> SubmitResult:
-        """Judges a source file, or `code` in a `language`. Its runs never come from the cache."""
+        """Judges a source file, or `code` in a `language`. Its runs never come from the cache.
+
+        A source file alone is judged on the cases that belong to it.
+        """
+        problem, file = self._with_file(problem, file, alone=code is None)
         if (file is None) == (code is None):
             raise InvalidInput("submit needs one program", "give it a file, or code and language")
         request = submitting.SubmitRequest(
@@ -154,7 +151,6 @@ class Judge:
             limits=read_limits(time_limit, memory_limit),
             run_all=run_all,
         )
-        problem = self._problem(problem)
         with self._call(problem, debug=debug, keep_builds=code is None) as context:
             if file is None:
                 programs = [program_from_text(code, language, context.workspace.settings.languages)]
@@ -217,7 +213,7 @@ class Judge:
 
         if file is not None and code is not None:
             raise InvalidInput("stress takes one program", "give it a file or code, not both")
-        problem = self._problem(problem)
+        problem, file = self._with_file(problem, file, alone=code is None, needs_cases=False)
         languages = problem._workspace.settings.languages
         request = StressRequest(
             file=None if file is None else _path(file, "file"),
@@ -320,6 +316,30 @@ class Judge:
 
     def _problem(self, problem: ProblemArgument) -> Problem:
         return problem if isinstance(problem, Problem) else self.load(problem)
+
+    def _with_file(
+        self,
+        problem: ProblemArgument,
+        file: PathArgument | None,
+        *,
+        alone: bool,
+        needs_cases: bool = True,
+    ) -> tuple[Problem, PathArgument | None]:
+        """The problem and the file to judge, which may be `alone` in the problem's place."""
+        if isinstance(problem, Problem) or not alone:
+            return self._problem(problem), file
+        argument, files = _text(problem, "problem"), [] if file is None else [_path(file, "file")]
+        with _as_judge_errors():
+            workspace = self._workspace_of(argument)
+            read, paths = problem_and_files(argument, files, workspace, needs_cases=needs_cases)
+        return Problem(read, workspace), paths[-1] if paths else None
+
+    def _workspace_of(self, argument: str) -> Workspace:
+        own = self._workspace
+        root = (path := own.path_of(argument)) and find_root(path)
+        if not root or root == own.root:
+            return own
+        return known[0] if (known := self._sessions.get(root)) else find_workspace(root)
 
     @contextmanager
     def _call(self, problem: Problem, **policy: Any) -> Iterator[Context]:
