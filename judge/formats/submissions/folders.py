@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,14 @@ from judge import data
 from judge.errors import InvalidInput, Place
 from judge.formats.programs.local_files import MAX_SOURCE_BYTES
 from judge.formats.programs.read import used_names
-from judge.formats.submissions.layouts import Upload, by_student, entries_of, id_from, is_folder
+from judge.formats.submissions.layouts import (
+    Upload,
+    by_student,
+    entries_of,
+    id_from,
+    is_clutter,
+    is_folder,
+)
 from judge.formats.submissions.problem_names import ProblemNames
 from judge.formats.submissions.student_files import (
     StudentFile,
@@ -29,7 +35,7 @@ from judge.model.submissions import Entry, RejectedEntry, Submission, Submitter
 _LAYOUT = "name a submission SUBMITTER/PROBLEM.EXT"
 _NO_LANGUAGE = "its extension is not that of a known language"
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
-_UPLOAD_NUMBER = re.compile(r"(?<=.)-[0-9]+(?=\.\w+$)")
+_UPLOAD_NUMBER = re.compile(r"(?<=.)-([0-9]+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
 
 
 class FolderReader:
@@ -47,19 +53,18 @@ class FolderReader:
             scratch, root = Path(os.path.realpath(name)), source
             if not source.is_dir():
                 unpack_into(source, root := scratch / "download")
-            paths = self._top_entries(root, packed=root != source)
-            downloaded, others = by_student([p for p in paths if p.resolve() not in ignored])
+            downloaded, others = by_student(self._top_entries(root, ignored, root != source))
+            one_file_each = self._problem and not downloaded and not any(map(is_folder, others))
 
             def shown(path: Path) -> Path:
                 return source / path.relative_to(root)
 
-            students = {each.submitter.id: each for each in downloaded}
             for path in others:
                 if path.is_symlink():
                     yield _link(shown(path))
                 elif is_folder(path):
                     yield from self._in_own_folder(path, shown(path), scratch)
-                elif self._is_whole_submission(path, others) and not students:
+                elif one_file_each and self._is_source_or_zip(path):
                     submitter = Submitter(id_from(path.stem))
                     uploads = {Upload(path, path.name): shown(path)}
                     yield from self._in_uploads(submitter, uploads, scratch)
@@ -70,23 +75,22 @@ class FolderReader:
                 uploads = {upload: shown(upload.path) for upload in handed_in}
                 yield from self._in_uploads(submitter, uploads, scratch)
 
-    def _top_entries(self, root: Path, *, packed: bool) -> list[Path]:
+    def _top_entries(self, root: Path, ignored: Collection[Path], packed: bool) -> list[Path]:
         """The entries that belong to submitters, below any folders that only wrap them all."""
-        paths = inner = entries_of(root)
-        while len(inner) == 1 and is_folder(inner[0]) and not by_student(inner)[0]:
-            inner = entries_of(inner[0])
-            if by_student(inner)[0]:
-                return inner
-        if packed and len(paths) == 1 and is_folder(paths[0]) and not by_student(paths)[0]:
-            inner = entries_of(paths[0])
-            has_source = any(language_of(path.name, self._languages) for path in inner)
-            return inner if any(map(is_folder, inner)) and not has_source else paths
-        return paths
+        levels = [[path for path in entries_of(root) if path.resolve() not in ignored]]
+        while not by_student(paths := levels[-1])[0]:
+            if len(paths) != 1 or not is_folder(paths[0]) or not os.access(paths[0], os.R_OK):
+                break
+            levels.append([path for path in entries_of(paths[0]) if path.resolve() not in ignored])
+        else:
+            return paths
+        # Without a system's names, one folder in a zip is the class unless it holds a source.
+        inner = levels[1] if packed and len(levels) > 1 else []
+        wrapped = any(map(is_folder, inner)) and not any(map(self._is_source_or_zip, inner))
+        return inner if wrapped else levels[0]
 
-    def _is_whole_submission(self, path: Path, beside: list[Path]) -> bool:
-        """Whether a file outside the submitters' folders is named after its submitter."""
-        is_work = path.suffix.lower() == ".zip" or language_of(path.name, self._languages)
-        return bool(self._problem and is_work and not any(map(is_folder, beside)))
+    def _is_source_or_zip(self, path: Path) -> bool:
+        return path.suffix.lower() == ".zip" or bool(language_of(path.name, self._languages))
 
     def _in_own_folder(self, folder: Path, shown: Path, scratch: Path) -> Iterator[Entry]:
         """Reads a folder that the teacher made, whose sources lie directly in it if it has any."""
@@ -96,7 +100,8 @@ class FolderReader:
             files = StudentFiles(self._languages, Path(own))
             if not self._problem and os.access(folder, os.R_OK):
                 direct = [StudentFile(p, folder, shown / p.name) for p in entries_of(folder)]
-                if any(self._is_named_source(file.path) for file in direct):
+                zipped = any(file.path.suffix.lower() == ".zip" for file in direct)
+                if not zipped and any(self._is_named_source(file.path) for file in direct):
                     yield from self._named_directly(submitter.id, files, direct)
                     return
             files.add(StudentFile(folder, folder, shown))
@@ -132,31 +137,18 @@ class FolderReader:
     def _in_uploads(
         self, submitter: Submitter, uploads: Mapping[Upload, Path], scratch: Path
     ) -> Iterator[Entry]:
-        """Reads what a student uploaded. The values of `uploads` are the paths to show.
-
-        Files that lie among other students' are copied to a folder of their own, under the names
-        by which they use each other.
-        """
+        """Reads what a student uploaded. The values of `uploads` are the paths to show."""
         yield submitter
         with TemporaryDirectory(dir=scratch) as own:
-            files, loose = StudentFiles(self._languages, Path(own)), Path(own, "loose")
-            loose.mkdir()
+            files = StudentFiles(self._languages, Path(own))
             for upload, shown in uploads.items():
                 if upload.path.is_symlink():
                     yield _link(shown)._replace(submitter=submitter.id, problem=self._problem or "")
                 elif is_folder(upload.path):
-                    files.add(StudentFile(upload.path.resolve(), upload.path.resolve(), shown))
-                else:
-                    name = self._own_name(upload, uploads)
-                    file = StudentFile(loose / name, loose, shown)
-                    try:
-                        with upload.path.open("rb") as source, file.path.open("xb") as copy:
-                            shutil.copyfileobj(source, copy)
-                    except (PermissionError, FileExistsError) as error:
-                        cause = f"cannot read it: {error.strerror}"
-                        files.failures.append((file, InvalidInput(cause, "download it again")))
-                    else:
-                        files.add(file)
+                    folder = upload.path.resolve()
+                    files.add(StudentFile(folder, folder, shown, upload.name))
+                elif not is_clutter(upload.name):
+                    files.add_copy(upload.path, self._own_name(upload, uploads), shown)
             yield from self._submissions(submitter.id, files)
 
     def _own_name(self, upload: Upload, uploads: Collection[Upload]) -> str:
@@ -190,7 +182,7 @@ class FolderReader:
             yield _submission(submitter, problem, files, main)
             used |= files.used_by(main)
             for file in candidates:
-                if file != main and file.path not in used and files.is_program(file):
+                if file != main and file.path not in used and not is_set_aside(file):
                     cause = f"{main.path.name} was taken for the program instead"
                     yield RejectedEntry(Place(file.shown), cause, "keep only the one that counts")
         for file, failure in files.failures:
@@ -207,14 +199,18 @@ class FolderReader:
         if file.path.suffix.lower() in _OTHER_ARCHIVES:
             return InvalidInput("only zip files are unpacked", "unpack it, or pack it as a zip")
         if language_of(file.path.name, self._languages):
-            return InvalidInput("its name is not that of a problem", "rename it, or use --problem")
+            try:
+                self._problems.match(file.path.stem)
+            except InvalidInput as error:
+                return InvalidInput(error.cause, f"{error.fix} (with --problem, any name will do)")
         if problem or not found:
             return InvalidInput(_NO_LANGUAGE, "ask for the source file")
         return None
 
     def _problem_of(self, file: StudentFile) -> str:
-        """The problem that the file is for, or empty."""
-        return self._problem or self._problem_named(file.path.stem)
+        """The problem that the file, or else a folder around it, is named after; or empty."""
+        names = (file.path.stem, *reversed(file.folders))
+        return self._problem or next(filter(None, map(self._problem_named, names)), "")
 
     def _is_named_source(self, path: Path) -> bool:
         return bool(language_of(path.name, self._languages) and self._problem_named(path.stem))

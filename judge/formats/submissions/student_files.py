@@ -5,12 +5,13 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from judge.errors import InvalidInput, MachineError, Place
-from judge.formats.archive import extract
+from judge.formats.archive import MAX_BYTES, extract
 from judge.formats.programs.local_files import read_source
 from judge.formats.programs.read import read_program
 from judge.formats.submissions.layouts import entries_of, is_folder
@@ -41,6 +42,10 @@ class StudentFile(NamedTuple):
     """The folder, all of it the student's, outside which a program here may use nothing."""
     shown: Path
     """Where the teacher finds it. A zip file counts as a folder."""
+    name: str = ""
+    """What the student called it; empty for a folder that someone else named."""
+    folders: tuple[str, ...] = ()
+    """The student's own folders and zip files that it lies in, without their endings."""
 
 
 class StudentFiles:
@@ -55,6 +60,21 @@ class StudentFiles:
         self.failures: list[tuple[StudentFile, InvalidInput]] = []
         """The zip files and folders that could not be opened."""
         self._zips, self._room_bytes = 0, MAX_UNPACKED_BYTES
+
+    def add_copy(self, path: Path, name: str, shown: Path) -> None:
+        """Adds a file that lies among other students'. Its copy is called `name`, and lies beside
+        this student's other copies, so that they can use each other."""
+        (loose := self._scratch / "loose").mkdir(exist_ok=True)
+        file = StudentFile(loose / name, loose, shown, name)
+        try:
+            if os.path.lexists(file.path):
+                raise InvalidInput("two files have this name", "keep only the one that counts")
+            with _blamed_on(path):
+                shutil.copyfile(path, file.path)
+        except InvalidInput as error:
+            self.failures.append((file, error))
+        else:
+            self.add(file)
 
     def add(self, file: StudentFile) -> None:
         """Adds a file, or all that a folder or a zip file holds."""
@@ -80,6 +100,9 @@ class StudentFiles:
 
     def program(self, file: StudentFile, language: str | None = None) -> Program:
         check_inside(file)
+        real = Path(os.path.realpath(file.path))
+        if file.path.is_symlink() and any(map(real.is_relative_to, self._hidden)):
+            raise InvalidInput("this link leads to a file of the problem", "put the source here")
         return read_program(
             file.path, self._languages, language=language, hidden=self._hidden, within=file.root
         )
@@ -105,17 +128,28 @@ class StudentFiles:
         self, sources: Sequence[StudentFile], names_problem: Callable[[str], bool]
     ) -> StudentFile:
         """The source to grade. Raises if several are equally likely, since a guess costs marks."""
-        left = _narrowed(sources, lambda file: names_problem(file.path.stem) or not _is_test(file))
-        left = _narrowed(left, lambda file: not is_set_aside(file))
-        if len(left) <= MAX_COMPARED:
-            left = _narrowed(left, self.is_program)
-            left = _narrowed(left, lambda file: names_problem(file.path.stem))
-            left = _narrowed(left, lambda file: file.path.stem.lower() in ("main", "__main__"))
-            used = set[Path]().union(*map(self.used_by, left if len(left) > 1 else ()))
+
+        def is_named(file: StudentFile) -> bool:
+            return names_problem(file.path.stem)
+
+        current = _narrowed(sources, lambda file: not is_set_aside(file))
+        left = _narrowed(current, lambda file: is_named(file) or not _is_test(file))
+        if 1 < len(left) <= MAX_COMPARED:
+            programs = list(filter(self.is_program, left))
+            used = set[Path]().union(*map(self.used_by, programs or left))
+            # A Java class can be used by its name and still hold `main`.
+            left = _narrowed(left, lambda file: file.path not in used or file in programs)
+            left = _narrowed(left, is_named)
+            left = _narrowed(left, lambda file: file in programs)
+            left = _narrowed(left, _has_usual_name)
             left = _narrowed(left, lambda file: file.path not in used)
+        if len(left) == 1 and not (is_named(left[0]) or _has_usual_name(left[0])):
+            # With `test.py` and a module, either may be what the student meant.
+            tests = [file for file in current if file != left[0] and _is_test(file)]
+            left += () if self.is_program(left[0]) else filter(self.is_program, tests)
         # A student often hands in the same file twice: loose, and in a zip.
         if len(left) > 1 and not self._are_copies(left):
-            names = listed([str(file.path.relative_to(file.root)) for file in left])
+            names = listed(["/".join((*file.folders, file.path.name)) for file in left])
             fix = "keep only the one that counts, or name it after the problem"
             raise InvalidInput(f"any of these could be the program: {names}", fix)
         return left[0]
@@ -126,12 +160,11 @@ class StudentFiles:
         return all(each == first for each in contents)
 
     def _inside(self, folder: StudentFile) -> list[StudentFile]:
-        try:
+        with _blamed_on(folder.path):
             paths = entries_of(folder.path)
-        except OSError as error:
-            raise InvalidInput(f"cannot read it: {error.strerror}", "check permissions") from error
         kept = (path for path in paths if not _INSTALLED.fullmatch(path.name))
-        return [StudentFile(path, folder.root, folder.shown / path.name) for path in kept]
+        around = (*folder.folders, *filter(None, [Path(folder.name).stem]))
+        return [StudentFile(p, folder.root, folder.shown / p.name, p.name, around) for p in kept]
 
     def _unpacked(self, archive: StudentFile) -> StudentFile:
         check_inside(archive)
@@ -145,7 +178,7 @@ class StudentFiles:
             shutil.rmtree(folder, ignore_errors=True)
             raise
         self._room_bytes -= sum(path.lstat().st_size for path in folder.rglob("*"))
-        return StudentFile(folder, folder, archive.shown)
+        return archive._replace(path=folder, root=folder)
 
 
 def is_zip(path: Path) -> bool:
@@ -156,22 +189,32 @@ def is_zip(path: Path) -> bool:
         return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
-def unpack_into(archive: Path, folder: Path, *max_bytes: int) -> None:
-    """Unpacks a zip file. A full disk is the machine's fault, and all else the archive's."""
+def unpack_into(archive: Path, folder: Path, max_bytes: int = MAX_BYTES) -> None:
     if not os.path.isfile(archive):
         raise InvalidInput("this is not a regular file", "hand it in again", Place(archive))
+    with _blamed_on(archive):
+        extract(archive, folder, max_bytes)
+
+
+@contextmanager
+def _blamed_on(path: Path) -> Iterator[None]:
+    """Takes a failure of the system for a fault of this file, unless the disk is full."""
     try:
-        extract(archive, folder, *max_bytes)
+        yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise MachineError.of(error) from error
-        cause = f"cannot unpack it: {error.strerror}"
-        raise InvalidInput(cause, "download or pack it again", Place(archive)) from error
+        cause = f"cannot read it: {error.strerror or 'it is not a regular file'}"
+        raise InvalidInput(cause, "check permissions, or download it again", Place(path)) from error
 
 
 def is_set_aside(file: StudentFile) -> bool:
     """Whether it lies in a folder of tests, of old versions or of what a build made."""
-    return any(map(_BESIDE_FOLDERS.fullmatch, file.path.relative_to(file.root).parts[:-1]))
+    return any(map(_BESIDE_FOLDERS.fullmatch, file.folders))
+
+
+def _has_usual_name(file: StudentFile) -> bool:
+    return file.path.stem.lower() in ("main", "__main__", "solution")
 
 
 def _is_test(file: StudentFile) -> bool:
