@@ -62,6 +62,10 @@ def read_statement(path: Path, root: Path, max_bytes: int = MAX_BYTES) -> Statem
         from judge.statement.from_html import html_to_markdown
 
         text = html_to_markdown(text, path)
+    elif path.name == "task.md" and os.path.isfile(info := path.with_name("info.toml")):
+        from judge.statement.from_library_checker import task_to_markdown
+
+        text = task_to_markdown(text, read_source(info))
     elif path.suffix == ".txt":
         text = "    " + text.replace("\n", "\n    ")
     return Statement(text, path.parent, root)
