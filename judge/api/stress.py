@@ -2,15 +2,16 @@
 
 import os
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.analysis.stress.cases import OwnCases
 from judge.analysis.stress.inputs import Source, examples_of, generated_inputs, inputs_for
 from judge.analysis.stress.oracle import Oracle
-from judge.analysis.stress.stress import stress as run_stress
+from judge.analysis.stress.stress import StressTest
 from judge.api import selection
 from judge.api.context import Context
 from judge.api.overrides import LimitOverrides, for_submitter, with_spec
@@ -25,7 +26,7 @@ from judge.model.problem import Generated, Problem, Solution
 from judge.model.program import Program
 from judge.model.progress import OnProgress
 from judge.model.scope import matches
-from judge.model.stress import StressReport
+from judge.model.stress import StressReport, UnrunValidator
 from judge.model.verdict import Verdict
 from judge.spec import Condition
 
@@ -56,11 +57,13 @@ def stress(context: Context, problem: Problem, request: StressRequest) -> Stress
     """Searches for a failing input and shrinks it. An interrupt returns the best so far."""
     if request.save:
         request.limits.refuse_saving()
+    unrun = tuple(str(each) for each in problem.warnings if isinstance(each, UnrunValidator))
     problem = request.limits.applied_to(for_submitter(problem, request.tolerance))
     folder = context.case_folder(problem) if request.save else None
     with context.progress() as progress:
         report = _search(request, context.session, problem, context.workspace, progress)
-    report = replace(report, notices=(*context.notices(problem), *report.notices))
+    notices = (*context.notices(problem), *report.notices)
+    report = replace(report, notices=notices, validators_not_run=unrun)
     if not (folder and report.failure):
         return report
     found = report.failure.case
@@ -105,14 +108,15 @@ def _search(
         session.build(maker.program)
     _require_references(oracle, program, len(request.references))
 
-    def sources() -> Iterable[Source]:
+    def sources() -> Iterator[Source]:
         if maker:
             return generated_inputs(session, maker, seed)
         builds = [build] if build else [each for _, each in oracle.references]
         return inputs_for(chosen, seed, builds, where=condition)
 
-    times_s = request.search_s, request.shrink_s
-    report = run_stress(oracle, build, sources, seed, *times_s, condition, progress)
+    cases = OwnCases(oracle, replace(written, cases=chosen.cases), condition, request.group)
+    test = StressTest(oracle, build, cases, sources, seed, condition, progress)
+    report = test.run(request.search_s, request.shrink_s)
     _check_something_was_judged(report, oracle)
     notices += _expected_failure(report, written, program)
     return replace(report, notices=(*notices, *report.notices))
@@ -205,6 +209,7 @@ def _expected_failure(report: StressReport, problem: Problem, program: Program |
 def _check_something_was_judged(report: StressReport, oracle: Oracle) -> None:
     passed_over = oracle.counts["invalid"] + oracle.counts["unsolved"]
     passed_over += oracle.counts["unanswered"] * (report.subject is None)
-    if not report.failure and not report.interrupted and passed_over >= report.tried:
+    drawn = report.tried - report.cases_tried
+    if not report.failure and not report.interrupted and passed_over >= drawn > 0:
         cause = "\n    ".join(["no input could be judged", *report.notices])
         raise InvalidInput(cause, "mend the spec or the generator, or give --group")

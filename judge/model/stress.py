@@ -4,9 +4,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from judge.model.problem import Case
+from judge.model.problem import Case, SetterWarning
 from judge.model.results import CaseResult, Dispute
 from judge.model.verdict import Verdict
+
+
+class UnrunValidator(SetterWarning):
+    """The warning that one of a problem's input validators cannot be run."""
 
 
 class Failure(Struct, frozen=True):
@@ -17,6 +21,8 @@ class Failure(Struct, frozen=True):
     solution: str
     result: CaseResult
     dispute: Dispute | None = None
+    answer_disputed: bool = False
+    """The references disagree on this input, but the solution fails whichever is right."""
 
     @property
     def verdict(self) -> Verdict:
@@ -42,12 +48,19 @@ class StressReport(Struct, frozen=True, kw_only=True):
     """The file under test; None if the references were tested against each other."""
     seed: int
     tried: int = 0
+    """How many inputs were tried, the problem's own cases among them."""
+    cases_tried: int = 0
     search_s: float = 0.0
     exhausted: bool = False
     """The inputs ran out before the time did."""
     unchecked: bool = False
     """There was no second program to tell a wrong answer by."""
+    starved: str = ""
+    """Why there was almost no valid input to try, if that is so. It is then no pass."""
     failure: Failure | None = None
+    accepted_by: tuple[str, ...] = ()
+    """The spec and the validators that accepted the input that fails."""
+    validators_not_run: tuple[str, ...] = ()
     origin: str = ""
     """How the input that first failed was made."""
     found_bytes: int = 0

@@ -6,26 +6,35 @@ come early but seldom. Costs are estimated from lengths, as timing would not be 
 """
 
 import heapq
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
-from judge.errors import InvalidInput
 from judge.spec import Condition, Instance, Spec
+from judge.spec.constraints import Constraints
+from judge.spec.errors import DeadEnd, TooLarge
+from judge.spec.expression import Expression, quoted
 from judge.spec.extremes import SHAPES, extreme
-from judge.spec.generate import MAX_ROOM_VALUES, ROOM_VALUES, Style, generate
+from judge.spec.generate import MAX_ROOM_VALUES, ROOM_VALUES, RandomBuilder, Style, generate
 from judge.spec.mutate import Mutator
-from judge.spec.operations import Values
+from judge.spec.operations import Undefined, Values
 from judge.spec.repair import repair
 from judge.spec.rng import Rng
 from judge.spec.smallest import smallest
+from judge.spec.types.field import Field
 from judge.spec.views import FlatView, views
 
 _SLIDE_RUNS = 25
 _MAX_REMEMBERED = 500_000
 _GIVE_UP_AFTER = 300
 """A lane ends after this many turns in a row with nothing new."""
+_LAST_TRIES = 20_000
+_FEW_INPUTS = 500
+_STARVING_DEAD_ENDS = 20
+"""A search that makes few inputs, and meets this many dead ends for each, is starved."""
+_ATTEMPTS = 24
 
 
 class Slide(NamedTuple):
@@ -55,43 +64,90 @@ def trials(
     *,
     where: Condition | None = None,
     start_cost_bytes: int = 5000,
-) -> Iterator[Trial]:
-    """Ends only when no new input turns up. No input comes twice.
+) -> "Trials":
+    """The inputs to try. They end only when no new one turns up, and none comes twice.
 
     `examples` are mutated, each of `wheres` gets a share of the random inputs, and all inputs
     meet `where`. Starting the programs is taken to cost as much as `start_cost_bytes` of input.
     """
-    search = _Search(spec, seed, wheres, where)
-    generate(search.constraints, Rng(seed), Style(size=4))  # raises if the spec cannot be met
-    # A lane's source, its share, and how many runs pass before its first turn.
-    lanes = [(search.smallest(), 20, -200)]
-    for size, share, delay in ((4, 12, 0), (10, 16, 0), (40, 10, 20), (300, 6, 40), (5000, 4, 60)):
-        lanes.append((search.random(size), share, delay))
-    lanes += [(search.extremes(), 60, 50), (search.random(MAX_ROOM_VALUES), 16, 120)]
-    lanes += [
-        (search.mutations(examples), 30, 0),
-        (search.slides(), 16 if spec.constraints().sizes else 60, 40),
-    ]
-    turns = [(float(delay), index, 0) for index, (_, _, delay) in enumerate(lanes)]
-    heapq.heapify(turns)
-    seen: set[int | bytes] = set()
-    while turns:
-        due, index, idle = heapq.heappop(turns)
-        source, share, _ = lanes[index]
-        trial = next(source, False)
-        if trial is False or idle > _GIVE_UP_AFTER:
-            continue
-        cost, idle = 0.3, idle + 1
-        if isinstance(trial, Trial):
-            cost += len(trial.data) / start_cost_bytes
-            key = trial.data if len(trial.data) < 64 else hash(trial.data)
-            if key not in seen or trial.slide:
-                cost += _SLIDE_RUNS if trial.slide else 0.7
-                idle = idle if key in seen else 0
-                if len(seen) < _MAX_REMEMBERED:
-                    seen.add(key)
-                yield trial
-        heapq.heappush(turns, (due + cost * 100 / share, index, idle))
+    if not any(where is None or where.holds(example) for example in examples):
+        generate(spec.constraints(where), Rng(seed), Style(size=4))  # raises if it cannot be met
+    return Trials(_Search(spec, seed, wheres, where), examples, start_cost_bytes)
+
+
+class Trials:
+    """A stream of inputs to try, which knows what kept it from making more."""
+
+    def __init__(
+        self, search: "_Search", examples: Sequence[Instance], start_cost_bytes: int
+    ) -> None:
+        self._search, self._made, self._dry = search, 0, False
+        self._seen: set[int | bytes] = set()
+        self._stream = self._in_turns(examples, start_cost_bytes)
+
+    def __iter__(self) -> Iterator[Trial]:
+        return self
+
+    def __next__(self) -> Trial:
+        trial = next(self._stream)
+        self._made += 1
+        return trial
+
+    @property
+    def starved_by(self) -> str:
+        """The rule that left hardly any input to try, if there is one."""
+        search = self._search
+        dead_ends = search.obstacles.total()
+        scarce = self._made < _FEW_INPUTS and dead_ends > _STARVING_DEAD_ENDS * (self._made + 3)
+        starved = scarce or (self._dry and dead_ends > search.built)
+        return _commonest(search.obstacles) if starved and not search.enumeration.complete else ""
+
+    @property
+    def kept_small_by(self) -> str:
+        """The rule that every attempt at a largest input broke, if there is one."""
+        search = self._search
+        if search.built_largest or search.enumeration.complete:
+            return ""
+        return _commonest(search.obstacles_to_largest)
+
+    def _is_new(self, trial: Trial) -> bool:
+        key = trial.data if len(trial.data) < 64 else hash(trial.data)
+        new = key not in self._seen
+        if len(self._seen) < _MAX_REMEMBERED:
+            self._seen.add(key)
+        return new
+
+    def _in_turns(self, examples: Sequence[Instance], start_cost_bytes: int) -> Iterator[Trial]:
+        lanes = self._search.lanes(examples)
+        turns = [(float(delay), index, 0) for index, (_, _, delay) in enumerate(lanes)]
+        heapq.heapify(turns)
+        while turns:
+            due, index, idle = heapq.heappop(turns)
+            source, share, _ = lanes[index]
+            if idle > _GIVE_UP_AFTER or (trial := next(source, False)) is False:
+                continue
+            wasted, self._search.wasted = self._search.wasted, 0
+            cost, idle = 0.3 + 4 * wasted / start_cost_bytes, idle + 1 + wasted // 200
+            if isinstance(trial, Trial):
+                cost += len(trial.data) / start_cost_bytes
+                if (new := self._is_new(trial)) or trial.slide:
+                    cost += _SLIDE_RUNS if trial.slide else 0.7
+                    idle = 0 if new else idle
+                    yield trial
+            heapq.heappush(turns, (due + cost * 100 / share, index, idle))
+        # Only an enumeration that ends shows that there is nothing more.
+        yield from filter(self._is_new, filter(None, islice(self._search.smallest(), _LAST_TRIES)))
+        self._dry = True
+
+
+def _commonest(obstacles: Counter[str]) -> str:
+    return obstacles.most_common(1)[0][0] if obstacles else ""
+
+
+def _rule(obstacle: object, where: Expression | None) -> str:
+    if isinstance(rule := obstacle if isinstance(obstacle, Expression) else where, Expression):
+        return quoted(rule.text) + (f" ({rule.place})" if rule.place else "")
+    return f"the bounds of {obstacle.name}" if isinstance(obstacle, Field) else "the spec"
 
 
 class _Search:
@@ -100,6 +156,28 @@ class _Search:
     ) -> None:
         self.spec, self.seed, self.constraints = spec, seed, spec.constraints(where)
         self.group_constraints = [spec.constraints(where) for where in wheres]
+        self.enumeration = smallest(self.constraints)
+        self.built = self.built_largest = 0
+        self.wasted = 0
+        """About how many values were drawn in vain since this was last reset."""
+        self.obstacles: Counter[str] = Counter()
+        """How many random inputs broke each rule."""
+        self.obstacles_to_largest: Counter[str] = Counter()
+
+    def lanes(self, examples: Sequence[Instance]) -> list[tuple[Iterator[Trial | None], int, int]]:
+        """Each lane's source, its share, and how many runs pass before its first turn."""
+        return [
+            (self.smallest(), 20, -200),
+            (self.random(4), 12, 0),
+            (self.random(10), 16, 0),
+            (self.random(40), 10, 20),
+            (self.random(300), 6, 40),
+            (self.random(5000), 4, 60),
+            (self.extremes(), 60, 50),
+            (self.random(MAX_ROOM_VALUES), 16, 120),
+            (self.mutations(examples), 30, 0),
+            (self.slides(), 16 if self.spec.constraints().sizes else 60, 40),
+        ]
 
     def trial(self, values: Values | None, origin: str) -> Trial | None:
         if values is None:
@@ -107,7 +185,7 @@ class _Search:
         return Trial(self.spec.write(Instance(values)), Instance(values), origin)
 
     def smallest(self) -> Iterator[Trial | None]:
-        for values in smallest(self.constraints):
+        for values in self.enumeration:
             trial = self.trial(values, "one of the smallest inputs")
             yield trial and trial._replace(smallest=True)
 
@@ -125,10 +203,36 @@ class _Search:
             if self.group_constraints and rng.chance(0.4)
             else self.constraints
         )
-        try:
-            return generate(constraints, rng, style, attempts=24)
-        except InvalidInput:
-            return None
+        return self.attempted(constraints, rng, style)
+
+    def attempted(self, constraints: Constraints, rng: Rng, style: Style) -> Values | None:
+        """An input in that style or, after dead ends, a smaller one."""
+        for attempt in range(_ATTEMPTS):
+            builder = RandomBuilder(constraints, rng, style)
+            largest = (
+                style.full and style.size == MAX_ROOM_VALUES and constraints is self.constraints
+            )
+            work = builder.work_left
+            try:
+                values = builder.build()
+            except Undefined:
+                return None
+            except (DeadEnd, TooLarge) as error:
+                self.wasted += 30 + min(work - builder.work_left, 3000)
+                if constraints is self.constraints and isinstance(error, DeadEnd):
+                    rule = _rule(error.args[0] if error.args else None, constraints.where)
+                    self.obstacles[rule] += 1
+                    self.obstacles_to_largest.update([rule] * largest)
+            else:
+                self.built, self.built_largest = self.built + 1, self.built_largest + largest
+                return values
+            # Most conditions are easier to meet with fewer values; a few need more room.
+            size = builder.largest // 3 if builder.largest > 30 else style.size
+            room = min(style.room * 4, MAX_ROOM_VALUES) if attempt % 8 == 7 else style.room
+            style = style._replace(size=size, room=room)
+            if attempt > 2:
+                style = Style(size, style.full and attempt < 16, rng.chance(0.5), None, room)
+        return None
 
     def random(self, size: int) -> Iterator[Trial | None]:
         for index in count():
@@ -138,6 +242,7 @@ class _Search:
         for constraints in (self.constraints, *self.group_constraints):
             for shape in SHAPES:
                 values = extreme(constraints, Rng(self.seed, shape), Style(), shape)
+                self.built_largest += values is not None and constraints is self.constraints
                 yield self.trial(values, f"a largest input, with {shape} values")
 
     def mutations(self, examples: Sequence[Instance]) -> Iterator[Trial | None]:

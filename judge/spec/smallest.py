@@ -93,17 +93,42 @@ def _reaches(edges: list[Edge], start: int, goal: int) -> bool:
     return goal in reached
 
 
-def smallest(constraints: Constraints) -> Iterator[Values | None]:
-    """None stands for a dead end, so that a caller can stop looking."""
-    waiting: deque[dict[int, int]] = deque([{}])
-    while waiting:
-        steps = waiting.popleft()
-        builder = _EnumeratingBuilder(constraints, steps)
+class Smallest:
+    """Every input, simplest first. None stands for a dead end, so that a caller can give up."""
+
+    def __init__(self, constraints: Constraints) -> None:
+        self._constraints = constraints
+        self._waiting: deque[dict[int, int]] = deque([{}])
+        self._skipped = False
+
+    @property
+    def complete(self) -> bool:
+        """Whether every input has been given."""
+        return not self._waiting and not self._skipped
+
+    def __iter__(self) -> Iterator[Values | None]:
+        return self
+
+    def __next__(self) -> Values | None:
+        if not self._waiting:
+            raise StopIteration
+        steps, values = self._waiting.popleft(), None
+        builder = _EnumeratingBuilder(self._constraints, steps)
         try:
-            yield builder.build()
-        except (DeadEnd, TooLarge, Undefined):
-            yield None
+            values = builder.build()
+        except (DeadEnd, Undefined):
+            pass
+        except TooLarge:
+            self._skipped = True
         # Raising only choices from the last raised one on reaches each input exactly once.
         for at in range(max(steps, default=0), len(builder.options)):
-            if steps.get(at, 0) + 1 < builder.options[at] and len(waiting) < _MAX_WAITING:
-                waiting.append({**steps, at: steps.get(at, 0) + 1})
+            if steps.get(at, 0) + 1 < builder.options[at]:
+                if len(self._waiting) < _MAX_WAITING:
+                    self._waiting.append({**steps, at: steps.get(at, 0) + 1})
+                else:
+                    self._skipped = True
+        return values
+
+
+def smallest(constraints: Constraints) -> Smallest:
+    return Smallest(constraints)

@@ -43,7 +43,7 @@ def test_what_is_left_out_is_named(read):
             "data/secret/lost.ans": "",
             "data/secret/a b.in": "",
             "data/extra/1": (1, 1),
-            "input_validators/check.ctd": "EOF\n",
+            "input_validators/check.viva": "EOF\n",
             "submissions/accepted/.gitkeep": "",
             "submissions/accepted/old.py.disabled": "",
             "submissions/accepted/notes.template": "",
@@ -57,7 +57,7 @@ def test_what_is_left_out_is_named(read):
         "lost.ans",
         "a b.in",
         "data/extra",
-        "Checktestdata",
+        "VIVA",
         "notes.template",
     ):
         assert part in said

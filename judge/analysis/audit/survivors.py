@@ -148,13 +148,15 @@ class SurvivorSearch:
             if not search.failure or not self._is_fair(search.failure):
                 return
             failure = search.failure
-            if not search.smallest:  # those come in order, so it is shrunk already
+            if not (
+                search.trial and search.trial.smallest
+            ):  # those come in order, so it is shrunk already
                 shrinking = Shrinking(oracle, build, failure)
                 shrinking.by_spec(Budget.of(shrink_s))
                 failure = shrinking.best
             if failure is not search.failure and not self._is_fair(failure):
                 failure = search.failure
-            if not self._is_agreed(failure):
+            if not self._is_agreed(failure, build):
                 return
         except MachineError as error:
             self.crash = self.crash or error.cause
@@ -181,9 +183,9 @@ class SurvivorSearch:
         self.original_failure = self.original_failure or oracle.test(self._original, given)
         return False
 
-    def _is_agreed(self, failure: Failure) -> bool:
+    def _is_agreed(self, failure: Failure, build: Build) -> bool:
         self.full_oracle = self.full_oracle or Oracle(self._session, self._problem)
-        if self.full_oracle.confirmed(failure):
+        if (agreed := self.full_oracle.confirmed(failure, build)) and not agreed.answer_disputed:
             return True
         self._unfair.add(_input_of(failure))
         return False
@@ -198,7 +200,7 @@ class SurvivorSearch:
 
         def attempt(given: bytes) -> None:
             try:
-                failure = self._oracle.test(self._builds[mutant], given, confirm=False)
+                failure = self._oracle.test(self._builds[mutant], given)
             except MachineError as error:
                 self.crash, failure = self.crash or error.cause, None
             if failure:

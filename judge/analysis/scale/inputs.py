@@ -2,14 +2,20 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from judge import data
 from judge.errors import InvalidInput, suggest
+from judge.execute.session import Session
+from judge.grading.inputs import prepare_case
 from judge.model.problem import Case, Problem
 from judge.spec import Spec
 from judge.spec.sized import draw_sized, size_names, size_range
 
+_DRAWS = 20
 _MOST_CASE_SIZES = 24
 _FINE_LADDER_RANGE = 10**7
 
@@ -28,8 +34,10 @@ class Inputs(NamedTuple):
     groups: dict[str, int]
 
 
-def drawn_inputs(problem: Problem, names: Sequence[str], seed: int) -> Inputs | None:
-    """Inputs drawn from the spec at any size; None if the spec has nothing that grows."""
+def drawn_inputs(
+    session: Session, problem: Problem, names: Sequence[str], seed: int
+) -> Inputs | None:
+    """Valid inputs drawn from the spec at any size; None if the spec has nothing that grows."""
     spec = problem.spec
     assert spec
     fields = spec.constraints().fields
@@ -44,12 +52,25 @@ def drawn_inputs(problem: Problem, names: Sequence[str], seed: int) -> Inputs | 
     known: dict[int, list[Case]] = {}
     drawing = threading.Lock()
 
+    judging = problem.judging_of(problem.cases[-1]) if problem.cases else problem.judging
+    validating = replace(problem, spec=None, judging=judging)
+
+    def valid(n: int) -> list[Case]:
+        for attempt in range(_DRAWS):
+            drawn = draw_sized(spec, n, seed + attempt * 1_000_003, names=names)
+            if drawn is None:
+                break
+            with suppress(InvalidInput):
+                if judging.validators:
+                    prepare_case(session, validating, Case(f"n={n}", drawn))
+                return [Case(f"n={n}", drawn)]
+        return []
+
     def cases(n: int) -> list[Case]:
         if n not in known:
             with drawing:
                 if n not in known:
-                    drawn = draw_sized(spec, n, seed, names=names)
-                    known[n] = [] if drawn is None else [Case(f"n={n}", drawn)]
+                    known[n] = valid(n)
         return known[n]
 
     labels = [fields[name][0].bounded_label for name in names]

@@ -86,7 +86,7 @@ def _ready(
 
     With a spec and a stated time limit the cases are not needed, and there may be none yet.
     """
-    inputs = drawn_inputs(problem, grow, seed) if problem.spec else None
+    inputs = drawn_inputs(session, problem, grow, seed) if problem.spec else None
     if inputs is None or problem.time_rule:
         problem = prepare_problem(session, problem, progress=progress).problem
     if inputs is None:

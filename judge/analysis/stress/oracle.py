@@ -24,6 +24,9 @@ from judge.text import clip, count
 
 _REMEMBERED_BYTES = 128 * MIB
 _CASE_OVERHEAD_BYTES = 400
+_NEEDING_NO_ANSWER = (Verdict.RE, Verdict.TLE, Verdict.MLE)
+_NEW = "stress"
+"""The name of every input that is not a case."""
 
 
 class Oracle:
@@ -43,6 +46,8 @@ class Oracle:
         progress: OnProgress = ignore_progress,
     ) -> None:
         self.session = session
+        self._quick = session.uncached
+        self._exact = session.uncached
         self.problem = prepare_for_new_inputs(session, problem)
         judging = self.problem.judging
         self._trusting = replace(self.problem, spec=None, judging=replace(judging, validators=()))
@@ -78,11 +83,11 @@ class Oracle:
     def place(self, given: bytes, instance: Instance | None = None) -> Case | None:
         """Makes an input a case in its groups, with no answer yet; None if the spec rejects it."""
         if instance is None and self.problem.spec:
-            return self._validated(Case("stress", given, groups=self._groups), self.problem)
+            return self._validated(Case(_NEW, given, groups=self._groups), self.problem)
         met = [
             g.name for g in self.problem.groups if instance and g.where and g.where.holds(instance)
         ]
-        return self._validated(Case("stress", given, groups=(*self._groups, *met)), self._trusting)
+        return self._validated(Case(_NEW, given, groups=(*self._groups, *met)), self._trusting)
 
     def case(self, given: bytes, instance: Instance | None = None) -> Case | None:
         """Makes an input a case, answered by the fastest reference expected to pass it, if any.
@@ -92,12 +97,16 @@ class Oracle:
         if known := self._cases.get(given):
             return known
         case = self.place(given, instance)
-        if case is None or not self.problem.judging.needs_answer:
+        case = case and self._answered(case)
+        return self._remembered(given, case) if case and case.answer is not None else case
+
+    def _answered(self, case: Case) -> Case | None:
+        if not self.problem.judging_of(case).needs_answer:
             return case
-        scale = (len(given) > 1000) + (len(given) > 50_000)
-        asked = self._asked(case)
+        size = data.size(case.data)
+        scale, asked = (size > 1000) + (size > 50_000), self._asked(case)
         for name in sorted(asked, key=lambda name: self._mean_cost_s(name, scale)):
-            outcome = answer_by(self.session.uncached, self.problem, asked[name], case)
+            outcome = answer_by(self._quick, self.problem, asked[name], case)
             spent_s, runs = self._costs.get((name, scale), (0.0, 0))
             cost_s = (
                 outcome.run.cpu_s
@@ -106,10 +115,29 @@ class Oracle:
             )
             self._costs[name, scale] = spent_s + cost_s, runs + 1
             if isinstance(outcome, UncheckedRun):
-                return self._remembered(given, replace(case, answer=outcome.output))
+                return replace(case, answer=outcome.output)
             self._note_failure(name, case, outcome)
         self._count("unsolved" if asked else "unanswered")
         return None if asked else case
+
+    def test_case(self, build: Build | None, case: Case) -> Failure | None:
+        """How `build`, or with None the references, fail on a prepared case of the problem."""
+        problem, asked = self.problem, self._asked(case)
+        if not problem.lacks_answer(case):
+            tested = {build.program.name: build} if build else asked
+            failures = (
+                replace(failure, solution=name)
+                for name, each in tested.items()
+                if (failure := self._run(self.session, problem, each, case))
+            )
+            return _unless_judge_failed(next(failures, None))
+        consensus = find_answer(self.session, problem, case, asked)
+        if build is None:
+            return _unless_judge_failed(_failure_in(case, consensus))
+        failure = self._run(self.session, problem, build, replace(case, answer=consensus.answer))
+        if consensus.dispute:
+            return self._despite_dispute(problem, build, case, consensus, failure)
+        return _unless_judge_failed(failure)
 
     def test(
         self,
@@ -129,41 +157,87 @@ class Oracle:
             problem = problem.with_time_limit(problem.limits.time_s * time_factor)
         if build is None:
             case = self.place(given, instance)
-            failure = case and self._cross_check(problem, case)
+            failure = case and self._cross_check(self._quick, problem, case)
         else:
             case = self.case(given, instance)
-            failure = case and self._run(problem, build, case)
+            failure = case and self._run(self._quick, problem, build, case)
         # Validators are slow next to a small run, and matter only for what will be reported.
         if not failure or not self._validated(failure.case, self.problem):
             return None
-        if failure.verdict is Verdict.JE:
-            cause = f"{failure.result.message}\n    on the input {input_preview(failure.case)}"
-            raise MachineError(cause, "mend the checker or the interactor")
-        return self.confirmed(failure) if confirm and build else failure
+        _unless_judge_failed(failure)
+        return self.confirmed(failure, build, time_factor) if confirm else failure
 
-    def confirmed(self, failure: Failure) -> Failure | None:
-        """Checks a failure with all the references.
+    def confirmed(
+        self, failure: Failure, build: Build | None, time_factor: float = 1.0
+    ) -> Failure | None:
+        """Checks a failure of `build` with all the references, and with no short cuts.
 
-        None if they disagree on its input, or none of them can solve it.
+        None if it does not stand, or no reference can solve its input.
         """
-        case, asked = failure.case, self._asked(failure.case)
-        if len(asked) <= (case.answer is not None):
-            return failure
-        consensus = find_answer(self.session.uncached, self.problem, case, asked)
+        problem = self.problem.with_time_limit(self.problem.limits.time_s * time_factor)
+        case = replace(failure.case, answer=None)
+        if build is None:
+            return self._cross_check(self._exact, problem, case)
+        asked = self._asked(case)
+        consensus = find_answer(self._exact, self.problem, case, asked)
         if consensus.dispute:
-            self._count("disputed")
-            with self._lock:
-                if not self.dispute or data.size(case.data) < data.size(self.dispute.case.data):
-                    self.dispute = _failure_in(case, consensus)
-            return None
+            unanswered = failure if failure.verdict in _NEEDING_NO_ANSWER else None
+            return self._despite_dispute(problem, build, case, consensus, unanswered)
         for name, result in consensus.results.items():
             if result.verdict.failed:
                 self._note_failure(name, case, result)
-        if all(result.verdict.failed for result in consensus.results.values()):
+        if asked and all(result.verdict.failed for result in consensus.results.values()):
             self._count("unsolved")
             return None
         # Where many answers are right, show the first reference's rather than the fastest's.
-        return replace(failure, case=replace(case, answer=consensus.answer))
+        case = replace(case, answer=consensus.answer)
+        digests = {
+            None if each is None else data.digest(each)
+            for each in (case.answer, failure.case.answer)
+        }
+        if len(digests) == 1 or failure.verdict in _NEEDING_NO_ANSWER:
+            return replace(failure, case=case)
+        return _unless_judge_failed(self._run(self._exact, problem, build, case))
+
+    def _despite_dispute(
+        self,
+        problem: Problem,
+        build: Build,
+        case: Case,
+        consensus: AgreedAnswer,
+        unanswered: Failure | None,
+    ) -> Failure | None:
+        """The failure that stands whichever reference is right, if there is one.
+
+        `unanswered` is how `build` is known to fail with no answer to compare with.
+        """
+        assert consensus.dispute
+        asked = self._asked(case)
+        failures: list[Failure | None] = [unanswered] if unanswered else []
+        for claim in () if unanswered else consensus.dispute.claims:
+            said = answer_by(self._exact, self.problem, asked[claim.solutions[0]], case)
+            answer = said.output if isinstance(said, UncheckedRun) else None
+            failures.append(self._run(self._exact, problem, build, replace(case, answer=answer)))
+        if all(failures) and (failure := _unless_judge_failed(failures[0])):
+            return replace(failure, case=case, answer_disputed=True)
+        self._count("disputed")
+        with self._lock:
+            if not self.dispute or data.size(case.data) < data.size(self.dispute.case.data):
+                self.dispute = _failure_in(case, consensus)
+        return None
+
+    def run_alone(self, build: Build, case: Case) -> CaseResult | UncheckedRun:
+        """Runs `build` on a case, and asks no reference and no checker."""
+        return run_case(self._quick, self.problem, build, case)
+
+    def rejection_of(self, given: bytes) -> str:
+        """Why a validator rejects an input, or else ""."""
+        case = Case(_NEW, given)
+        try:
+            prepare_case(self._quick, replace(self.problem, spec=None), case)
+        except InvalidInput as error:
+            return _rejection(case, error)
+        return ""
 
     def notices(self) -> list[str]:
         """What the user should know about the references and the inputs that were passed over."""
@@ -180,19 +254,19 @@ class Oracle:
         ]
         return [*self._left_out, *self._reference_failures.values(), *counted]
 
-    def _run(self, problem: Problem, build: Build, case: Case) -> Failure | None:
-        result = run_case(self.session.uncached, problem, build, case)
+    def _run(self, session: Session, problem: Problem, build: Build, case: Case) -> Failure | None:
+        result = run_case(session, problem, build, case)
         if isinstance(result, UncheckedRun):
             if case.answer is None:
                 return None
-            result = check_output(self.session.uncached, problem, case, result, case.answer)
+            result = check_output(session, problem, case, result, case.answer)
         return Failure(case, build.program.name, result) if result.verdict.failed else None
 
-    def _cross_check(self, problem: Problem, case: Case) -> Failure | None:
+    def _cross_check(self, session: Session, problem: Problem, case: Case) -> Failure | None:
         if not (asked := self._asked(case)):
             self._count("unanswered")
             return None
-        return _failure_in(case, find_answer(self.session.uncached, problem, case, asked))
+        return _failure_in(case, find_answer(session, problem, case, asked))
 
     def _asked(self, case: Case) -> dict[str, Build]:
         return {s.name: build for s, build in self.references if s.must_pass(case)}
@@ -203,11 +277,10 @@ class Oracle:
 
     def _validated(self, case: Case, problem: Problem) -> Case | None:
         try:
-            return prepare_case(self.session.uncached, problem, case)
+            return prepare_case(self._quick, problem, case)
         except InvalidInput as error:
             self._count("invalid")
-            reason = error.cause.removeprefix(f"case {case.name} is not valid input: ")
-            self.rejection = self.rejection or f"{input_preview(case)} ({' '.join(reason.split())})"
+            self.rejection = self.rejection or _rejection(case, error)
             return None
 
     def _remembered(self, given: bytes, case: Case) -> Case:
@@ -224,6 +297,18 @@ class Oracle:
     def _note_failure(self, name: str, case: Case, result: CaseResult) -> None:
         notice = f"the reference {name} got {result.verdict} on {input_preview(case)}"
         self._reference_failures.setdefault(name, notice)
+
+
+def _rejection(case: Case, error: InvalidInput) -> str:
+    reason = error.cause.removeprefix(f"case {case.name} is not valid input: ")
+    return f"{input_preview(case)} ({clip(' '.join(reason.split()), 300)})"
+
+
+def _unless_judge_failed(failure: Failure | None) -> Failure | None:
+    if failure and failure.verdict is Verdict.JE:
+        cause = f"{failure.result.message}\n    on the input {input_preview(failure.case)}"
+        raise MachineError(cause, "mend the checker or the interactor")
+    return failure
 
 
 def _failure_in(case: Case, consensus: AgreedAnswer) -> Failure | None:

@@ -2,18 +2,18 @@
 
 import itertools
 import math
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from judge import data
 from judge.analysis.budget import Budget
 from judge.analysis.stress.inputs import Source, made
 from judge.analysis.stress.oracle import Oracle
 from judge.execute.builds import Build
-from judge.model.progress import OnProgress, Progress, ignore_progress
 from judge.model.stress import Failure
 from judge.spec.search import Slide, Trial
-from judge.text import count
+
+_SAMPLE = 24
+_LARGEST_SAMPLED_BYTES = 100_000
 
 
 class Search:
@@ -26,10 +26,11 @@ class Search:
     def __init__(self, oracle: Oracle, build: Build | None) -> None:
         self.oracle, self.build = oracle, build
         self.failure: Failure | None = None
-        self.origin = ""
-        self.smallest = False
-        """The input that failed is one of the smallest."""
+        self.trial: Trial | None = None
+        """The input that failed."""
         self.exhausted = False
+        self._indices = itertools.count()
+        self._sampled: dict[int, bytes] = {}
         self._runs: dict[int, int] = {}
         self._found: dict[int, tuple[Failure, Trial]] = {}
 
@@ -38,17 +39,28 @@ class Search:
         last = min(self._found, default=math.inf)
         return sum(runs for index, runs in list(self._runs.items()) if index <= last)
 
+    @property
+    def sample(self) -> list[bytes]:
+        """Some of the inputs tried, spread over the search, if the problem has validators."""
+        kept = [self._sampled[index] for index in sorted(self._sampled)]
+        return kept[:: len(kept) // _SAMPLE or 1]
+
     def run(
-        self, sources: Iterable[Source], budget: Budget, progress: OnProgress = ignore_progress
+        self,
+        sources: Iterator[Source],
+        budget: Budget,
+        on_input: Callable[[], None] = lambda: None,
+        pause: Budget | None = None,
     ) -> None:
-        """Tries inputs until one fails or the budget is spent, but always at least one."""
-        started_s, runs = time.monotonic(), itertools.count(1)
-        allowed_s = math.ceil(budget.left_s)
+        """Tries inputs until one fails or the budget is spent, but always at least one.
+
+        It also returns once `pause` is spent. Another call goes on where this one stopped.
+        """
 
         def pending() -> Iterator[tuple[int, Source]]:
-            for item in enumerate(sources):
-                yield item
-                if self._found or budget.spent:
+            for source in sources:
+                yield next(self._indices), source
+                if self._found or (pause or budget).spent:
                     return
             self.exhausted = True
 
@@ -60,16 +72,23 @@ class Search:
                 if failure:
                     self._found[index] = failure, trial
                     return
-                spent_s, tried = time.monotonic() - started_s, next(runs)
-                detail = f"s, {count(tried, 'input')} tried, {tried / spent_s:,.0f} a second"
-                progress(Progress("searching", int(spent_s), allowed_s, detail))
+                self._keep_for_sample(index, trial.data)
+                on_input()
 
         try:
             self.oracle.session.map(work, pending())
         finally:
             if self._found:
-                self.failure, trial = self._found[min(self._found)]
-                self.origin, self.smallest = trial.origin, trial.smallest
+                self.failure, self.trial = self._found[min(self._found)]
+
+    def _keep_for_sample(self, index: int, given: bytes) -> None:
+        sparse = index % (index // (4 * _SAMPLE) + 1) == 0
+        if (
+            sparse
+            and self.oracle.problem.judging.validators
+            and len(given) < _LARGEST_SAMPLED_BYTES
+        ):
+            self._sampled[index] = given
 
     def _expanded(self, trial: Trial, budget: Budget) -> Iterator[Trial]:
         yield trial

@@ -1,7 +1,7 @@
 """From a failure to a simpler input that fails in the same way."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -14,13 +14,15 @@ from judge.execute.builds import Build
 from judge.model.progress import OnProgress, Progress, ignore_progress
 from judge.model.stress import Failure
 from judge.model.verdict import Verdict
-from judge.spec import Condition
+from judge.spec import Condition, Violation
+from judge.spec.search import Trial
 from judge.spec.shrink import Shrinker
 from judge.text import byte_size, count
 
 TIME_MARGIN = 1.5
 """A shrunk time-out takes this many times the limit, or it would pass on a better day."""
 _SHORTER_TRIES = 300
+_SHORTER_BATCH = 12
 
 
 class _OutOfTime(Exception):
@@ -34,35 +36,49 @@ class Shrinking:
         self.oracle, self.build, self.first, self.best = oracle, build, failure, failure
         self.tried = 0
         self.finished = False
+        self._time_factor = TIME_MARGIN if failure.verdict is Verdict.TLE else 1
 
     def _same_failure(self, given: bytes, confirm: bool) -> Failure | None:
-        factor = TIME_MARGIN if self.first.verdict is Verdict.TLE else 1
-        found = self.oracle.test(self.build, given, confirm=confirm, time_factor=factor)
+        return self._if_same(
+            self.oracle.test(self.build, given, confirm=confirm, time_factor=self._time_factor)
+        )
+
+    def _if_same(self, found: Failure | None) -> Failure | None:
         if not found or found.kind != self.first.kind:
             return None
         # What is shown must speak of the real limit, which it passed as well.
         return (
             replace(found, result=replace(found.result, message=self.first.result.message))
-            if factor > 1
+            if self._time_factor > 1
             else found
         )
 
     def by_spec(
         self, budget: Budget, where: Condition | None = None, progress: OnProgress = ignore_progress
     ) -> None:
-        """Shrinks the input within the spec.
+        """Shrinks the input within the spec."""
+        self._confirming(lambda confirm: self._shrink(budget, where, progress, confirm))
 
-        Asks only the fastest reference, unless the references are known to disagree.
+    def _confirming(self, shrink: Callable[[bool], None]) -> None:
+        """Shrinks on the word of the fastest reference, and confirms the result.
+
+        If that fails, or the references are known to disagree, every step is confirmed.
         """
-        doubtful = self.oracle.dispute is not None
-        self._shrink(budget, where, progress, confirm=doubtful)
-        if doubtful or not self.build or self.best is self.first:
-            return
-        confirmed = self.oracle.confirmed(self.best)
-        self.best = confirmed or self.first
-        if not confirmed:
-            self.finished = False
-            self._shrink(budget, where, progress, confirm=True)
+        start = self.best
+        if not self.oracle.dispute and not start.answer_disputed:
+            try:
+                shrink(False)
+            finally:
+                # An interrupt, too, must leave a confirmed failure.
+                shrunk, self.best = self.best, start
+                confirmed = shrunk is start or self._if_same(
+                    self.oracle.confirmed(shrunk, self.build, self._time_factor)
+                )
+                self.best = confirmed if isinstance(confirmed, Failure) else start
+            if confirmed:
+                return
+        self.finished = False
+        shrink(True)
 
     def _shrink(
         self, budget: Budget, where: Condition | None, progress: OnProgress, confirm: bool
@@ -80,32 +96,41 @@ class Shrinking:
             self._advance(len(batch), progress)
             return [failure is not None for failure in found]
 
-        start = spec.read(data.read(self.first.case.data))
+        try:
+            start = spec.read(data.read(self.best.case.data))
+        except Violation:  # a case need not meet a spec that was given with --spec
+            self.finished = True
+            return
         builds = [self.build] if self.build else [build for _, build in self.oracle.references]
         patience = 200 if starts_quickly(builds) else 50
         with suppress(_OutOfTime):
             Shrinker(spec, start, fails, min(session.jobs, 4), tick, where, patience).run()
             self.finished = True
 
-    def by_retrying(self, budget: Budget, sources: Iterable[Source], progress: OnProgress) -> None:
-        """Looks for a shorter failing input among `sources`.
+    def by_retrying(
+        self, budget: Budget, sources: Iterable[Source], progress: OnProgress, *, once: bool = False
+    ) -> Trial | None:
+        """Looks for shorter failing inputs among `sources`, and returns the shortest.
 
-        With no spec, an edit could make an input invalid.
+        With `once`, it stops soon after the first.
         """
 
-        def attempt(source: Source) -> Failure | None:
-            given = made(source).data
-            shorter = len(given) < data.size(self.best.case.data)
-            return self._same_failure(given, True) if shorter else None
+        def attempt(source: Source) -> tuple[Failure | None, Trial]:
+            trial = made(source)
+            shorter = len(trial.data) < size
+            return self._same_failure(trial.data, True) if shorter else None, trial
 
-        session, some = self.oracle.session, itertools.islice(sources, _SHORTER_TRIES)
-        while batch := list(itertools.islice(some, 4 * session.jobs)):
+        shortest, some = None, itertools.islice(sources, _SHORTER_TRIES)
+        while not (once and shortest) and (batch := list(itertools.islice(some, _SHORTER_BATCH))):
             if budget.spent:
-                return
-            found = [self.best, *filter(None, session.map(attempt, batch))]
-            self.best = min(found, key=lambda failure: data.size(failure.case.data))
+                return shortest
+            size = data.size(self.best.case.data)
+            for failure, trial in self.oracle.session.map(attempt, batch):
+                if failure and len(trial.data) < data.size(self.best.case.data):
+                    self.best, shortest = failure, trial
             self._advance(len(batch), progress)
-        self.finished = True
+        self.finished = not once
+        return shortest
 
     def _advance(self, tried: int, progress: OnProgress) -> None:
         self.tried += tried

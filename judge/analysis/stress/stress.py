@@ -1,64 +1,130 @@
 """The whole stress test: a search, and then shrinking."""
 
 import itertools
+import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 
 from judge import data
 from judge.analysis.budget import Budget
+from judge.analysis.stress.cases import OwnCases
 from judge.analysis.stress.inputs import Source
 from judge.analysis.stress.oracle import Oracle
 from judge.analysis.stress.search import Search
 from judge.analysis.stress.shrinking import Shrinking
+from judge.analysis.stress.starvation import starvation
 from judge.execute.builds import Build
-from judge.model.progress import OnProgress, ignore_progress
-from judge.model.stress import StressReport
-from judge.spec import Condition
+from judge.model.progress import OnProgress, Progress
+from judge.model.stress import Failure, StressReport
+from judge.spec import Condition, Violation
+from judge.text import count
+
+_LONG_CASE_BYTES = 1000
 
 
-def stress(
-    oracle: Oracle,
-    build: Build | None,
-    sources: Callable[[], Iterable[Source]],
-    seed: int,
-    search_s: float,
-    shrink_s: float,
-    where: Condition | None = None,
-    progress: OnProgress = ignore_progress,
-) -> StressReport:
-    """Searches for a failing input and shrinks it.
+class StressTest:
+    """Tries the problem's cases, searches for a failing input, and shrinks it.
 
-    An interrupt ends it early, with the best that it has.
+    Each call of `sources` starts the same stream of inputs again.
     """
-    search, shrinking, interrupted = Search(oracle, build), None, False
-    started_s, found_s = time.monotonic(), None
-    try:
-        search.run(sources(), Budget(started_s + search_s), progress)
-        found_s, notices = time.monotonic(), oracle.notices()
-        if first := search.failure or oracle.dispute:
-            shrinking = Shrinking(oracle, None if first.dispute else build, first)
-            if oracle.problem.spec:
-                shrinking.by_spec(Budget(found_s + shrink_s), where, progress)
+
+    def __init__(
+        self,
+        oracle: Oracle,
+        build: Build | None,
+        cases: OwnCases,
+        sources: Callable[[], Iterator[Source]],
+        seed: int,
+        where: Condition | None,
+        progress: OnProgress,
+    ) -> None:
+        self._oracle, self._build, self._cases, self._sources = oracle, build, cases, sources
+        self._seed, self._where, self._progress = seed, where, progress
+        self._search = Search(oracle, build)
+        self._shrinking: Shrinking | None = None
+
+    @property
+    def _first(self) -> Failure | None:
+        return self._cases.failure or self._search.failure or self._oracle.dispute
+
+    def run(self, search_s: float, shrink_s: float) -> StressReport:
+        """Runs the test. An interrupt ends it early, with the best that it has."""
+        oracle, search, cases = self._oracle, self._search, self._cases
+        interrupted, starved, shortfalls = False, "", list[str]()
+        started_s, found_s = time.monotonic(), None
+        try:
+            cases.run(self._build, self._progress)
+            sources = iter(()) if cases.failure else self._sources()
+            if not cases.failure:
+                self._look(sources, search_s)
+            found_s, notices = time.monotonic(), oracle.notices()
+            if first := self._first:
+                self._shrink(first, Budget.of(shrink_s))
             else:
-                rest = itertools.islice(sources(), search.tried, None)
-                shrinking.by_retrying(Budget(found_s + shrink_s), rest, progress)
-    except KeyboardInterrupt:
-        interrupted = True
-    ended_s, first = time.monotonic(), search.failure or oracle.dispute
-    return StressReport(
-        problem_id=oracle.problem.id,
-        subject=build.program.name if build else None,
-        seed=seed,
-        tried=search.tried,
-        search_s=(found_s or ended_s) - started_s,
-        exhausted=search.exhausted,
-        unchecked=oracle.problem.judging.needs_answer and len(oracle.references) + bool(build) < 2,
-        failure=shrinking.best if shrinking else first,
-        origin=search.origin,
-        found_bytes=data.size(first.case.data) if first else 0,
-        shrink_tried=shrinking.tried if shrinking else 0,
-        shrink_s=ended_s - (found_s or ended_s),
-        shrink_finished=bool(shrinking and shrinking.finished),
-        interrupted=interrupted,
-        notices=tuple(notices if found_s else oracle.notices()),
-    )
+                starved, shortfalls = starvation(oracle, search, sources)
+        except KeyboardInterrupt:
+            interrupted = True
+        ended_s, first, shrinking = time.monotonic(), self._first, self._shrinking
+        failure, problem = shrinking.best if shrinking else first, oracle.problem
+        return StressReport(
+            problem_id=problem.id,
+            subject=self._build.program.name if self._build else None,
+            seed=self._seed,
+            tried=cases.tried + search.tried,
+            cases_tried=cases.tried,
+            search_s=(found_s or ended_s) - started_s,
+            exhausted=search.exhausted,
+            unchecked=problem.judging.needs_answer
+            and len(oracle.references) + bool(self._build) < 2,
+            starved=starved,
+            failure=failure,
+            accepted_by=self._accepted_by(failure) if failure else (),
+            origin=self._origin(),
+            found_bytes=data.size(first.case.data) if first else 0,
+            shrink_tried=shrinking.tried if shrinking else 0,
+            shrink_s=ended_s - (found_s or ended_s) if shrinking else 0.0,
+            shrink_finished=bool(shrinking and shrinking.finished),
+            interrupted=interrupted,
+            notices=(*cases.notices, *(notices if found_s else oracle.notices()), *shortfalls),
+        )
+
+    def _look(self, sources: Iterator[Source], search_s: float) -> None:
+        budget, started_s, runs = Budget.of(search_s), time.monotonic(), itertools.count(1)
+
+        def on_input() -> None:
+            spent_s, tried = time.monotonic() - started_s, next(runs)
+            detail = f"s, {count(tried, 'input')} tried, {tried / spent_s:,.0f} a second"
+            self._progress(Progress("searching", int(spent_s), math.ceil(search_s), detail))
+
+        self._search.run(sources, budget, on_input)
+
+    def _shrink(self, first: Failure, budget: Budget) -> None:
+        oracle, progress = self._oracle, self._progress
+        shrinking = self._shrinking = Shrinking(
+            oracle, None if first.dispute else self._build, first
+        )
+        if not oracle.problem.spec:
+            rest = itertools.islice(self._sources(), self._search.tried, None)
+            shrinking.by_retrying(budget, rest, progress)
+            return
+        # A short input that fails is often found sooner than a long case is cut down.
+        if self._cases.failure and data.size(first.case.data) > _LONG_CASE_BYTES:
+            shrinking.by_retrying(budget.share(0.3), self._sources(), progress, once=True)
+        shrinking.by_spec(budget, self._where, progress)
+
+    def _origin(self) -> str:
+        if failure := self._cases.failure:
+            return f"the case {failure.case.name}"
+        return self._search.trial.origin if self._search.trial else ""
+
+    def _accepted_by(self, failure: Failure) -> tuple[str, ...]:
+        problem = self._oracle.problem
+        names = [each.program.name for each in problem.judging_of(failure.case).validators]
+        try:
+            if problem.spec:
+                if failure is self._cases.failure:  # it has not met a spec from --spec yet
+                    problem.spec.read(data.read(failure.case.data))
+                names.insert(0, "the spec")
+        except Violation:
+            pass
+        return tuple(dict.fromkeys(names))

@@ -7,6 +7,7 @@ import click
 
 from judge.api.context import open_context
 from judge.cli import console, exit_codes, options
+from judge.errors import InvalidInput
 
 
 @click.command("stress")
@@ -67,4 +68,6 @@ def command(argument: str, jobs: int | None, debug: bool, as_json: bool, **given
             console.show(
                 render_stress(report, console.screen(), again, report.saved, can_save=can_save)
             )
-    return exit_codes.INTERRUPTED if report.interrupted else int(report.failure is not None)
+    if report.interrupted:
+        return exit_codes.INTERRUPTED
+    return InvalidInput.exit_code if report.starved else int(report.failure is not None)

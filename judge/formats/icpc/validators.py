@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from judge.errors import InvalidInput, Place, place_of, suggest
+from judge.formats.icpc import checktestdata
 from judge.formats.icpc.metadata import Metadata, words
 from judge.formats.icpc.programs import IcpcPrograms
 from judge.formats.package import Package, unsupported
@@ -13,11 +14,13 @@ from judge.formats.yaml.nodes import Entries, Node, Scalar
 from judge.languages import Language
 from judge.model.problem import Comparison, Judging, JuryProgram
 from judge.model.program import Program
+from judge.model.stress import UnrunValidator
 from judge.text import clip
 
 _SWITCHES = ("case_sensitive", "space_change_sensitive")
 _TOLERANCES = ("float_tolerance", "float_absolute_tolerance", "float_relative_tolerance")
-_DESCRIPTIONS = {".ctd": "Checktestdata", ".viva": "VIVA"}
+_CHECKTESTDATA = ".ctd"
+_DESCRIPTIONS = {".viva": "VIVA"}
 
 
 class Validators:
@@ -40,7 +43,9 @@ class Validators:
         limits = self._metadata.validator_limits
         own_args = words(settings.get("args"), "args")
         validators = tuple(
-            JuryProgram(
+            JuryProgram(each, "icpc", (), limits)
+            if each.name.endswith(_CHECKTESTDATA)
+            else JuryProgram(
                 each, "icpc", _plain(_arguments(settings, "input", each) + own_args), limits
             )
             for each in self._inputs
@@ -87,11 +92,21 @@ class Validators:
                 program = self._programs.tool(path)
                 if program and program.language in self._languages:
                     found.append(program)
+                elif path.suffix == _CHECKTESTDATA and os.path.isfile(path):
+                    real = package.file(path)
+                    try:
+                        found.append(checktestdata.as_program(path, real))
+                    except InvalidInput as error:
+                        self._not_run(path, error.cause, error.place and error.place.line)
                 elif kind := program.language if program else _DESCRIPTIONS.get(path.suffix):
-                    package.warn(path, f"not run: {kind} validators are not supported", aside=True)
+                    self._not_run(path, f"{kind} validators are not supported")
                 elif os.path.isdir(path):
-                    package.warn(path, "not run: no file in it is in a known language")
+                    self._not_run(path, "no file in it is in a known language")
         return found
+
+    def _not_run(self, path: Path, why: str, line: int | None = None) -> None:
+        place = os.path.relpath(path, self._package.root) + (f":{line}" if line else "")
+        self._package.warnings.append(UnrunValidator(f"{place}: not run: {why}"))
 
     def _output_validators(self) -> list[Program]:
         package, features = self._package, self._metadata.features

@@ -22,6 +22,9 @@ class Counterexample(Struct, frozen=True):
     origin: str
     shrink_finished: bool
     saved: str | None
+    accepted_by: tuple[str, ...]
+    validators_not_run: tuple[str, ...]
+    answer_disputed: bool
 
 
 class StressResult(Struct, frozen=True):
@@ -36,12 +39,14 @@ class StressResult(Struct, frozen=True):
     shrink_s: float
     interrupted: bool
     notices: tuple[str, ...]
+    cases_tried: int
+    starved: str | None
 
 
 def stress_result(report: StressReport) -> StressResult:
     failure = report.failure
     document = {
-        "ok": failure is None and not report.interrupted,
+        "ok": failure is None and not report.interrupted and not report.starved,
         "seed": report.seed,
         "tried": report.tried,
         "counterexample": failure and _counterexample(report, failure),
@@ -50,6 +55,8 @@ def stress_result(report: StressReport) -> StressResult:
         "shrink_s": round(report.shrink_s, 3),
         "interrupted": report.interrupted,
         "notices": report.notices,
+        "cases_tried": report.cases_tried,
+        "starved": report.starved or None,
     }
     return convert(plain(document), StressResult)
 
@@ -72,4 +79,7 @@ def _counterexample(report: StressReport, failure: Failure) -> dict[str, object]
         "origin": report.origin,
         "shrink_finished": report.shrink_finished,
         "saved": report.saved and str(report.saved),
+        "accepted_by": report.accepted_by,
+        "validators_not_run": report.validators_not_run,
+        "answer_disputed": failure.answer_disputed,
     }

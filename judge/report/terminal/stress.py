@@ -7,7 +7,7 @@ from judge.errors import Place
 from judge.model.stress import Failure, StressReport
 from judge.report.terminal.failure import case_details, claims, command_line
 from judge.report.terminal.layout import Screen
-from judge.text import byte_size, count, duration, visible
+from judge.text import byte_size, count, duration, listed, visible
 
 _INPUT_LINES = 40
 """The input is the result here, so a shrunk one is shown whole."""
@@ -23,6 +23,10 @@ def render_stress(
     failure = report.failure
     lines = screen.notices("note", report.notices)
     searched = f"{count(report.tried, 'input')} in {duration(report.search_s)}, seed {report.seed}"
+    if report.starved:
+        said = f"the search was starved, after {searched}: {report.starved}"
+        said += "\nfix: say the promise with a type of the spec, or give --generator"
+        return "\n".join([*lines, *screen.say(said, "bold", "yellow", prefix="! "), ""])
     if failure is None:
         subject = f"nothing broke {report.subject}" if report.subject else "the references agree"
         why = "; no other input turned up" if report.exhausted else ""
@@ -39,6 +43,10 @@ def render_stress(
     else:
         lines += screen.say(f"{failure.solution}: {failure.verdict}", "bold", "red", prefix="✗ ")
         lines += case_details(failure.case, failure.result, screen, _INPUT_LINES)
+    if failure.answer_disputed:
+        said = "the references disagree on this input, but it fails whichever is right"
+        lines += screen.say(said, prefix="  ")
+    lines += _validity(report, screen)
     story = f"found after {searched}" + (f", as {report.origin}" if report.origin else "")
     lines += screen.say(f"{story}; {_shrunk(report, failure)}", "dim", prefix="  ")
     if saved:
@@ -47,6 +55,16 @@ def render_stress(
     else:
         lines.append(command_line("keep it" if can_save else "in full", rerun, screen))
     return "\n".join([*lines, ""])
+
+
+def _validity(report: StressReport, screen: Screen) -> list[str]:
+    said = "no spec or validator has checked this input"
+    if report.accepted_by:
+        said = f"the input is accepted by {listed(report.accepted_by)}"
+    lines = screen.say(said, "dim", prefix="  ")
+    for warning in report.validators_not_run:
+        lines += screen.say(f"it may be invalid: {warning}", "yellow", prefix="  ")
+    return lines
 
 
 def _shrunk(report: StressReport, failure: Failure) -> str:
