@@ -124,7 +124,8 @@ class Trials:
         while turns:
             due, index, idle = heapq.heappop(turns)
             source, share, _ = lanes[index]
-            if idle > _GIVE_UP_AFTER or (trial := next(source, False)) is False:
+            patience = _GIVE_UP_AFTER // (10 if self._search.enumeration.complete else 1)
+            if idle > patience or (trial := next(source, False)) is False:
                 continue
             wasted, self._search.wasted = self._search.wasted, 0
             cost, idle = 0.3 + 4 * wasted / start_cost_bytes, idle + 1 + wasted // 200

@@ -110,7 +110,7 @@ def test_references_that_disagree_are_named(stress):
 def test_a_file_is_not_blamed_where_the_references_disagree(stress):
     files = {
         "problems/sum/solutions/a_wrong.c": WRONG,
-        "mine.c": program("if (n > 2 && top > 40) sum--;"),
+        "mine.c": program("if (top > 40 && sum % 2) sum++;"),
     }
     files["problems/sum/problem.yaml"] = "input:\n  - N: 3\n  - A: ints(N, 40, 41)\n"
     found = stress("mine.c", "--json", files=files).json["counterexample"]
