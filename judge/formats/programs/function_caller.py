@@ -28,6 +28,7 @@ import types
 import typing
 
 _RECURSION_LIMIT = 50_000
+_SHOWN_FRAMES = 50
 # Where two of these offer one name, the later has it.
 _OPENED = (typing, string, re, datetime, collections, heapq, bisect, copy, math, random)
 _OPENED_LAST = (statistics, itertools, functools, operator, io, sys, json)
@@ -71,11 +72,10 @@ def _explain(error: BaseException) -> None:
     import traceback
 
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals is globals():
+    while frames and frames.tb_frame.f_globals.get("__name__") in (__name__, "json.encoder"):
         frames = frames.tb_next
-    if frames and frames.tb_frame.f_globals is vars(json):
-        frames = None
-    traceback.print_exception(type(error), error, frames, file=sys.__stderr__)
+    # To format every frame of an endless recursion would take seconds.
+    traceback.print_exception(type(error), error, frames, -_SHOWN_FRAMES, sys.__stderr__)
     if isinstance(error, SystemExit):
         print("RuntimeError: the solution exited before the function returned", file=sys.__stderr__)
 
