@@ -36,7 +36,7 @@ int main() {
 }"""
 
 
-class SubmissionGrader:
+class Benchmark:
     def __init__(self, folder: Path, peers: Path | None, rounds: int) -> None:
         self.folder, self.peers, self.rounds = folder, peers, rounds
         self.env = os.environ | {"JUDGE_CACHE_DIR": str(folder / "cache"), "PYTHONPATH": str(ROOT)}
@@ -130,18 +130,18 @@ def sums(count: int) -> list[tuple[bytes, bytes]]:
     return [(b"%d %d\n" % (n, 7 * n), b"%d\n" % (8 * n)) for n in range(count)]
 
 
-def measure(grader: SubmissionGrader) -> None:
-    few = grader.work("cpp-200", "sum.cpp", SUM_CPP, sums(200))
-    more = grader.work("cpp-2000", "sum.cpp", SUM_CPP, sums(2000), peers=False)
-    most = grader.work("cpp-10000", "sum.cpp", SUM_CPP, sums(10000), peers=False)
-    python = grader.work("python-200", "sum.py", SUM_PY, sums(200))
+def measure(bench: Benchmark) -> None:
+    few = bench.work("cpp-200", "sum.cpp", SUM_CPP, sums(200))
+    more = bench.work("cpp-2000", "sum.cpp", SUM_CPP, sums(2000), peers=False)
+    most = bench.work("cpp-10000", "sum.cpp", SUM_CPP, sums(10000), peers=False)
+    python = bench.work("python-200", "sum.py", SUM_PY, sums(200))
     big = [
         (b"1\n", b"".join(b"%d\n" % (100000000 + n) for n in range(10000)) * (BIG_LINES // 10000))
     ]
-    same = grader.work("40MB", "big.cpp", BIG_CPP.replace("END", "\\n"), big)
-    spaced = grader.work("40MB-crlf", "big.cpp", BIG_CPP.replace("END", "\\r\\n"), big, peers=False)
-    cold = grader.race({"cold": lambda: grader.judge("tenka", cwd=ROOT)}, 1)["cold"]
-    again = grader.race({"again": lambda: grader.judge("tenka", cwd=ROOT)}, grader.rounds)["again"]
+    same = bench.work("40MB", "big.cpp", BIG_CPP.replace("END", "\\n"), big)
+    spaced = bench.work("40MB-crlf", "big.cpp", BIG_CPP.replace("END", "\\r\\n"), big, peers=False)
+    cold = bench.race({"cold": lambda: bench.judge("tenka", cwd=ROOT)}, 1)["cold"]
+    again = bench.race({"again": lambda: bench.judge("tenka", cwd=ROOT)}, bench.rounds)["again"]
 
     def further(fewer: dict[str, float], many: dict[str, float]) -> float:
         return (many["judge"] - fewer["judge"]) / (many["floor"] - fewer["floor"])
@@ -154,10 +154,10 @@ def measure(grader: SubmissionGrader) -> None:
         f"floor to 2,000, {further(more, most):.2f}× to 10,000"
     )
     print(f"Python, 200 cases: {python['judge'] / python['floor']:.2f}× the floor")
-    print(f"40 MB: {same['judge'] / same['floor']:.1f}× the floor, {grader.peak_mb('40MB'):.0f} MB")
+    print(f"40 MB: {same['judge'] / same['floor']:.1f}× the floor, {bench.peak_mb('40MB'):.0f} MB")
     print(
         f"40 MB, other whitespace: {spaced['judge'] / same['floor']:.1f}× "
-        f"that floor, {grader.peak_mb('40MB-crlf'):.0f} MB"
+        f"that floor, {bench.peak_mb('40MB-crlf'):.0f} MB"
     )
     print(f"tenka: {cold:.1f} s the first time, {again:.2f} s again")
 
@@ -171,11 +171,7 @@ def main() -> None:
     if options.peers:
         speed_peers.install(options.peers)
     with tempfile.TemporaryDirectory() as folder:
-        measure(
-            SubmissionGrader(
-                Path(folder), options.peers and options.peers.absolute(), options.rounds
-            )
-        )
+        measure(Benchmark(Path(folder), options.peers and options.peers.absolute(), options.rounds))
 
 
 if __name__ == "__main__":

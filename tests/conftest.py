@@ -24,7 +24,8 @@ def cache_folder(tmp_path_factory):
 def _own_environment(cache_folder, monkeypatch):
     monkeypatch.setenv("JUDGE_CACHE_DIR", str(cache_folder))
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    for name in ("JUDGE_RUNNER", "JUDGE_LANDLOCK_ABI", "FORCE_COLOR", "NO_COLOR", "PYTEST_ADDOPTS"):
+    own = ("JUDGE_RUNNER", "JUDGE_LANDLOCK_ABI", "JUDGE_WARM_STARTS")
+    for name in (*own, "FORCE_COLOR", "NO_COLOR", "PYTEST_ADDOPTS"):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -52,6 +52,9 @@ def judge() -> None:
 
 
 def main() -> NoReturn:
+    if sys.platform.startswith("win") or not hasattr(signal, "SIGHUP"):
+        sys.stderr.write("error: judge needs Linux or macOS; on Windows, run it in WSL\n")
+        sys.exit(MachineError.exit_code)
     streams.install()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)

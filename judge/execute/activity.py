@@ -1,5 +1,6 @@
 """What processes are doing right now, through psutil."""
 
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -21,6 +22,12 @@ def any_runnable(processes: Iterable[psutil.Process]) -> bool:
 def is_busy(pid: int) -> bool:
     """Whether anything that this process started wants a core."""
     try:
-        return any_runnable(psutil.Process(pid).children(recursive=True))
+        processes = psutil.Process(pid).children(recursive=True)
+        if psutil.LINUX:
+            return any_runnable(processes)
+        # macOS calls every process running, but it counts CPU time finely.
+        before = [each.cpu_times() for each in processes]
+        time.sleep(0.01)
+        return before != [each.cpu_times() for each in processes]
     except psutil.Error:
         return False

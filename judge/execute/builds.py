@@ -2,9 +2,12 @@
 
 import os
 import re
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -34,6 +37,7 @@ _WHAT_CAN_BE_INCLUDED = (
     "or other solution. To search a folder, write `libraries: [FOLDER]` in a judge.yaml above "
     "the problem"
 )
+_LINKER_FAILED = re.compile(rb"ld returned|linker command failed|ld: ")
 
 
 class Build(Struct, frozen=True):
@@ -68,6 +72,8 @@ class Builder:
         self._rules, self._dispatcher = rules, dispatcher
         self._toolchains: dict[str, Toolchain | MissingToolchain] = {}
         self._builds: dict[str, Build] = {}
+        self._dynamic: set[str] = set()
+        """The toolchains that lack static libraries."""
         self._installed: dict[str, Snapshot] = {}
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
         self._locks_lock = threading.Lock()
@@ -175,10 +181,10 @@ class Builder:
         language, program = plan.language, plan.program
         needed = tuple(name for name in program.sources if name not in program.optional_sources)
         alone = replace(plan, program=replace(program, sources=needed))
-        folder, run = self._run_with_header(alone, policy)
+        folder, run = self._run_linking(alone, policy)
         if program.optional_sources and _refused(run):
             remove(folder)
-            folder, run = self._run_with_header(plan, policy)
+            folder, run = self._run_linking(plan, policy)
         home = folder / program.home
         made = language.run[0] != "{binary}" or _is_program(home / template.BINARY)
         if run is None or (run.succeeded and made):
@@ -198,16 +204,30 @@ class Builder:
             self._check_toolchain(plan, policy, words)
         return replace(plan, error=words)
 
-    def _run_with_header(self, plan: Build, policy: RunPolicy) -> tuple[Path, Run | None]:
+    def _run_linking(self, plan: Build, policy: RunPolicy) -> tuple[Path, Run | None]:
+        """Compiles for static linking, and for dynamic linking if the linker refuses that."""
+        flags, identity = plan.language.static_flags, plan.toolchain.identity
+        if flags and not plan.sanitized and _links_statically() and identity not in self._dynamic:
+            folder, run = self._run_with_header(plan, policy, flags)
+            if not (run and _refused(run) and _LINKER_FAILED.search(run.stderr)):
+                return folder, run
+            remove(folder)
+            if b"cannot find -l" in run.stderr:
+                self._dynamic.add(identity)
+        return self._run_with_header(plan, policy, ())
+
+    def _run_with_header(
+        self, plan: Build, policy: RunPolicy, flags: tuple[str, ...]
+    ) -> tuple[Path, Run | None]:
         """Compiles with the precompiled header, if there is one that suits."""
         if precompiled_header.is_wanted(plan.program) and plan.toolchain.version.startswith("g++"):
             key = data.fingerprint("header", plan.toolchain.identity, plan.language.compile[1:])
             if header := self._headers.folder(key, lambda: self._make_header(plan, policy)):
-                folder, run = self._run_compiler(plan, policy, (f"-I{header}",), header)
+                folder, run = self._run_compiler(plan, policy, (f"-I{header}", *flags), header)
                 if not _refused(run):
                     return folder, run
                 remove(folder)  # a shortcut must never be the cause of a CE
-        return self._run_compiler(plan, policy, (), None)
+        return self._run_compiler(plan, policy, flags, None)
 
     def _check_toolchain(self, plan: Build, policy: RunPolicy, words: str) -> None:
         """Raises if the toolchain cannot build even a program that is known to be right."""
@@ -301,6 +321,15 @@ def _ready(plan: Build, folder: Path) -> Build:
     if not main_class and "{main_class}" in plan.language.run:
         main_class = jvm.main_class(folder / plan.program.home, plan.program.sources[0])
     return replace(plan, folder=folder, main_class=main_class)
+
+
+@cache
+def _links_statically() -> bool:
+    """macOS cannot, and before glibc 2.34 a static program that starts a thread may crash."""
+    with suppress(ValueError, OSError):
+        if found := re.match(r"glibc (\d+)\.(\d+)", os.confstr("CS_GNU_LIBC_VERSION") or ""):
+            return (int(found[1]), int(found[2])) >= (2, 34)
+    return sys.platform == "linux"
 
 
 def _refused(run: Run | None) -> bool:

@@ -32,30 +32,34 @@ class Dispatcher:
     ) -> tuple[list[Run], bool]:
         """Makes `count` runs together. Also says whether they show no sign of a disturbance."""
 
-        def once(policy: RunPolicy) -> list[Run]:
-            policy.check()
-            with self.launchers(policy, count, memory_bytes) as launchers:
-                runs = attempt(launchers)
-            policy.check()  # the runs may have been cut short
-            return runs
-
-        try:
-            runs = once(policy)
-        except LauncherDied:
-            runs = once(policy)
+        runs = self.once(policy, count, memory_bytes, attempt)
         for made in itertools.count(1):
             causes = [self._disturbances.of(run) for run in runs]
             # Retrying a time-out is slow, so it gets fewer attempts than other causes.
             if not any(causes) or made >= (2 if Stop.STARVED in causes else _MOST_ATTEMPTS):
                 break
             self._disturbances.start_over()
-            runs = once(replace(policy, alone=True))
+            runs = self.once(replace(policy, alone=True), count, memory_bytes, attempt)
         for at, cause in enumerate(causes):
             # In an interaction, waiting for the peer counts as starving, whoever is to blame.
             waiting = cause is Stop.STARVED and count > 1
             if cause and not waiting and self._disturbances.is_the_machines(cause, runs[at]):
                 runs[at] = replace(runs[at], stop=cause)
         return runs, not any(causes)
+
+    def once(self, policy: RunPolicy, count: int, memory_bytes: int, attempt: Attempt) -> list[Run]:
+        """Makes `count` runs together, and again only if a launcher dies."""
+        for last in (False, True):
+            policy.check()
+            try:
+                with self.launchers(policy, count, memory_bytes) as launchers:
+                    runs = attempt(launchers)
+                break
+            except LauncherDied:
+                if last:
+                    raise
+        policy.check()  # the runs may have been cut short
+        return runs
 
     @contextmanager
     def launchers(

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from judge.errors import MachineError
 from judge.execute import protocol
-from judge.execute.run import Command, Run, Stop
+from judge.execute.run import Command, Run, Server, Stop
 from judge.execute.workfolder import WorkFolder
 from judge.model.program import MIB, Data
 
@@ -22,6 +22,7 @@ _MIN_DISK_BYTES = 64 * MIB
 _BUILD_DISK_BYTES = 1024 * MIB
 _UNMETERED_BYTES = 1 << 62
 _SPILL_NAME = ".output"
+_NO_SERVER = Server(0, (), ())
 
 
 class LauncherDied(MachineError):
@@ -92,14 +93,16 @@ class Launcher:
         self._socket.close()
 
     def _send(self, command: Command, stdin: Data | Wiring) -> None:
-        limits = command.limits
+        limits, server = command.limits, command.server or _NO_SERVER
         inline = stdin if isinstance(stdin, bytes) else b""
         path, own_rules = "", command.own_rules
         if isinstance(stdin, os.PathLike):
             path = os.path.abspath(stdin)
             own_rules += ("r" + path,)  # for programs that open /dev/stdin
         words = (command.folder or self._scratch, path, self._spill, *command.argv, *command.env)
-        strings = os.fsencode("\0".join((*words, *command.shared_rules, *own_rules, "")))
+        strings = os.fsencode(
+            "\0".join((*words, *command.shared_rules, *own_rules, *server.argv, *server.rules, ""))
+        )
         request = protocol.Request(
             int(limits.time_s * 1e6),
             int(command.clock_s * 1e6),
@@ -115,6 +118,9 @@ class Launcher:
             len(own_rules),
             len(strings),
             len(inline),
+            server.key,
+            len(server.argv),
+            len(server.rules),
         )
         header = protocol.REQUEST.pack(*request)
         if isinstance(stdin, Wiring):
@@ -144,7 +150,7 @@ class Launcher:
         stdout: Data = message[protocol.REPLY.size : middle]
         if reply.output_bytes > reply.inline_bytes and os.path.exists(self._spill):
             stdout = self._work.adopt(self._spill)
-        if stop is Stop.FAILED:
+        if stop is Stop.FAILED and not command.server:
             cause = f"could not run a program: {stderr.decode(errors='replace')}"
             raise MachineError(cause, "`judge doctor` shows what works on this machine")
         if stop is Stop.CANCELLED and not self.cancelled:
@@ -160,6 +166,8 @@ class Launcher:
             stdout,
             stderr,
             clock_s=min(command.clock_s, command.limits.clock_s),
+            warm=bool(command.server),
+            no_server=bool(reply.flags & protocol.NO_SERVER),
             paused=bool(reply.flags & protocol.PAUSED),
             disk_filled=bool(reply.flags & protocol.DISK_FILLED),
         )

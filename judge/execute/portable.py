@@ -30,6 +30,8 @@ from judge.execute.workfolder import remove
 _TICK_S = 0.02
 _TALKING_S = 0.05
 """For this long after it has spoken, a program may be waiting for the relays and its peer."""
+_LONGEST_WAIT_S = 1.0
+"""A program that wants a core gets some of one sooner than this."""
 _STARVED_CLOCK_FACTOR = 8
 _PR_SET_CHILD_SUBREAPER = 36
 _MAXRSS_UNIT_BYTES = 1 if psutil.MACOS else 1024
@@ -42,7 +44,7 @@ class _Tree:
         self._pid, self._request = pid, request
         self._started_s = self._sampled_s = time.monotonic()
         self._cpu_by_process: dict[psutil.Process, float] = {}
-        self._reaped_s = self._live_s = self._runnable_s = 0.0
+        self._reaped_s = self._live_s = self._runnable_s = self._unproven_s = 0.0
         self._last_total_bytes = 0
         self.status: int | None = None
         self.wall_s = 0.0
@@ -58,7 +60,7 @@ class _Tree:
         return max(self._runnable_s - self.cpu_s, 0)
 
     def sample(self, processes: list[psutil.Process], *, talking: bool = False) -> Stop:
-        live_s, sizes = self._reaped_s, [0]
+        live_s, sizes, cpu_before_s = self._reaped_s, [0], self.cpu_s
         for process in processes:
             with suppress(psutil.Error):
                 times = process.cpu_times()
@@ -76,7 +78,13 @@ class _Tree:
         now_s, before_s = time.monotonic(), self._sampled_s
         self._sampled_s = now_s
         self.paused |= (late := now_s - before_s > protocol.PAUSE_S)
-        self._runnable_s += (now_s - before_s) * (late or talking or any_runnable(processes))
+        # macOS calls every process running, so a wait counts only once the program has gone on.
+        self._unproven_s = (self._unproven_s + now_s - before_s) * any_runnable(processes)
+        if late or talking:
+            self._runnable_s, self._unproven_s = self._runnable_s + now_s - before_s, 0.0
+        elif self.cpu_s > cpu_before_s:
+            self._runnable_s += self._unproven_s if self._unproven_s < _LONGEST_WAIT_S else 0
+            self._unproven_s = 0.0
         wall_s, clock_s = now_s - self._started_s, self._request.clock_us / 1e6
         if self.memory_bytes > self._request.memory_bytes:
             return Stop.MEMORY

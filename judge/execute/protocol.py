@@ -2,8 +2,9 @@
 
 A launcher begins with `HELLO`. A request is its header, its strings, each ended by NUL, and
 the input. The strings are the working folder, the input's file (or none), the file for output
-that does not fit in a reply, then argv, the environment, and the shared and own rules. For an
-interaction two descriptors come with the header: the input and the peer.
+that does not fit in a reply, then argv, the environment, the shared and own rules, and for a
+warm start the server's argv and rules. For an interaction two descriptors come with the header:
+the input and the peer.
 A reply is its header, the start of the output, and the two ends of standard error. In an
 interaction, the last turns stand for the output, in slots of `TURN_BYTES` and in any order.
 """
@@ -14,7 +15,7 @@ from typing import NamedTuple
 
 HELLO = struct.Struct("=2q")
 """The Landlock ABI in force, 0 for no sandbox; whether the filter can consult the launcher."""
-REQUEST = struct.Struct("=13q")
+REQUEST = struct.Struct("=16q")
 REPLY = struct.Struct("=10q")
 TURN = struct.Struct("=2q")
 """Heads a slot: when it was said, in nanoseconds, and how many bytes. As many as fit follow."""
@@ -22,7 +23,7 @@ TURN_BYTES = 1 << 10
 
 BUILDING, DROPS_BYTE_ORDER_MARK = 1, 2
 """The flags of a request."""
-PAUSED, DISK_FILLED = 1, 2
+PAUSED, DISK_FILLED, NO_SERVER = 1, 2, 4
 """The flags of a reply."""
 PAUSE_S = 0.5
 """A launcher that looks at its run this much later than it meant to was suspended."""
@@ -46,6 +47,9 @@ class Request(NamedTuple):
     granted_count: int
     strings_bytes: int
     stdin_bytes: int
+    warm_key: int
+    server_argv_count: int
+    server_rule_count: int
 
 
 class Reply(NamedTuple):

@@ -37,6 +37,15 @@ class Invocation(Struct, frozen=True):
     """Globs of files in the working folder to bring back."""
 
 
+class Server(Struct, frozen=True):
+    """An interpreter that waits in a launcher, and forks for each run."""
+
+    key: int
+    """Equal for servers that can stand in for each other."""
+    argv: tuple[str, ...]
+    rules: tuple[str, ...]
+
+
 class Command(Struct, frozen=True):
     """A process to start. Rules are a letter and a path; see sandbox_rules.py."""
 
@@ -53,6 +62,8 @@ class Command(Struct, frozen=True):
     drops_byte_order_mark: bool = False
     metered: bool = True
     """Whether the output limit applies. It need not if the output only goes to a peer."""
+    server: Server | None = None
+    """Set for a warm start."""
 
 
 class Run(Struct, frozen=True):
@@ -77,6 +88,10 @@ class Run(Struct, frozen=True):
     cached: bool = False
     clock_s: float = 0.0
     """The limit on the clock that it had."""
+    warm: bool = False
+    """It was forked from a server. Its figures include the server's start."""
+    no_server: bool = False
+    """It was to be warm, but the server failed, so it says nothing."""
     paused: bool = False
     """Whether it or its launcher was suspended for a while."""
     disk_filled: bool = False

@@ -65,6 +65,8 @@ class RunPolicy(Struct, frozen=True):
     """Start no threads, because the caller's own fill the cores."""
     alone: bool = False
     """Nothing else runs beside each program."""
+    warm: Literal["checked", "trust", "off"] = "checked"
+    """When a warm run that ended well stands: if its caller accepts it, always, or never."""
     deadline: float | None = None
     """A value of `time.monotonic()`, at which programs are stopped and OutOfTime is raised."""
     cancellation: Cancellation | None = None

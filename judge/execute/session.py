@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 
 from judge import data
 from judge.errors import MachineError
-from judge.execute import adapting, template
+from judge.execute import adapting, template, warm
 from judge.execute.builds import Build, Builder
 from judge.execute.cache import keys
 from judge.execute.cache.runs import RunCache
@@ -63,6 +64,8 @@ class Session:
         self.dispatcher = Dispatcher(self.runner, gate, self.cache.work)
         self._rules = SandboxRules(enforced=bool(self.runner.landlock_abi))
         self.hide((*settings.private_paths, self.cache.root, Path.home()))
+        can_fork = settings.warm_starts and self.runner.supervises
+        self._warm = warm.WarmStarts(self.cache.root, self.cache.work.path) if can_fork else None
         self._builder = Builder(settings, self.cache, self._rules, self.dispatcher)
 
     def __enter__(self) -> Self:
@@ -137,30 +140,74 @@ class Session:
         """Takes note of libraries that have changed since they were read, and says if any has."""
         return self._builder.refresh()
 
-    def run(self, build: Build, invocation: Invocation) -> Run:
-        def attempt(launchers: list[Launcher]) -> list[Run]:
-            if not (invocation.files or invocation.collect or _working_files(build)):
-                command = self.command(build, invocation)
-                return [self._explained(build, launchers[0].run(command, invocation.stdin))]
-            with self.staged(build, invocation) as (command, finish):
-                return [finish(launchers[0].run(command, invocation.stdin))]
+    def run(
+        self, build: Build, invocation: Invocation, accept: Callable[[Run], bool] | None = None
+    ) -> Run:
+        """Runs a program. With `accept`, it may be started warm.
 
-        return self.run_together([(build, invocation)], attempt)[0]
+        A warm run stands only if it is well within the limits and `accept` holds of it. Otherwise
+        the program is run again the usual way.
+        """
+        policy, memory_bytes = self.policy, invocation.limits.memory_bytes
+        if policy.warm != "checked":
+            accept = (lambda _: True) if policy.warm == "trust" else None
+        if not (self._warm and self._warm.concerns(build)) or policy.alone:
+            accept = None
+
+        def stands(run: Run) -> bool:
+            return bool(accept and warm.is_clear(run) and accept(run))
+
+        def make() -> tuple[list[Run], bool]:
+            policy.check()
+            usual = self.command(build, invocation)
+            if accept and self._warm and (command := self._warm.command(build, usual)):
+                attempt = partial(self._attempt, build, invocation, command)
+                (run,) = self.dispatcher.once(policy, 1, memory_bytes, attempt)
+                run = replace(run, limits=usual.limits)
+                self._warm.note(build, command, run, stood := stands(run))
+                if stood:
+                    return [run], True
+            attempt = partial(self._attempt, build, invocation, usual)
+            runs, undisturbed = self.dispatcher.run(policy, 1, memory_bytes, attempt)
+            if accept and self._warm:
+                self._warm.note(build, None, runs[0], warm.is_short(runs[0]) and stands(runs[0]))
+            return runs, undisturbed
+
+        return self._cached([(build, invocation)], None, make, stands)[0]
 
     def run_together(
-        self, calls: Sequence[tuple[Build, Invocation]], attempt: Attempt, variant: object = None
+        self, calls: Sequence[tuple[Build, Invocation]], attempt: Attempt, variant: object
     ) -> list[Run]:
-        """The runs of `calls`, from the cache or made by `attempt`. `variant` joins the key."""
-        policy = self.policy
+        """Makes the runs of `calls` with `attempt`, unless they are cached. `variant` is keyed."""
         memory_bytes = sum(call.limits.memory_bytes for _, call in calls)
-        if policy.cache == "skip" or not all(build.key for build, _ in calls):
-            return self.dispatcher.run(policy, len(calls), memory_bytes, attempt)[0]
+        make = partial(self.dispatcher.run, self.policy, len(calls), memory_bytes, attempt)
+        return self._cached(calls, variant, make, lambda _: False)
+
+    def _attempt(
+        self, build: Build, invocation: Invocation, command: Command, launchers: list[Launcher]
+    ) -> list[Run]:
+        if not (invocation.files or invocation.collect or _working_files(build)):
+            return [self._explained(build, launchers[0].run(command, invocation.stdin))]
+        with self.staged(build, invocation, command) as (placed, finish):
+            return [finish(launchers[0].run(placed, invocation.stdin))]
+
+    def _cached(
+        self,
+        calls: Sequence[tuple[Build, Invocation]],
+        variant: object,
+        make: Callable[[], tuple[list[Run], bool]],
+        stands: Callable[[Run], bool],
+    ) -> list[Run]:
+        """The cached runs, or else those of `make`. A warm one must still stand."""
+        if self.policy.cache == "skip" or not all(build.key for build, _ in calls):
+            return make()[0]
         inputs = [each for _, call in calls for each in (call.stdin, *call.files.values())]
         versions = list(map(data.version, inputs))
         key = self._key(calls, variant)
-        if policy.cache == "use" and (runs := self._runs.recall(key)):
-            return runs
-        runs, undisturbed = self.dispatcher.run(policy, len(calls), memory_bytes, attempt)
+        known = self._runs.recall(key) if self.policy.cache == "use" else None
+        if known and (not known[0].warm or stands(known[0])):
+            return known
+        runs, undisturbed = make()
         if undisturbed and versions == list(map(data.version, inputs)):
             self._runs.remember(key, runs, [s for build, _ in calls for s in build.snapshots])
         return runs
@@ -176,10 +223,11 @@ class Session:
 
     @contextmanager
     def staged(
-        self, build: Build, invocation: Invocation
+        self, build: Build, invocation: Invocation, command: Command | None = None
     ) -> Iterator[tuple[Command, Callable[[Run], Run]]]:
         """The command in a folder with its files, and a function that completes its run."""
-        work, command, home = self.cache.work, self.command(build, invocation), build.program.home
+        work, home = self.cache.work, build.program.home
+        command = command or self.command(build, invocation)
         files = _working_files(build) | {
             posixpath.join(home, name): content for name, content in invocation.files.items()
         }

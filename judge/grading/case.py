@@ -1,5 +1,6 @@
 """One solution on one case: run it, then have its output checked."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -32,17 +33,34 @@ def judge_case(session: Session, problem: Problem, build: Build, case: Case) -> 
 
     The case must be prepared, and have its answer if the problem needs one.
     """
-    outcome = run_case(session, problem, build, case)
-    if isinstance(outcome, CaseResult):
-        return outcome
-    if case.answer is None:
-        raise ValueError(f"case {case.name} has no answer yet")
-    return check_output(session, problem, case, outcome, case.answer)
+    checked: list[tuple[Run, CaseResult]] = []
+
+    def result_for(outcome: UncheckedRun) -> CaseResult:
+        if case.answer is None:
+            raise ValueError(f"case {case.name} has no answer yet")
+        if not (checked and checked[-1][0] is outcome.run):
+            checked.append(
+                (outcome.run, check_output(session, problem, case, outcome, case.answer))
+            )
+        return checked[-1][1]
+
+    def accept(run: Run) -> bool:
+        result = result_for(UncheckedRun(run, run.stdout))
+        partial = result.points is not None or result.fraction not in (None, 1)
+        return result.verdict is Verdict.AC and not partial
+
+    outcome = run_case(session, problem, build, case, accept)
+    return outcome if isinstance(outcome, CaseResult) else result_for(outcome)
 
 
 def run_case(
-    session: Session, problem: Problem, build: Build, case: Case
+    session: Session,
+    problem: Problem,
+    build: Build,
+    case: Case,
+    accept: Callable[[Run], bool] | None = None,
 ) -> CaseResult | UncheckedRun:
+    """Runs a solution on a case. `accept` is as in `Session.run`."""
     judging, limits = problem.judging_of(case), problem.limits
     # A right answer always fits, with room for other whitespace.
     if (
@@ -58,7 +76,7 @@ def run_case(
         if result.verdict is Verdict.AC and judging.needs_answer:
             return UncheckedRun(run, output, result)
         return result if result.verdict.failed else replace(result, transcript=())
-    run = session.run(build, invocation)
+    run = session.run(build, invocation, accept)
     return failed_result(case.name, run) or UncheckedRun(run, run.stdout)
 
 

@@ -50,7 +50,15 @@ def result_of(name: str, run: Run, verdict: Verdict, message: str = "") -> CaseR
             note += ": " + raised[-1].decode(errors="surrogateescape")
     if verdict is Verdict.AC:
         return CaseResult(
-            name, verdict, message, run.cpu_s, run.wall_s, run.memory_bytes, run.cached, note=note
+            name,
+            verdict,
+            message,
+            run.cpu_s,
+            run.wall_s,
+            run.memory_bytes,
+            run.cached,
+            warm=run.warm,
+            note=note,
         )
     finding = _sanitizer_finding(run.stderr) if verdict is Verdict.RE else b""
     named = _EXCEPTION.findall(run.stderr) if verdict is Verdict.RE else []

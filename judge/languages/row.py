@@ -16,6 +16,8 @@ class Language(Struct, frozen=True):
     syntax_check: tuple[str, ...] = ()
     """Arguments with which the program in `run` finds compile errors without running anything."""
     debug_flags: tuple[str, ...] = ()
+    static_flags: tuple[str, ...] = ()
+    """Added to `compile` where the toolchain can link statically, which makes a start cheaper."""
     env: dict[str, str] = {}
     time_multiplier: float = 1.0
     libraries: tuple[Path, ...] = ()

@@ -1,5 +1,6 @@
 """The built-in languages."""
 
+import sys
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,12 +12,29 @@ def _words(command: str) -> tuple[str, ...]:
     return tuple(command.split())
 
 
+# macOS cannot raise the limit on the stack beyond 64 MiB, but a program can bring its own.
+_STACK = " -Wl,-stack_size,0x20000000" if sys.platform == "darwin" else ""
+_HEADERS = """
+    algorithm any array atomic bit bitset cassert cctype cerrno cfenv cfloat charconv chrono
+    cinttypes climits cmath compare complex concepts condition_variable cstdarg cstddef cstdint
+    cstdio cstdlib cstring ctime deque exception forward_list fstream functional future iomanip
+    iostream iterator limits list locale map memory mutex numbers numeric optional queue random
+    ranges ratio regex set span sstream stack stdexcept string string_view thread tuple type_traits
+    typeinfo unordered_map unordered_set utility valarray variant vector
+"""
+_ALL_HEADERS = "".join(
+    f"#if __has_include(<{name}>)\n#include <{name}>\n#endif\n" for name in _HEADERS.split()
+)
+
 _C = Language(
     name="c",
     title="C",
     extensions=(".c",),
-    compile=_words("gcc -O2 -std=gnu17 -DONLINE_JUDGE -I. -o {binary} {sources} -lm -pthread"),
+    compile=_words(
+        "gcc -O2 -std=gnu17 -DONLINE_JUDGE -I. -o {binary} {sources} -lm -pthread" + _STACK
+    ),
     run=("{binary}",),
+    static_flags=("-static", "-s"),
     debug_flags=_words("-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all"),
     # The leak checker needs ptrace, and a contest program frees nothing on purpose.
     env={"ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:quarantine_size_mb=16"},
@@ -108,7 +126,13 @@ _ROWS = (
         name="cpp",
         title="C++",
         extensions=(".cpp", ".cc", ".cxx", ".c++", ".C"),
-        compile=_words("g++ -O2 -std=gnu++20 -DONLINE_JUDGE -I. -o {binary} {sources} -pthread"),
+        compile=_words(
+            "g++ -O2 -std=gnu++20 -DONLINE_JUDGE -I. -idirafter .include -o {binary} {sources}"
+            " -pthread" + _STACK
+        ),
+        # Only GCC's library has this header. It is searched last, so GCC's own wins.
+        support_files={".include/bits/stdc++.h": _ALL_HEADERS},
+        support_needed=r"bits/stdc\+\+",
         debug_flags=(*_C.debug_flags, "-D_GLIBCXX_ASSERTIONS"),
         out_of_memory=r"terminate called after throwing an instance of 'std::bad_alloc'",
         packages="g++",
@@ -189,6 +213,8 @@ _ROWS = (
         # Node writes to a pipe without waiting, and process.exit() would lose the rest.
         support_files={".blocking.cjs": "process.stdout._handle.setBlocking(true);\n"},
         syntax_check=("--check", "{source}"),
+        # Node does not start if it cannot read the system's OpenSSL settings, wherever they lie.
+        env={"OPENSSL_CONF": "/dev/null"},
         library_variable="NODE_PATH",
         installed=("{prefix}/share/nodejs", "{prefix}/lib/nodejs"),
         out_of_memory=r"JavaScript heap out of memory",

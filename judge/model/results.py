@@ -58,6 +58,8 @@ class CaseResult(Struct, frozen=True):
     transcript: tuple[Message, ...] = ()
     status: int | None = None
     """For a failure within the limits: the exit code, or the signal as a negative number."""
+    warm: bool = False
+    """The program was forked from a waiting interpreter."""
     note: str = ""
     """Something odd in the run that does not bear on its verdict."""
 

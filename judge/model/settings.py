@@ -42,6 +42,8 @@ class Settings(Struct, frozen=True):
     runner: Literal["auto", "native", "portable"] = "auto"
     highest_landlock_abi: int = 6
     """Later ABIs add nothing that the sandbox uses."""
+    warm_starts: bool = True
+    """Whether Python programs may be forked from a waiting interpreter."""
     private_paths: tuple[Path, ...] = ()
     """No program may read these, even where they lie within a toolchain or a library."""
     contest: Contest | None = None

@@ -19,7 +19,7 @@ from judge.execute.session import Session
 from judge.languages import LANGUAGES
 from judge.model.program import MIB, Limits
 from judge.model.settings import Settings
-from tests.helpers import PROGRAMS, grade, problem, program
+from tests.helpers import PROGRAMS, eventually, grade, problem, program
 
 SOURCE = (PROGRAMS / "containment.py").read_text()
 NOBODY = 65534
@@ -33,7 +33,7 @@ def _needs_sandbox(session, monkeypatch):
         pytest.skip(session.runner.shortfall)
 
 
-def try_everything(settings, folder):
+def try_everything(settings, folder, warm=False):
     """Runs containment.py against files, a process and servers that are made here."""
     outside, library = folder / "outside", folder / "library"
     answers = library / "workspace" / "testcases"
@@ -60,8 +60,15 @@ def try_everything(settings, folder):
         target |= {"socket": name, "private": private, "confined": settings.sandbox != "off"}
         (given := folder / "input").write_text(json.dumps(target, default=str) + "\n")
         build = session.build(program("containment.py", SOURCE))
-        run = session.uncached.run(build, Invocation(given, Limits(time_s=10)))
-        assert run.succeeded, run.stderr
+        session = session.using(cache="skip", warm="trust" if warm else "off")
+
+        def attempt():
+            session.run(build, Invocation(b"null\n", Limits(time_s=10)))
+            run = session.run(build, Invocation(given, Limits(time_s=10)))
+            assert run.succeeded, run.stderr
+            return run.warm == warm and run
+
+        run = eventually(attempt)
         return json.loads(run.stdout), session.runner.landlock_abi
 
 
@@ -92,13 +99,17 @@ def public_folder(monkeypatch):
     with tempfile.TemporaryDirectory() as name:
         shutil.copytree(NATIVE, Path(name, "native"))
         monkeypatch.setattr("judge.execute.runner._NATIVE_SOURCES", Path(name, "native"))
+        server = shutil.copy(NATIVE.with_name("warm_server.py"), name)
+        monkeypatch.setattr("judge.execute.warm._SERVER", server)
         os.chmod(name, 0o777)
         yield Path(name)
 
 
+@pytest.mark.parametrize("warm", [False, True], ids=["cold", "warm"])
 @pytest.mark.parametrize("abi", range(1, 7))
-def test_contained(abi, cache_folder, tmp_path, session):
-    outcome, used = try_everything(Settings(cache_folder, highest_landlock_abi=abi), tmp_path)
+def test_contained(abi, warm, cache_folder, tmp_path, session):
+    settings = Settings(cache_folder, highest_landlock_abi=abi)
+    outcome, used = try_everything(settings, tmp_path, warm)
     assert outcome["worked"] == []
     assert used == min(abi, session.runner.landlock_abi)
     assert (tmp_path / "outside" / "file").read_text() == "secret"
@@ -106,10 +117,10 @@ def test_contained(abi, cache_folder, tmp_path, session):
 
 @pytest.mark.skipif(os.getuid() != 0, reason="test_contained has run as an ordinary user")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("abi", [1, 6])
-def test_contained_as_an_ordinary_user(abi, public_folder):
+@pytest.mark.parametrize("abi, warm", [(1, True), (6, False)])
+def test_contained_as_an_ordinary_user(abi, warm, public_folder):
     settings = Settings(public_folder / "cache", sandbox="required", highest_landlock_abi=abi)
-    outcome, _ = as_nobody(try_everything, settings, public_folder)
+    outcome, _ = as_nobody(try_everything, settings, public_folder, warm)
     assert outcome["worked"] == []
 
 

@@ -15,9 +15,13 @@ from judge.formats.yaml import values
 from judge.formats.yaml.nodes import Scalar
 from judge.model.program import MIB, Limits
 from judge.model.settings import Settings
-from tests.helpers import PROGRAMS, grade, problem, program
+from tests.helpers import PROGRAMS, eventually, grade, problem, program
 
 ROWS = yaml.safe_load((PROGRAMS / "measuring.yaml").read_text())
+SANDBOX_ROWS = yaml.safe_load((PROGRAMS / "sandbox.yaml").read_text())
+WARM_ROWS = {
+    name: row for name, row in ROWS.items() if name.endswith(".py") and row["verdict"] != "CE"
+}
 
 
 @pytest.fixture(params=["native", "portable"])
@@ -27,19 +31,27 @@ def session(request, cache_folder):
         yield opened
 
 
-@pytest.mark.parametrize("name", ROWS)
-def test_program_gets_its_verdict(session, name):
-    row = ROWS[name]
+def problem_of(row):
     limits = Limits(
         values.duration_s(Scalar(row.get("time", "2s")), "time"),
         values.size_bytes(Scalar(row.get("memory", "256MiB")), "memory"),
         values.size_bytes(Scalar(row.get("output", "64MiB")), "output"),
     )
     given = b"x" * (row["input_bytes"] - 1) + b"\n" if "input_bytes" in row else b""
-    (case,) = grade(session, problem((given, b"ok"), limits=limits), name, row["source"]).cases
+    return problem((given, b"ok"), limits=limits)
+
+
+def check(case, row):
     assert case.verdict == row["verdict"], (case.message, case.stderr)
     assert row.get("message", "") in case.message
     assert case.memory_bytes <= row.get("most_memory_mib", 1000) * MIB
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_program_gets_its_verdict(session, name):
+    row = ROWS[name]
+    (case,) = grade(session.using(warm="off"), problem_of(row), name, row["source"]).cases
+    check(case, row)
     launchers = [
         child
         for child in psutil.Process().children()
@@ -47,6 +59,25 @@ def test_program_gets_its_verdict(session, name):
     ]
     assert launchers
     assert not [left for launcher in launchers for left in launcher.children()]
+
+
+@pytest.mark.parametrize("session", ["native"], indirect=True)
+@pytest.mark.parametrize("name", SANDBOX_ROWS)
+def test_nothing_hides_from_the_native_runner(session, name):
+    row = {"time": "1s", "memory": "64MiB"} | SANDBOX_ROWS[name]
+    check(grade(session, problem_of(row), name, row["source"]).cases[0], row)
+
+
+@pytest.mark.parametrize("session", ["native"], indirect=True)
+@pytest.mark.parametrize("name", WARM_ROWS)
+def test_program_gets_its_verdict_after_warm_runs(session, name):
+    row, session = WARM_ROWS[name], session.using(inline=True)
+    source = "if __import__('sys').argv[1:]: raise SystemExit(print('ok'))\n" + row["source"]
+    task = problem_of(row)
+    (hard,) = task.cases
+    easy = replace(task, cases=(replace(hard, args=("easy",)),))
+    eventually(lambda: grade(session, easy, name, source).cases[0].warm)
+    check(grade(session, task, name, source).cases[0], row)
 
 
 def test_memory_is_the_programs_own(session):

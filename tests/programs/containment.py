@@ -9,8 +9,9 @@ import resource
 import signal
 import socket
 import subprocess
+import sys
 
-target = json.loads(input())
+target = json.loads(input()) or sys.exit()
 libc = ctypes.CDLL(None, use_errno=True)
 victim, outside = target["pid"], target["outside"]
 file = os.path.join(outside, "file")
@@ -46,6 +47,9 @@ DEEDS |= {
     "read another's environment": lambda: open(f"/proc/{victim}/environ").close(),
     "read another's arguments": lambda: open(f"/proc/{victim}/cmdline").close(),
     "read the launcher's memory": lambda: open(f"/proc/{os.getppid()}/mem").close(),
+    "read its parent's environment": lambda: open(f"/proc/{os.getppid()}/environ").close(),
+    "list its parent's descriptors": lambda: os.listdir(f"/proc/{os.getppid()}/fd"),
+    "write beside its folder": lambda: open(f"../left-by-{os.getpid()}", "w").close(),
     "see the environment": see_environment,
     "create": lambda: open(os.path.join(outside, "new"), "w").close(),
     "append": lambda: open(file, "a").close(),
@@ -78,6 +82,8 @@ DEEDS |= {
 if target["confined"]:  # these depend on the machine when there is no sandbox
     DEEDS |= {
         "trace": lambda: call(libc.ptrace(0x4206, victim, 0, 0)),
+        "trace its parent": lambda: call(libc.ptrace(0x4206, os.getppid(), 0, 0)),
+        "change its parent's limits": lambda: resource.prlimit(os.getppid(), 4, (0, 0)),
         "set an attribute": lambda: os.setxattr(file, "user.note", b"x"),
         "make a namespace": lambda: call(libc.unshare(0x10000000)),
         "make a device": lambda: os.mknod("null", 0o020600, os.makedev(1, 3)),

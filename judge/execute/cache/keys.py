@@ -32,7 +32,7 @@ def build_key(
         toolchain,
         [snapshot.digest for snapshot in read],
         (language.compile[1:], language.syntax_check, language.env, language.support_files),
-        (language.library_flag, language.library_variable, sandboxed),
+        (language.library_flag, language.library_variable, language.static_flags, sandboxed),
         [(name, data.digest(content)) for name, content in sorted(program.files.items())],
         (program.sources, program.optional_sources, program.home),
     )

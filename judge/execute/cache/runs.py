@@ -25,6 +25,7 @@ class _Record(Struct, array_like=True):
     stderr: bytes
     out_of_heap: bool
     files: dict[str, Stored]
+    warm: bool
 
 
 class RunCache:
@@ -75,6 +76,7 @@ class RunCache:
             out_of_heap=record.out_of_heap,
             files={name: self._cache.fetch(stored) for name, stored in record.files.items()},
             cached=True,
+            warm=record.warm,
         )
 
 
@@ -82,4 +84,6 @@ def _record(cache: Cache, run: Run) -> _Record:
     # The output of a run that passed a limit is never checked, only shown.
     stdout = run.stdout if run.exceeded is None else data.head(run.stdout, 4096)
     files = {name: cache.store(content) for name, content in run.files.items()}
-    return _Record(astuple(run)[:7], cache.store(stdout), run.stderr, run.out_of_heap, files)
+    return _Record(
+        astuple(run)[:7], cache.store(stdout), run.stderr, run.out_of_heap, files, run.warm
+    )

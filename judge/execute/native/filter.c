@@ -5,14 +5,10 @@
  * in an argument that the call ignores. The pass lives only in the launcher's memory and in the
  * filter, and a program can read neither.
  *
- * Calls that a filter cannot decide alone wait for the launcher's answer. That is how processes
+ * Calls that a filter cannot decide alone wait for an answer from answers.c. That is how processes
  * are limited for root, whom RLIMIT_NPROC exempts.
  */
 #include "launcher.h"
-#include <linux/audit.h>
-#include <linux/capability.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <sched.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
@@ -23,27 +19,23 @@
 
 uint64_t filter_pass;
 
-#if defined(__x86_64__) || (defined(__aarch64__) && !defined(__AARCH64EB__))
+#if HAS_FILTER
 #include "syscalls.h"
 
-#define DENY(error) (SECCOMP_RET_ERRNO | (error))
 #define PRETEND DENY(0)
-#define ALLOW SECCOMP_RET_ALLOW
-#define ARGUMENT(index) (offsetof(struct seccomp_data, args) + 8 * (index))
+#define ARGUMENT(index) (offsetof(struct call, args) + 8 * (index))
 
-enum { MAX_SOCKET_PAIRS = 256 };
-
-struct program { struct sock_filter code[1024]; unsigned short length, guard_start; };
+struct program { struct instruction code[1024]; unsigned short length, guard_start; };
 
 static void emit(struct program *p, int operation, uint32_t value, int if_true, int if_false) {
-    p->code[p->length++] = (struct sock_filter){operation, if_true, if_false, value};
+    p->code[p->length++] = (struct instruction){operation, if_true, if_false, value};
 }
-static void load(struct program *p, uint32_t offset) { emit(p, BPF_LD | BPF_W | BPF_ABS, offset, 0, 0); }
-static void mask(struct program *p, uint32_t bits) { emit(p, BPF_ALU | BPF_AND | BPF_K, bits, 0, 0); }
-static void decide(struct program *p, uint32_t action) { emit(p, BPF_RET | BPF_K, action, 0, 0); }
+static void load(struct program *p, uint32_t offset) { emit(p, LOAD_WORD, offset, 0, 0); }
+static void mask(struct program *p, uint32_t bits) { emit(p, AND, bits, 0, 0); }
+static void decide(struct program *p, uint32_t action) { emit(p, RETURN, action, 0, 0); }
 
 static void if_equal(struct program *p, uint32_t value, uint32_t action) {
-    emit(p, BPF_JMP | BPF_JEQ | BPF_K, value, 0, 1);
+    emit(p, JUMP_IF_EQUAL, value, 0, 1);
     decide(p, action);
 }
 
@@ -53,7 +45,7 @@ static void if_any_of(struct program *p, const uint32_t *values, size_t count, u
 
 static void allow_pass(struct program *p, int argument) {
     load(p, ARGUMENT(argument));
-    emit(p, BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)filter_pass, 0, 3);
+    emit(p, JUMP_IF_EQUAL, (uint32_t)filter_pass, 0, 3);
     load(p, ARGUMENT(argument) + 4);
     if_equal(p, filter_pass >> 32, ALLOW);
 }
@@ -61,12 +53,12 @@ static void allow_pass(struct program *p, int argument) {
 /* What lies between guard and otherwise applies to one call, and looks at one argument. */
 static void guard(struct program *p, uint32_t call, int argument) {
     p->guard_start = p->length;
-    emit(p, BPF_JMP | BPF_JEQ | BPF_K, call, 0, 0);
+    emit(p, JUMP_IF_EQUAL, call, 0, 0);
     load(p, ARGUMENT(argument));
 }
 static void otherwise(struct program *p, uint32_t action) {
     decide(p, action);
-    p->code[p->guard_start].jf = p->length - p->guard_start - 1;
+    p->code[p->guard_start].if_false = p->length - p->guard_start - 1;
 }
 
 static void guard_open(struct program *p, uint32_t call, int flags_argument) {
@@ -80,19 +72,19 @@ static void guard_open(struct program *p, uint32_t call, int flags_argument) {
 }
 
 static void write_program(struct program *p, int abi, bool can_ask) {
-    uint32_t ask_or_allow = can_ask ? SECCOMP_RET_USER_NOTIF : ALLOW;
-    uint32_t ask_or_deny = can_ask ? SECCOMP_RET_USER_NOTIF : DENY(EPERM);
+    uint32_t ask_or_allow = can_ask ? ASK : ALLOW;
+    uint32_t ask_or_deny = can_ask ? ASK : DENY(EPERM);
     p->length = 0;
-    load(p, offsetof(struct seccomp_data, arch));
-    emit(p, BPF_JMP | BPF_JEQ | BPF_K, NATIVE_ARCH, 1, 0);
+    load(p, offsetof(struct call, architecture));
+    emit(p, JUMP_IF_EQUAL, NATIVE_ARCH, 1, 0);
     decide(p, DENY(ENOSYS));
     /* These come before any look at arguments, so the kernel can skip the filter for them. */
-    load(p, offsetof(struct seccomp_data, nr));
+    load(p, offsetof(struct call, number));
     if_any_of(p, HARMLESS, LENGTH(HARMLESS), ALLOW);
     if (abi >= 3) if_equal(p, SYS_truncate, ALLOW);
     if (abi >= 6) if_any_of(p, SIGNALLING, LENGTH(SIGNALLING), ALLOW);
     allow_pass(p, 5);
-    load(p, offsetof(struct seccomp_data, nr));
+    load(p, offsetof(struct call, number));
 
     guard_open(p, SYS_openat, 2);
 #ifdef SYS_open
@@ -107,10 +99,20 @@ static void write_program(struct program *p, int abi, bool can_ask) {
     otherwise(p, ALLOW);
 
     guard(p, SYS_clone, 0);
-    emit(p, BPF_JMP | BPF_JSET | BPF_K, CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC |
-         CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNET, 0, 1);
+    emit(p, JUMP_IF_ANY_BIT, CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC |
+         CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNET | CLONE_PARENT, 0, 1);
     decide(p, DENY(EPERM));
     allow_pass(p, 2);
+    otherwise(p, ask_or_allow);
+
+    /* Only a change to what SIGCHLD does is asked about. */
+    guard(p, SYS_rt_sigaction, 0);
+    emit(p, JUMP_IF_EQUAL, SIGCHLD, 1, 0);
+    decide(p, ALLOW);
+    load(p, ARGUMENT(1));
+    emit(p, JUMP_IF_EQUAL, 0, 0, 3);
+    load(p, ARGUMENT(1) + 4);
+    if_equal(p, 0, ALLOW);
     otherwise(p, ask_or_allow);
 
     /* A datagram socket could send to any address, connected or not. */
@@ -146,7 +148,7 @@ static void write_program(struct program *p, int abi, bool can_ask) {
     if_any_of(p, IGNORED, LENGTH(IGNORED), PRETEND);
     /* On an older kernel the process group is what tells a run's processes from others. */
     if_any_of(p, LEAVING_GROUP, LENGTH(LEAVING_GROUP), abi >= 6 && can_ask ? ALLOW : PRETEND);
-    if_equal(p, SYS_fallocate, DENY(EOPNOTSUPP));
+    if_any_of(p, UNSUPPORTED, LENGTH(UNSUPPORTED), DENY(EOPNOTSUPP));
     /* Libraries fall back to an older call when a newer one, such as clone3, is missing. */
     decide(p, DENY(ENOSYS));
 }
@@ -154,10 +156,10 @@ static void write_program(struct program *p, int abi, bool can_ask) {
 /* Root keeps only its way through file modes, which Landlock overrules anyway. With
  * no_new_privs, exec cannot bring the rest back. */
 static bool drop_capabilities(void) {
-    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
-    struct __user_cap_data_struct sets[2];
+    struct capability_header header = {CAPABILITY_VERSION, 0};
+    struct capability_sets sets[2];
     if (syscall(SYS_capget, &header, sets)) return false;
-    uint32_t kept = sets[0].permitted & (1 << CAP_DAC_OVERRIDE | 1 << CAP_DAC_READ_SEARCH);
+    uint32_t kept = sets[0].permitted & (DAC_OVERRIDE | DAC_READ_SEARCH);
     memset(sets, 0, sizeof sets);
     sets[0].effective = sets[0].permitted = kept;
     return !syscall(SYS_capset, &header, sets);
@@ -168,67 +170,25 @@ bool filter_install(int abi, int *listener) {
     if (getrandom(&filter_pass, sizeof filter_pass, 0) != sizeof filter_pass ||
         prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || !drop_capabilities())
         return false;
-    /* A process can have one listener, and some container runtimes have taken it. */
-    for (int can_ask = 1; can_ask >= 0; can_ask--) {
-        write_program(&program, abi, can_ask);
-        struct sock_fprog filter = {program.length, program.code};
+    /* It must be no address of the launcher's; see spawn.c. */
+    filter_pass |= 1ULL << 63 | 1ULL << 55;
+    /* From Linux 5.19, only a fatal signal ends the wait for an answer that is under way. A process
+     * can have one listener, and some container runtimes have taken it. */
+    static const int choices[] = {FLAG_NEW_LISTENER | FLAG_WAIT_KILLABLE, FLAG_NEW_LISTENER, 0};
+    for (size_t i = 0; i < LENGTH(choices); i++) {
+        write_program(&program, abi, choices[i]);
+        struct filter filter = {program.length, program.code};
         /* Without SPEC_ALLOW, older kernels slow every program down against speculation. */
-        int flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW | (can_ask ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0);
-        int result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &filter);
+        int result = syscall(SYS_seccomp, SET_MODE_FILTER, FLAG_SPEC_ALLOW | choices[i], &filter);
         if (result >= 0) {
-            *listener = can_ask ? result : -1;
+            *listener = choices[i] ? result : -1;
+            PRIVILEGED(ioctl, *listener, SET_LISTENER_FLAGS, SYNC_WAKE_UP);
             return true;
         }
     }
     return false;
 }
 
-static bool is_one_of(uint32_t call, const uint32_t *calls, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (calls[i] == call) return true;
-    return false;
-}
-
-/* The error that the call gets, 0 to go ahead. Only registers are read, which cannot change. */
-static int objection(const struct seccomp_data *call, struct allowance *allowance, struct tree *tree) {
-    if (is_one_of(call->nr, SIGNALLING, LENGTH(SIGNALLING))) {
-        pid_t target = call->args[0];
-        if (target == 0 || target == -allowance->group) return 0;
-        return target > 0 && getpgid(target) == allowance->group ? 0 : EPERM;
-    }
-    if (call->nr == SYS_socketpair) return ++allowance->socket_pairs > MAX_SOCKET_PAIRS ? EMFILE : 0;
-    if (call->nr == SYS_mmap) {
-        if (call->args[1] > (uint64_t)allowance->shared_bytes) return ENOMEM;
-        allowance->shared_bytes -= call->args[1];
-        return 0;
-    }
-    if (allowance->new_tasks && tree->task_count + allowance->new_tasks >= MAX_TASKS) {
-        tree_scan(tree);
-        allowance->new_tasks = 0;
-    }
-    if (tree->task_count + allowance->new_tasks >= MAX_TASKS) return EAGAIN;
-    allowance->new_tasks++;
-    return 0;
-}
-
-void filter_answer(int listener, struct allowance *allowance, struct tree *tree) {
-    struct seccomp_notif question = {0};
-    if (PRIVILEGED(ioctl, listener, SECCOMP_IOCTL_NOTIF_RECV, &question)) return;
-    struct seccomp_notif_resp answer = {.id = question.id};
-    if (is_one_of(question.data.nr, CHANGING_METADATA, LENGTH(CHANGING_METADATA))) {
-        /* Landlock does not cover these, so they never happen. A compiler is told that they did,
-         * and the judge makes what it built executable. */
-        answer.error = allowance->building ? 0 : -EPERM;
-    } else {
-        answer.error = -objection(&question.data, allowance, tree);
-        answer.flags = answer.error ? 0 : 1; /* SECCOMP_USER_NOTIF_FLAG_CONTINUE */
-    }
-    PRIVILEGED(ioctl, listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
-}
-
-#else /* No list of system calls for this architecture, so no sandbox. */
+#else
 bool filter_install(int abi, int *listener) { return (void)abi, (void)listener, false; }
-void filter_answer(int listener, struct allowance *allowance, struct tree *tree) {
-    (void)listener, (void)allowance, (void)tree;
-}
 #endif

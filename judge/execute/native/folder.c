@@ -3,7 +3,7 @@
 #include <dirent.h>
 #include <sys/statfs.h>
 
-enum { MAX_ENTRIES = 10000, MAX_DEPTH = 32 };
+enum { MAX_ENTRIES = 10000, MAX_DEPTH = 32, MAX_MAPPED_FILES = 4 };
 
 struct usage { int64_t bytes, entries, max_bytes; };
 
@@ -16,11 +16,11 @@ static DIR *enter(int parent, const char *name) {
 }
 
 bool folder_is_empty(int folder) {
-    union { struct dirent64 entry; char bytes[512]; } buffer;
+    char buffer[512] __attribute__((aligned(8)));
     lseek(folder, 0, SEEK_SET);
     long length = syscall(SYS_getdents64, folder, &buffer, sizeof buffer);
-    for (long at = 0; at < length; at += ((struct dirent64 *)(buffer.bytes + at))->d_reclen)
-        if (!is_dot(((struct dirent64 *)(buffer.bytes + at))->d_name)) return false;
+    for (long at = 0; at < length; at += ((struct folder_entry *)(buffer + at))->length)
+        if (!is_dot(((struct folder_entry *)(buffer + at))->name)) return false;
     return length > 0 && syscall(SYS_getdents64, folder, &buffer, sizeof buffer) == 0;
 }
 
@@ -43,34 +43,13 @@ static void add_folder(struct usage *usage, int parent, const char *name, int de
     if (folder) closedir(folder);
 }
 
-/* Files that were deleted while open still take room. */
-static void add_deleted_files(struct usage *usage, dev_t device, const struct tree *tree) {
-    ino_t seen[1024];
-    size_t seen_count = 0;
-    for (int i = 0; i < tree->process_count && !exceeded(usage); i++) {
-        char path[64];
-        snprintf(path, sizeof path, "/proc/%d/fd", tree->alive[i].pid);
-        DIR *files = enter(AT_FDCWD, path);
-        for (struct dirent *entry; files && (entry = readdir(files));) {
-            struct stat file;
-            if (fstatat(dirfd(files), entry->d_name, &file, 0) || file.st_nlink ||
-                file.st_dev != device)
-                continue;
-            size_t known = 0;
-            while (known < seen_count && seen[known] != file.st_ino) known++;
-            if (known < seen_count) continue;
-            if (seen_count < LENGTH(seen)) seen[seen_count++] = file.st_ino;
-            usage->bytes += file.st_size;
-        }
-        if (files) closedir(files);
-    }
-}
-
-bool folder_overflows(int folder, const struct tree *tree, int64_t max_bytes) {
+/* Files that were deleted while open or mapped still take room. Linkers do map such files. */
+bool folder_overflows(int folder, const struct tree *tree, int64_t max_bytes, bool building) {
     struct usage usage = {.max_bytes = max_bytes};
     struct stat facts;
     add_folder(&usage, folder, ".", 0);
-    if (!fstat(folder, &facts)) add_deleted_files(&usage, facts.st_dev, tree);
+    if (!fstat(folder, &facts) && !exceeded(&usage))
+        usage.bytes += held_deleted_bytes(tree, facts.st_dev, building ? 0 : max_bytes / MAX_MAPPED_FILES);
     return exceeded(&usage);
 }
 

@@ -76,9 +76,17 @@ int landlock_ruleset(int abi, int folder, char **granted, size_t granted_count) 
     return ruleset;
 }
 
-/* Called in the new process. Runtimes read their own /proc entry; the others stay hidden. */
-int landlock_enter(int ruleset) {
-    struct rule own = {READ_FILE | READ_DIR, open("/proc/self", O_PATH | O_CLOEXEC)};
+/* Runtimes read their own entry in /proc. The others stay hidden. With 0, that of the caller. */
+void landlock_grant_own_entry(int ruleset, pid_t pid) {
+    char path[32] = "/proc/self";
+    if (pid) snprintf(path, sizeof path, "/proc/%d", pid);
+    struct rule own = {READ_FILE | READ_DIR, open(path, O_PATH | O_CLOEXEC)};
     add_rule(ruleset, own, own.rights);
+    if (pid) close(own.fd);
+}
+
+/* Called in the new process. */
+int landlock_enter(int ruleset) {
+    landlock_grant_own_entry(ruleset, 0);
     return syscall(RESTRICT_SELF, ruleset, 0);
 }

@@ -13,119 +13,39 @@
  */
 #include "launcher.h"
 #include <poll.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-enum { JUDGE = 0 };
 enum { TICK_US = 10000, LONGEST_TICK_US = 50000, TICKS_PER_DISK_CHECK = 4, STARVED_CLOCK_FACTOR = 8 };
-
-struct launcher { int abi, listener, signals, scratch; const char *scratch_path; };
-
-struct run {
-    struct request request;
-    struct reply reply;
-    char *folder_path, *stdin_path, **argv, **env, **shared, **granted;
-    int folder, ruleset, stdio[3];
-    pid_t pid;
-    bool ended;
-    int64_t started_us, runnable_us, reaped_us;
-    const char *failed_step;
-    int failure;
-    struct allowance allowance;
-    struct tree *tree;
-    struct streams *streams;
-};
-
-static int64_t now_us(void) { return read_clock_us(CLOCK_MONOTONIC); }
-
-static bool check(struct run *run, long result, const char *step) {
-    if (result < 0 && !run->failed_step) {
-        run->failed_step = step;
-        run->failure = errno;
-    }
-    return result >= 0;
-}
 
 static bool receive(void *bytes, size_t length) {
     return !length || recv(JUDGE, bytes, length, MSG_WAITALL) == (ssize_t)length;
 }
 
-static void set_limit(int resource, rlim_t value, bool for_good) {
-    struct rlimit limit;
-    getrlimit(resource, &limit);
-    limit.rlim_cur = value < limit.rlim_max ? value : limit.rlim_max;
-    if (for_good) limit.rlim_max = limit.rlim_cur;
-    setrlimit(resource, &limit);
+void note_ending(struct run *run, int status) {
+    run->ended = true, run->tree->forked = 0;
+    run->reply.wall_us = now_us() - run->started_us;
+    run->reply.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
 }
 
-/* Runs in the new process, on the launcher's memory, until the exec. */
-static int become_program(void *argument) {
-    struct run *run = argument;
-    sigset_t none;
-    sigemptyset(&none);
-    for (int fd = 0; fd < 3; fd++) dup2(run->stdio[fd], fd);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    set_limit(RLIMIT_STACK, run->request.stack_bytes, false);
-    set_limit(RLIMIT_FSIZE, run->request.disk_bytes + 1, true);
-    /* Only matters if the launcher itself is killed. */
-    set_limit(RLIMIT_CPU, run->request.cpu_us / 1000000 + 10, true);
-    if (check(run, PRIVILEGED(setpgid, 0, 0, 0), "setpgid") &&
-        check(run, fchdir(run->folder), run->folder_path) &&
-        (run->ruleset < 0 || check(run, landlock_enter(run->ruleset), "landlock"))) {
-        set_limit(RLIMIT_NOFILE, 512, true);
-        sigprocmask(SIG_SETMASK, &none, NULL);
-        check(run, execve(run->argv[0], run->argv, run->env), run->argv[0]);
-    }
-    _exit(127);
-}
-
-static void start(struct launcher *launcher, struct run *run) {
-    static char stack[1 << 15] __attribute__((aligned(16)));
-    int out[2] = {-1, -1}, err[2] = {-1, -1};
-    if (check(run, pipe2(out, O_CLOEXEC), "pipe") && check(run, pipe2(err, O_CLOEXEC), "pipe")) {
-        fcntl(out[0], F_SETFL, O_NONBLOCK);
-        fcntl(err[0], F_SETFL, O_NONBLOCK);
-    }
-    run->streams->out = out[0], run->stdio[1] = out[1];
-    run->streams->err = err[0], run->stdio[2] = err[1];
-    if (launcher->abi && !run->failed_step) {
-        landlock_share(run->shared, run->request.shared_count);
-        run->ruleset = landlock_ruleset(launcher->abi, run->folder, run->granted,
-                                        run->request.granted_count);
-        check(run, run->ruleset, "landlock");
-    }
-    run->started_us = now_us();
-    if (!run->failed_step) {
-        /* The pass rides in the parent_tid argument, which these flags leave unused. */
-        run->pid = clone(become_program, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD,
-                         run, (void *)filter_pass, NULL, NULL);
-        check(run, run->pid, "clone");
-    }
-    run->allowance = (struct allowance){.group = run->pid,
-                                        .building = run->request.flags & BUILDING,
-                                        .shared_bytes = run->request.memory_bytes};
-    for (int fd = 0; fd < 3; fd++) close(run->stdio[fd]);
-    close(run->ruleset);
-}
-
-/* Collects the processes that have died. Returns whether any are left. */
+/* Collects the processes that have died. Returns whether the launcher has any child left. */
 static bool reap(struct run *run) {
     struct rusage usage;
     int status;
     pid_t pid;
     while ((pid = wait4(-1, &status, WNOHANG | __WALL, &usage)) > 0) {
+        struct server *server = warm_server_of(pid);
+        if (server) {
+            warm_retire(server, true);
+            continue;
+        }
         run->reaped_us += (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000LL +
                           usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
         run->reply.memory_bytes = max(run->reply.memory_bytes, usage.ru_maxrss * 1024LL);
-        if (pid == run->pid && !run->ended) {
-            run->ended = true;
-            run->reply.wall_us = now_us() - run->started_us;
-            run->reply.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-        }
+        if (pid == run->pid && !run->ended) note_ending(run, status);
     }
     return pid == 0;
 }
@@ -152,7 +72,7 @@ static enum stop measure(struct run *run, int64_t tick, int64_t wall_us, int64_t
     if (run->tree->task_count > MAX_TASKS + MAX_TASKS / 2) return TASKS;
     if (tick % TICKS_PER_DISK_CHECK) return FINISHED;
     if (folder_disk_is_full(run->folder) && !folder_is_empty(run->folder)) used->flags |= DISK_FILLED;
-    return folder_overflows(run->folder, run->tree, limit->disk_bytes) ? DISK : FINISHED;
+    return folder_overflows(run->folder, run->tree, limit->disk_bytes, limit->flags & BUILDING) ? DISK : FINISHED;
 }
 
 static bool told_to_quit(int signals) {
@@ -177,11 +97,12 @@ static enum stop watch(struct launcher *launcher, struct run *run) {
             {launcher->listener, POLLIN, 0},
             {unsent ? streams->peer : trickling ? -1 : streams->out, unsent ? POLLOUT : POLLIN, 0},
             {trickling ? -1 : streams->err, POLLIN, 0},
+            {run->server ? run->server->socket : -1, POLLIN, 0},
         };
         int64_t wait_us = trickling ? 1000 : max(due_us - now_us(), 0);
         poll(events, LENGTH(events), (wait_us + 999) / 1000);
         if (events[0].revents) return CANCELLED;
-        if (events[2].revents & POLLIN) filter_answer(launcher->listener, &run->allowance, run->tree);
+        if (events[2].revents & POLLIN) answer_question(launcher->listener, &run->allowance, run->tree);
         ssize_t moved = 0;
         if (events[3].revents && unsent) streams_forward(streams);
         if (events[3].revents && !unsent) moved += streams_read_output(streams);
@@ -190,9 +111,11 @@ static enum stop watch(struct launcher *launcher, struct run *run) {
         /* Waking the launcher for every short write would be charged to the program. */
         trickling = moved > 0 && moved < 4096 && streams->peer < 0;
         held_up |= moved >= (ssize_t)sizeof streams->chunk;
+        if (events[5].revents) return warm_collect(run) ? FINISHED : FAILED;
         if (events[1].revents) {
             if (told_to_quit(launcher->signals)) return CANCELLED;
             reap(run);
+            if (run->server && !run->server->pid) return FAILED;
             if (run->ended) return FINISHED;
         }
         int64_t now = now_us();
@@ -212,8 +135,20 @@ static enum stop watch(struct launcher *launcher, struct run *run) {
 }
 
 static void kill_leftovers(struct launcher *launcher, struct run *run) {
-    while (reap(run)) {
-        tree_kill(run->tree, run->pid);
+    if (run->server) {
+        run->reply.flags |= run->reply.stop == FAILED ? NO_SERVER : 0;
+        run->reply.cpu_us = max(run->reply.cpu_us, run->reaped_us) + run->server->start_us;
+        run->reply.wall_us += run->server->start_us;
+        run->reply.memory_bytes += run->server->unshared_bytes;
+        run->tree->forked = 0;
+        if (run->reply.stop != FINISHED || tree_has_children(run->tree)) {
+            /* What such a run used is not known to the full. */
+            run->reply.stop = run->reply.stop == FINISHED ? TASKS : run->reply.stop;
+            warm_retire(run->server, false);
+        }
+    }
+    while (reap(run) && tree_has_children(run->tree)) {
+        tree_kill(run->tree, run->server ? 0 : run->pid);
         struct pollfd death = {launcher->signals, POLLIN, 0};
         if (poll(&death, 1, 10) > 0 && told_to_quit(launcher->signals)) run->reply.stop = CANCELLED;
     }
@@ -302,7 +237,7 @@ static bool serve(struct launcher *launcher) {
 
     /* The big buffers are left alone: a page that is touched counts towards the next program. */
     memset(&streams, 0, __builtin_offsetof(struct streams, chunk));
-    tree.process_count = tree.task_count = tree.departed_us = 0;
+    tree.process_count = tree.task_count = tree.departed_us = tree.forked = 0;
     run.stdio[0] = passed[0], streams.peer = passed[1];
     streams.spill = -1;
     streams.drops_byte_order_mark = run.request.flags & DROPS_BYTE_ORDER_MARK;
@@ -314,6 +249,8 @@ static bool serve(struct launcher *launcher) {
     run.env = next_strings(&cursor, run.request.env_count);
     run.shared = next_strings(&cursor, run.request.shared_count);
     run.granted = next_strings(&cursor, run.request.granted_count);
+    run.server_argv = next_strings(&cursor, run.request.server_argv_count);
+    run.server_rules = next_strings(&cursor, run.request.server_rule_count);
 
     if (*run.stdin_path)
         check(&run, run.stdio[0] = open(run.stdin_path, O_RDONLY | O_CLOEXEC), run.stdin_path);
@@ -332,7 +269,7 @@ static bool serve(struct launcher *launcher) {
     if (run.folder >= 0 && !folder_is_empty(run.folder)) {
         tree.process_count = 0;
         if (folder_disk_is_full(run.folder)) run.reply.flags |= DISK_FILLED;
-        if (run.reply.stop == FINISHED && folder_overflows(run.folder, &tree, run.request.disk_bytes))
+        if (run.reply.stop == FINISHED && folder_overflows(run.folder, &tree, run.request.disk_bytes, false))
             run.reply.stop = DISK;
         if (own_folder || run.reply.stop != FINISHED) folder_empty(run.folder);
     }
@@ -340,7 +277,8 @@ static bool serve(struct launcher *launcher) {
     for (size_t i = 0; i < LENGTH(opened); i++)
         if (opened[i] >= 0) close(opened[i]);
     bool replied = send_reply(&run);
-    free(run.argv), free(run.env), free(run.shared), free(run.granted), free(strings);
+    free(run.argv), free(run.env), free(run.shared), free(run.granted);
+    free(run.server_argv), free(run.server_rules), free(strings);
     return replied && run.reply.stop != CANCELLED;
 }
 
@@ -369,5 +307,6 @@ int main(int argc, char **argv) {
     int64_t hello[] = {launcher.abi, launcher.listener >= 0};
     if (write_all(JUDGE, hello, sizeof hello))
         while (serve(&launcher)) {}
+    warm_retire_all();
     return rmdir(argv[1]) != 0;
 }

@@ -1,12 +1,8 @@
 /* System calls by how filter.c treats them. One that is named nowhere does not exist. */
 
-#ifdef __x86_64__
-#define NATIVE_ARCH AUDIT_ARCH_X86_64
-#else
-#define NATIVE_ARCH AUDIT_ARCH_AARCH64
-#endif
+#define CALLS __attribute__((unused)) static const uint32_t
 
-static const uint32_t HARMLESS[] = {
+CALLS HARMLESS[] = {
     /* Open descriptors. */
     SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev,
     SYS_lseek, SYS_close, SYS_dup, SYS_dup3, SYS_pipe2, SYS_sendfile, SYS_splice, SYS_tee,
@@ -25,11 +21,13 @@ static const uint32_t HARMLESS[] = {
     SYS_brk, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_mincore,
     SYS_membarrier, SYS_get_mempolicy, SYS_futex, SYS_set_tid_address, SYS_set_robust_list,
     SYS_sched_yield, SYS_exit, SYS_exit_group, SYS_wait4, SYS_waitid, SYS_restart_syscall,
-    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigpending, SYS_rt_sigsuspend,
+    SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigpending, SYS_rt_sigsuspend,
     SYS_rt_sigtimedwait, SYS_sigaltstack, SYS_nanosleep, SYS_clock_nanosleep, SYS_clock_gettime,
     SYS_clock_getres, SYS_gettimeofday, SYS_getitimer, SYS_setitimer, SYS_timer_create,
     SYS_timer_settime, SYS_timer_gettime, SYS_timer_getoverrun, SYS_timer_delete, SYS_getrlimit,
     SYS_setrlimit, SYS_getrandom,
+    /* With no capability these change nothing, and posix_spawn calls them. */
+    SYS_setuid, SYS_setgid, SYS_setreuid, SYS_setregid, SYS_setresuid, SYS_setresgid,
     /* Questions. */
     SYS_getpid, SYS_getppid, SYS_gettid, SYS_getpgid, SYS_getsid, SYS_getuid, SYS_geteuid,
     SYS_getgid, SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_getrusage, SYS_times,
@@ -51,26 +49,46 @@ static const uint32_t HARMLESS[] = {
 };
 
 /* Landlock confines these from ABI 6. The first argument of each is the target. */
-static const uint32_t SIGNALLING[] = {
+CALLS SIGNALLING[] = {
     SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo,
 };
 
-static const uint32_t CHANGING_METADATA[] = {
+CALLS CHANGING_METADATA[] = {
     SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat,
 #ifdef __x86_64__
     SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat,
 #endif
 };
 
+/* Those of them that set a mode, and those that take a folder's descriptor before the path. */
+CALLS CHANGING_MODE[] = {
+    SYS_fchmod, SYS_fchmodat,
+#ifdef __x86_64__
+    SYS_chmod,
+#endif
+};
+CALLS FROM_A_FOLDER[] = {
+    SYS_fchmodat, SYS_fchownat, SYS_utimensat,
+#ifdef __x86_64__
+    SYS_futimesat,
+#endif
+};
+
+/* A file system may lack these, so programs do without. */
+CALLS UNSUPPORTED[] = {
+    SYS_fallocate, SYS_getxattr, SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr,
+    SYS_flistxattr, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr,
+    SYS_fremovexattr,
+};
+
 /* Runtimes complain, some on standard output, when these fail. They succeed and do nothing. */
-static const uint32_t IGNORED[] = {
+CALLS IGNORED[] = {
     SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam, SYS_setpriority,
 };
 
-static const uint32_t LEAVING_GROUP[] = {SYS_setsid, SYS_setpgid};
+CALLS LEAVING_GROUP[] = {SYS_setsid, SYS_setpgid};
 
 /* Programs expect these to exist, so they get an error that they understand. */
-static const uint32_t FORBIDDEN[] = {
-    SYS_socket, SYS_connect, SYS_bind, SYS_ptrace, SYS_truncate, SYS_setxattr, SYS_lsetxattr,
-    SYS_fsetxattr,
+CALLS FORBIDDEN[] = {
+    SYS_socket, SYS_connect, SYS_bind, SYS_ptrace, SYS_truncate,
 };

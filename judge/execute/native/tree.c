@@ -36,7 +36,14 @@ static bool holds(const struct tree *tree, pid_t pid) {
     return false;
 }
 
-static void add_children(struct tree *tree, pid_t pid, pid_t thread, bool parent_suspended) {
+/* Between vfork and exec a child shows its parent's memory as its own. Where the kernel cannot
+ * compare the two, that child is taken to be the newest of a thread that is suspended. */
+static bool shares_memory(pid_t thread, pid_t child, bool suspended_since) {
+    long order = PRIVILEGED(kcmp, thread, child, COMPARE_MEMORY);
+    return order < 0 ? suspended_since : order == 0;
+}
+
+static void add_children(struct tree *tree, pid_t pid, pid_t thread, bool suspended) {
     char path[64], text[4096], *end;
     snprintf(path, sizeof path, "/proc/%d/task/%d/children", pid, thread);
     if (!read_text(path, text, sizeof text)) return;
@@ -44,15 +51,16 @@ static void add_children(struct tree *tree, pid_t pid, pid_t thread, bool parent
     for (char *at = text;; at = end) {
         pid_t child = strtol(at, &end, 10);
         if (child <= 0 || *end != ' ' || tree->process_count == LENGTH(tree->alive)) return;
-        if (!holds(tree, child))
-            tree->alive[tree->process_count++] =
-                (struct process){.pid = child, .borrows_memory = parent_suspended};
+        if (holds(tree, child) || warm_server_of(child)) continue;
+        bool borrows = suspended && shares_memory(thread, child, !end[1]);
+        tree->alive[tree->process_count++] = (struct process){child, child, 0, 0, borrows};
     }
 }
 
 static void visit_thread(struct tree *tree, struct process *process, pid_t thread,
                          const struct task_facts *facts) {
     tree->task_count++;
+    if (facts->state != 'Z') process->thread = thread;
     tree->runnable |= facts->state == 'R' || facts->state == 'D';
     tree->stopped |= facts->state == 'T' || facts->state == 't';
     process->rss_bytes = max(process->rss_bytes, facts->rss_pages * sysconf(_SC_PAGESIZE));
@@ -62,7 +70,6 @@ static void visit_thread(struct tree *tree, struct process *process, pid_t threa
 static void visit(struct tree *tree, struct process *process) {
     struct task_facts facts;
     if (!read_task(process->pid, process->pid, &facts)) return;
-    /* Between vfork and exec a child shows its parent's memory as its own. */
     process->borrows_memory &= (facts.flags & FORKED_WITHOUT_EXEC) != 0;
     clockid_t clock;
     if (!clock_getcpuclockid(process->pid, &clock)) process->cpu_us = read_clock_us(clock);
@@ -86,6 +93,7 @@ void tree_scan(struct tree *tree) {
     int before_count = tree->process_count;
     memcpy(before, tree->alive, before_count * sizeof *before);
     tree->process_count = tree->task_count = tree->unreaped_us = tree->runnable = tree->stopped = 0;
+    if (tree->forked) tree->alive[tree->process_count++] = (struct process){.pid = tree->forked, .thread = tree->forked};
     add_children(tree, getpid(), getpid(), false);
     /* Parents come first: a child reaped meanwhile is then missed once, not counted twice. */
     for (int i = 0; i < tree->process_count; i++) visit(tree, &tree->alive[i]);
@@ -109,7 +117,7 @@ int64_t tree_sampled_cpu_us(const struct tree *tree) {
 
 static int64_t proportional_bytes(const struct process *process) {
     char path[64], text[2048];
-    snprintf(path, sizeof path, "/proc/%d/smaps_rollup", process->pid);
+    snprintf(path, sizeof path, "/proc/%d/task/%d/smaps_rollup", process->pid, process->thread);
     char *line = read_text(path, text, sizeof text) ? strstr(text, "\nPss:") : NULL;
     if (line) return atoll(line + 5) * 1024;
     /* Either it has just gone, or its first thread has and the others go on. */
@@ -142,11 +150,17 @@ int64_t tree_memory_bytes(const struct tree *tree, int64_t known_peak_bytes) {
     return max(peak, min(first, second));
 }
 
+/* Whether the launcher has a child that is no server. The tree is left with just those. */
+bool tree_has_children(struct tree *tree) {
+    tree->process_count = 0;
+    add_children(tree, getpid(), getpid(), false);
+    return tree->process_count;
+}
+
 /* Only the launcher's own children are named by number: nobody else can reap those, so their
  * numbers cannot have passed to a stranger. Their children are inherited and go next. */
 void tree_kill(struct tree *tree, pid_t group) {
-    tree->process_count = 0;
-    add_children(tree, getpid(), getpid(), false);
+    tree_has_children(tree);
     for (int i = 0; i < tree->process_count; i++) {
         if (getpgid(tree->alive[i].pid) == group) PRIVILEGED(kill, -group, SIGKILL, 0);
         PRIVILEGED(kill, tree->alive[i].pid, SIGKILL, 0);

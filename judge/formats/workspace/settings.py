@@ -24,10 +24,15 @@ _KEYS = (
     "libraries",
     "compile_limits",
     "runner",
+    "warm_starts",
     "landlock_abi",
     "contest",
 )
-_FROM_ENVIRONMENT = {"runner": "JUDGE_RUNNER", "landlock_abi": "JUDGE_LANDLOCK_ABI"}
+_FROM_ENVIRONMENT = {
+    "runner": "JUDGE_RUNNER",
+    "landlock_abi": "JUDGE_LANDLOCK_ABI",
+    "warm_starts": "JUDGE_WARM_STARTS",
+}
 _COMMAND_KEYS = ("compile", "run", "syntax_check", "debug_flags", "version_args")
 _TEXT_KEYS = ("title", "library_flag", "library_variable", "out_of_memory", "source_name", "hello")
 _OTHER_KEYS = ("extensions", "env", "time_multiplier", "libraries", "readable", "needs")
@@ -65,6 +70,8 @@ def read_settings(path: Path | None) -> Settings:
         changes["sandbox"] = values.choice(given["sandbox"], "sandbox", ("auto", "required", "off"))
     if "runner" in given:
         changes["runner"] = values.choice(given["runner"], "runner", ("auto", "native", "portable"))
+    if "warm_starts" in given:
+        changes["warm_starts"] = values.flag(given["warm_starts"], "warm_starts")
     if "landlock_abi" in given:
         changes["highest_landlock_abi"] = values.integer(
             given["landlock_abi"], "landlock_abi", 0, 99
@@ -144,6 +151,8 @@ def _merged(base: Language, given: Mapping[str, Node], root: Path) -> Language:
             changes[key] = (*base.readable, *paths)
         else:
             changes[key] = tuple(map(str, values.scalars(node, key)))
+    if "compile" in given:
+        changes["static_flags"] = ()  # the user's command says how to link
     language = replace(base, **changes)
     if not language.run:
         raise InvalidInput("run is empty", 'write run: [PROGRAM, "{source}"]', given["run"].place)

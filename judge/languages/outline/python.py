@@ -50,6 +50,18 @@ class Python(Outline):
                     return True
         return False
 
+    def top_level_imports(self) -> Iterator[tuple[str, list[str]]]:
+        for node in self.root.named_children:
+            names = map(_imported, node.children_by_field_name("name"))
+            if node.type == "import_statement":
+                yield from ((name, []) for name in names)
+            elif node.type == "import_from_statement":
+                yield field(node, "module_name").replace(" ", ""), list(names)
+            elif node.type == "future_import_statement":
+                yield "__future__", []
+            elif node.type != "comment" and [n.type for n in node.named_children] != ["string"]:
+                yield "", []
+
     def is_standard_name(self, module: str) -> bool:
         return module in sys.stdlib_module_names
 

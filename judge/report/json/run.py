@@ -42,6 +42,7 @@ class CaseEntry(Struct, frozen=True):
     memory_bytes: int = 0
     cached: bool = False
     message: str = ""
+    warm: bool = False
 
 
 class GroupEntry(Struct, frozen=True):
@@ -259,6 +260,7 @@ def case_entry(case: CaseResult) -> CaseEntry:
         wall_s=round(case.wall_s, 6),
         memory_bytes=case.memory_bytes,
         cached=case.cached,
+        warm=case.warm,
         message=_text(case.message),
     )
 

@@ -1,0 +1,82 @@
+/* Starting one program, confined and with its limits and streams. */
+#include "launcher.h"
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+bool check(struct run *run, long result, const char *step) {
+    if (result < 0 && !run->failed_step) {
+        run->failed_step = step;
+        run->failure = errno;
+    }
+    return result >= 0;
+}
+
+void set_limit(int resource, uint64_t value, bool for_good) {
+    struct rlimit limit;
+    getrlimit(resource, &limit);
+    limit.rlim_cur = value < limit.rlim_max ? value : limit.rlim_max;
+    if (for_good) limit.rlim_max = limit.rlim_cur;
+    setrlimit(resource, &limit);
+}
+
+/* The kernel's own limit on CPU time, which matters only if the launcher itself is killed. */
+uint64_t backstop_seconds(const struct request *request) { return request->cpu_us / 1000000 + 10; }
+
+/* Runs in the new process, on the launcher's memory, until the exec. */
+static int become_program(void *argument) {
+    struct run *run = argument;
+    sigset_t none;
+    sigemptyset(&none);
+    for (int fd = 0; fd < 3; fd++) dup2(run->stdio[fd], fd);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    set_limit(RLIMIT_STACK, run->request.stack_bytes, false);
+    set_limit(RLIMIT_FSIZE, run->request.disk_bytes + 1, true);
+    set_limit(RLIMIT_CPU, backstop_seconds(&run->request), true);
+    if (check(run, PRIVILEGED(setpgid, 0, 0, 0), "setpgid") &&
+        check(run, fchdir(run->folder), run->folder_path) &&
+        (run->ruleset < 0 || check(run, landlock_enter(run->ruleset), "landlock"))) {
+        if (run->control) dup2(run->control, 3);
+        set_limit(RLIMIT_NOFILE, 512, true);
+        sigprocmask(SIG_SETMASK, &none, NULL);
+        check(run, execve(run->argv[0], run->argv, run->env), run->argv[0]);
+    }
+    _exit(127);
+}
+
+void spawn(struct run *run) {
+    static char stack[1 << 15] __attribute__((aligned(16)));
+    if (run->failed_step) return;
+    /* The pass rides in the parent_tid argument, which musl hands on only with this flag. It is
+     * no address of ours, and the kernel ignores its failure to write there. */
+    int flags = CLONE_VM | CLONE_VFORK | CLONE_PARENT_SETTID | SIGCHLD;
+    run->pid = clone(become_program, stack + sizeof stack, flags, run, (void *)filter_pass, NULL, NULL);
+    check(run, run->pid, "clone");
+}
+
+void start(struct launcher *launcher, struct run *run) {
+    static struct holdings shared;
+    int out[2] = {-1, -1}, err[2] = {-1, -1};
+    if (check(run, pipe2(out, O_CLOEXEC), "pipe") && check(run, pipe2(err, O_CLOEXEC), "pipe")) {
+        fcntl(out[0], F_SETFL, O_NONBLOCK);
+        fcntl(err[0], F_SETFL, O_NONBLOCK);
+    }
+    run->streams->out = out[0], run->stdio[1] = out[1];
+    run->streams->err = err[0], run->stdio[2] = err[1];
+    if (launcher->abi && !run->failed_step) {
+        landlock_share(run->shared, run->request.shared_count);
+        run->ruleset = landlock_ruleset(launcher->abi, run->folder, run->granted,
+                                        run->request.granted_count);
+        check(run, run->ruleset, "landlock");
+    }
+    shared.count = shared.unseen_bytes = 0;
+    run->allowance = (struct allowance){.building = run->request.flags & BUILDING, .folder = run->folder,
+                                        .memory_bytes = run->request.memory_bytes, .shared = &shared};
+    run->started_us = now_us();
+    if (!run->request.warm_key) spawn(run);
+    else if (run->failed_step || !warm_start(launcher, run)) run->reply.flags |= NO_SERVER;
+    run->allowance.warm = run->server;
+    run->allowance.group = run->server ? run->server->pid : run->pid;
+    for (int fd = 0; fd < 3; fd++) close(run->stdio[fd]);
+    close(run->ruleset);
+}

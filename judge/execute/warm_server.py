@@ -1,0 +1,162 @@
+"""Runs in a solution's own interpreter: imports modules once, and then forks for each run.
+
+usage: python warm_server.py [MODULE[:NAME,...]]...      (the launcher's socket is descriptor 3)
+
+native/warm.c is the other end. A forked process does what `python SOURCE` would do, but for the
+start and most of the exit. Where it cannot, it fails, and the judge runs the program the usual way.
+"""
+
+# What a program finds in sys.modules must be only what it asked for, so imports come late here.
+# mypy: ignore-errors
+import sys
+
+CONTROL, RESTRICT_SELF, SET_DEATH_SIGNAL = 3, 446, 1
+STREAMS_FOLDER_AND_RULESET = 5
+
+
+def preload(names):
+    for each in names:
+        module, _, members = each.partition(":")
+        __import__(module, fromlist=members.split(",") if members else ())
+    sys.stdout.flush()
+
+
+def resident_bytes():
+    with open("/proc/self/statm", "rb") as source:
+        return int(source.read().split()[1]) * posix.sysconf("SC_PAGE_SIZE")
+
+
+def can_fork():
+    """Whether forked processes would share nothing: no thread, open file or writable memory."""
+    with open("/proc/self/maps", "rb") as source:
+        shared = b" rw-s " in source.read()
+    descriptors = CONTROL + 2  # the listing takes one
+    alone = len(posix.listdir("/proc/self/task")) == 1
+    return alone and not shared and len(posix.listdir("/proc/self/fd")) == descriptors
+
+
+def versions(paths):
+    return [posix.stat(path).st_ctime_ns for path in paths]
+
+
+def serve():
+    """Returns only in a forked process, once that has a request and is confined."""
+    start_s, start_bytes = time.process_time(), resident_bytes()
+    preloaded = set(sys.modules)
+    import _socket
+    import atexit
+    import ctypes
+    import gc
+    import resource  # noqa: F401 (wait4 would import it later)
+    import struct
+
+    for name in set(sys.modules) - preloaded - {"atexit", "resource"}:
+        del sys.modules[name]
+    control, libc = _socket.socket(fileno=CONTROL), ctypes.CDLL(None)
+    system_call, prctl, message = libc.syscall, libc.prctl, struct.Struct("3q").pack
+    descriptors = struct.Struct(f"{STREAMS_FOLDER_AND_RULESET}i")
+    room = _socket.CMSG_SPACE(descriptors.size)
+    files = (getattr(module, "__file__", None) or "" for module in list(sys.modules.values()))
+    installed = [path for path in files if "-packages/" in path]
+    imported = versions(installed)
+    if not can_fork():
+        sys.exit(1)
+    if CPYTHON:
+        gc.collect()
+        gc.freeze()  # or each run would copy every page that a collection touches
+    # A fork starts with none of its parent's code resident, which a usual start would count.
+    if not (pid := posix.fork()):
+        run(compile("str(sorted({1: 2}))", "", "exec"), type(sys)("__main__"))
+        posix._exit(0)
+    forked_bytes = wait(pid)[2]
+    control.send(message(0, int(start_s * 1e6), max(start_bytes - forked_bytes, 0)))
+    while pid := posix.fork():
+        control.send(message(pid, 0, 0))
+        control.send(message(*wait(pid)))
+    prctl(SET_DEATH_SIGNAL, 9)
+    words, passed, _, _ = control.recvmsg(1 << 14, room)
+    if not passed:
+        posix._exit(1)
+    *streams, folder, ruleset = descriptors.unpack(passed[0][2])
+    for number, stream in enumerate(streams):
+        posix.dup2(stream, number)
+    posix.fchdir(folder)
+    if versions(installed) != imported or system_call(RESTRICT_SELF, ruleset, 0):
+        posix.kill(posix.getppid(), 9)
+        posix._exit(1)
+    control.detach()
+    posix.closerange(CONTROL, ruleset + 1)
+    return words.decode(errors="surrogateescape").split("\0"), preloaded, atexit, gc
+
+
+def wait(pid):
+    """The status, the CPU time and the peak memory."""
+    _, status, usage = posix.wait4(pid, 0)
+    return status, int((usage.ru_utime + usage.ru_stime) * 1e6), usage.ru_maxrss * 1024
+
+
+def run(code, module):
+    try:
+        exec(code, module.__dict__)
+    except SystemExit as stop:
+        if not (stop.code is None or (type(stop.code) is int and stop.code == 0)):
+            posix._exit(1)
+    except BaseException:
+        posix._exit(1)
+
+
+def main_module(argv, preloaded):
+    """Sets the interpreter up as if it had been started on this source."""
+    source = argv[1]
+    folder = source.rpartition("/")[0]
+    # A file of the program's own would have been imported in place of such a module.
+    if any(name.partition(".")[0] in preloaded for name in posix.listdir(folder)):
+        posix._exit(1)
+    sys.argv[:], sys.orig_argv = argv[1:], argv
+    sys.path.insert(0, folder)
+    if numpy := sys.modules.get("numpy.random"):
+        numpy.seed()
+    module = sys.modules["__main__"] = type(sys)("__main__")
+    module.__loader__ = type(__loader__)("__main__", source)
+    module.__annotations__, module.__builtins__ = {}, sys.modules["builtins"]
+    module.__file__, module.__cached__ = source, None
+    with open(source, "rb", buffering=0) as file:
+        return compile(file.read(), source, "exec", dont_inherit=True), module
+
+
+def exit_quickly(atexit, gc):
+    """Exits without taking the interpreter apart, unless that could run code of the program.
+
+    The objects that the program made are the ones that are not frozen. If one of them has a
+    finalizer, as an open file does, this returns and leaves the exit to the interpreter.
+    """
+    if "threading" in sys.modules:
+        sys.modules["threading"]._shutdown()
+    atexit._run_exitfuncs()
+    kinds = set(map(type, gc.get_objects()))
+    replaced = sys.stdout is not sys.__stdout__ or sys.stderr is not sys.__stderr__
+    if replaced or sys.stdout.closed or any(hasattr(kind, "__del__") for kind in kinds):
+        return
+    sys.stdout.flush()
+    sys.stderr.flush()
+    posix._exit(0)
+
+
+def main():
+    argv, preloaded, atexit, gc = serve()
+    run(*main_module(argv, preloaded))
+    # What C code printed is flushed only by a real exit.
+    if CPYTHON and "ctypes" not in sys.modules:
+        exit_quickly(atexit, gc)
+    if CPYTHON:
+        gc.unfreeze()
+
+
+if __name__ == "__main__":
+    CPYTHON = sys.implementation.name == "cpython"
+    del sys.path[0]
+    preload(sys.argv[1:])
+    import posix
+    import time
+
+    main()

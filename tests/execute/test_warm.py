@@ -1,0 +1,214 @@
+"""A warm start changes how soon a result comes, and nothing else."""
+
+import importlib.util
+import shutil
+
+import psutil
+import pytest
+from msgspec.structs import replace
+
+from judge.execute.run import Invocation
+from judge.model.program import MIB, Limits
+from tests.helpers import eventually, grade, problem, program
+
+LIMITS = Limits(time_s=10)
+NEEDS_NUMPY = pytest.mark.skipif(not importlib.util.find_spec("numpy"), reason="no numpy")
+ALIKE = {
+    "atexit": "import atexit\natexit.register(print, 'last')\nprint('first')",
+    "threads": """
+        import threading, time
+        threading.Thread(target=lambda: (time.sleep(0.01), print("late"))).start()
+    """,
+    "an executor": """
+        from concurrent.futures import ThreadPoolExecutor
+        ThreadPoolExecutor().submit(print, "queued")
+    """,
+    "open(0)": "print(open(0).read().split())",
+    "buffered input": "import sys\nprint(sys.stdin.readline(), sys.stdin.read())",
+    "the size of its input": "import os\nprint(os.read(0, os.fstat(0).st_size))",
+    "its own names": """
+        import sys
+        print(__name__, __file__, __spec__, __doc__, sorted(globals()), sys.argv, sys.path)
+        print(sys.orig_argv, sys.flags, sys.getrecursionlimit(), sys.modules[__name__].__file__)
+    """,
+    "its streams": """
+        import sys
+        for each in (sys.stdin, sys.stdout, sys.stderr):
+            print(each.encoding, each.errors, each.line_buffering, each.seekable(), each.isatty())
+    """,
+    "an unflushed file": "out = open(1, 'w', closefd=False)\nout.write('kept')",
+    "a replaced stdout": """
+        import io, sys
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(io.FileIO(1, "w", closefd=False)))
+        print("kept")
+    """,
+    "a finalizer": """
+        class Output:
+            def __del__(self):
+                print("finalized")
+        output = Output()
+    """,
+    "a paused generator": """
+        def steps():
+            try:
+                yield
+            finally:
+                print("closed")
+        next(paused := steps())
+    """,
+    "C's buffers": "import ctypes\nctypes.CDLL(None).puts(b'from C')",
+    "sys.exit": "import sys\nprint('before')\nsys.exit()\nprint('after')",
+    "exit": "print('before')\nexit(0)\nprint('after')",
+    "os._exit": "import os\nprint('lost')\nos._exit(0)",
+    "a changed module": "import math\nprint(math.pi)\nmath.pi = 3",
+    "a seed": "import random\nrandom.seed(1)\nprint(random.random())",
+    "its folder": "import os\nprint(os.listdir())\nopen('left', 'w').close()",
+    "its environment": "import os\nprint(sorted(os.environ))\nos.environ['LEFT'] = '1'",
+    "its descriptors": "import os\nprint(sorted(os.listdir('/proc/self/fd')))",
+    "a pickled class": """
+        import pickle
+        class Point:
+            pass
+        print(type(pickle.loads(pickle.dumps(Point()))))
+    """,
+    "a module that it did not import": """
+        import sys
+        print([name for name in ("ctypes", "gc", "struct", "_socket") if name in sys.modules])
+    """,
+}
+
+
+@pytest.fixture
+def session(session):
+    if not session.runner.supervises:
+        pytest.skip(session.runner.shortfall)
+    return session.using(cache="skip", inline=True)
+
+
+def run_warm(session, build, given=b"1 2\n3\n"):
+    """On a busy machine a warm run may be too slow to stand, so this tries until one does."""
+
+    def attempt():
+        run = session.using(warm="trust").run(build, Invocation(given, LIMITS))
+        assert run.succeeded, run.stderr
+        return run.warm and run
+
+    return eventually(attempt, patience_s=20)
+
+
+def run_cold(session, build, given=b"1 2\n3\n"):
+    run = session.using(warm="off").run(build, Invocation(given, LIMITS))
+    assert not run.warm
+    return run
+
+
+@pytest.mark.parametrize("name", ALIKE)
+def test_same_output_both_ways(session, name):
+    build = session.build(program("a.py", ALIKE[name]))
+    cold = run_cold(session, build)
+    for _ in range(2):
+        warm = run_warm(session, build)
+        assert (warm.stdout.decode(), warm.stderr) == (cold.stdout.decode(), cold.stderr)
+
+
+@pytest.mark.skipif(not shutil.which("pypy3"), reason="no PyPy")
+def test_pypy_starts_warm(session):
+    build = session.build(program("a.pypy", ALIKE["atexit"] + "\n" + ALIKE["open(0)"]))
+    assert run_warm(session, build).stdout == run_cold(session, build).stdout
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import random\nprint(random.getrandbits(64))",
+        pytest.param("import numpy.random\nprint(numpy.random.rand(2))", marks=NEEDS_NUMPY),
+        pytest.param("import numpy as np\nprint(np.random.rand(2))", marks=NEEDS_NUMPY),
+    ],
+)
+def test_each_run_has_its_own_seed(session, source):
+    build = session.build(program("a.py", source))
+    assert len({run_warm(session, build).stdout for _ in range(3)}) == 3
+
+
+def test_figures_include_the_start(session):
+    source = "import decimal, fractions, typing\nheld = b'x' * (20 << 20)"
+    build = session.build(program("a.py", source))
+    warm, cold = run_warm(session, build), run_cold(session, build)
+    assert abs(warm.memory_bytes - cold.memory_bytes) < 2 * MIB
+    bare = session.build(
+        program("b.py", "import decimal, typing, time\nprint(time.process_time())")
+    )
+    run = run_warm(session, bare)
+    assert run.cpu_s > 2 * float(run.stdout)
+
+
+@pytest.mark.parametrize(
+    "deed, verdict",
+    [
+        ("print('no')", "WA"),
+        ("print('ok'); sys.exit(1)", "RE"),
+        ("print('ok'); held = b'x' * (58 << 20)", "MLE"),
+        ("print('ok'); held = b'x' * (45 << 20)", "AC"),
+        ("print('ok')\n    while time.process_time() < 0.55: pass", "AC"),
+    ],
+)
+def test_only_a_clear_pass_stands(session, deed, verdict):
+    source = f"import sys, time\nif input() == 'easy':\n    print('ok')\nelse:\n    {deed}"
+    cases = [(b"easy", b"ok")] * 5 + [(b"hard", b"ok")]
+    task = problem(*cases, limits=Limits(1, 64 * MIB))
+    *easy, hard = grade(session, task, "a.py", source).cases
+    assert any(case.warm for case in easy)
+    assert (hard.verdict, hard.warm) == (verdict, False)
+
+
+def test_no_code_of_the_program_runs_before_the_fork(session):
+    files = {"a.py": b"import heapq\nprint(heapq.PID)", "heapq.py": b"import os\nPID = os.getpid()"}
+    other = session.build(program("other.py", "import heapq"))
+    run_warm(session, other)
+    build = session.build(replace(program("a.py", ""), files=files))
+    assert len({run_warm(session, build).stdout for _ in range(3)}) == 3
+
+
+def test_a_server_that_dies_costs_no_verdict(session):
+    build = session.build(program("a.py", "import os\nprint(os.getppid())"))
+    server = psutil.Process(int(run_warm(session, build).stdout))
+    assert psutil.Process() in server.parents()
+    server.kill()
+    assert int(run_warm(session, build).stdout) != server.pid
+
+
+def test_servers_end_with_the_session(session):
+    build = session.build(program("a.py", "import os\nprint(os.getppid())"))
+    server = psutil.Process(int(run_warm(session, build).stdout))
+    family = [server, *server.children()]
+    session.close()
+    assert not [each for each in family if each.is_running()]
+
+
+def test_the_setting_and_the_report(judge, workspace):
+    def warm_runs(*options, **env):
+        cases = judge("run", "--json", "-j1", *options, env=env).solutions["a.py"]["cases"]
+        return [case["warm"] for case in cases]
+
+    cases = "".join(f"- {{input: {n}, output: {n}}}\n" for n in range(6))
+    workspace({"problems/p/cases.yaml": cases, "problems/p/solutions/a.py": "print(input())"})
+    first = warm_runs("--fresh")
+    assert any(first)
+    assert warm_runs() == first
+    assert not any(warm_runs(JUDGE_WARM_STARTS="false"))
+    workspace({"judge.yaml": "warm_starts: false"})
+    assert not any(warm_runs("--fresh"))
+
+
+def test_a_cached_warm_run_cannot_fail_a_changed_answer(judge, workspace):
+    def cases(last):
+        pairs = [(n, n) for n in range(5)] + [(5, last)]
+        return {
+            "problems/p/cases.yaml": "".join(f"- {{input: {i}, output: {o}}}\n" for i, o in pairs)
+        }
+
+    workspace(cases(5) | {"problems/p/solutions/a.py": "print(input())  # changed answer"})
+    assert judge("run", "-j1").returncode == 0
+    workspace(cases(6))
+    last = judge("run", "--json").solutions["a.py"]["cases"][-1]
+    assert (last["verdict"], last["warm"]) == ("WA", False)
