@@ -219,8 +219,8 @@ class Judge:
             file=None if file is None else _path(file, "file"),
             program=None if code is None else program_from_text(code, language, languages),
             language=language,
-            search_s=_seconds(time, "time"),
-            shrink_s=_seconds(shrink_time, "shrink_time"),
+            search_s=_seconds(time, "time", may_be_zero=True),
+            shrink_s=_seconds(shrink_time, "shrink_time", may_be_zero=True),
             seed=seed,
             save=save,
             where=where,
@@ -251,6 +251,8 @@ class Judge:
         """Finds the wrong solutions that the problem's cases would let through."""
         from judge.api.audit import audit
 
+        if inputs is not None and not (isinstance(inputs, int) and inputs > 0):
+            raise InvalidInput(f"inputs is {inputs!r:.60}", "give a number from 1 up")
         problem = self._problem(problem)
         with self._call(problem) as context:
             report = audit(
@@ -410,11 +412,14 @@ def _path(value: object, name: str) -> Path:
     return Path(_text(value, name))
 
 
-def _several(value: PathArgument | Sequence[PathArgument]) -> tuple[str, ...]:
-    return tuple(map(str, [value] if isinstance(value, str | os.PathLike) else value))
+def _several(value: object) -> tuple[str, ...]:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return tuple(map(str, value))
+    return () if value is None else (str(value),)
 
 
-def _seconds(value: float, name: str) -> float:
-    if not isinstance(value, int | float) or not 0 <= value < float("inf"):
+def _seconds(value: float, name: str, *, may_be_zero: bool = False) -> float:
+    number = isinstance(value, int | float)
+    if not number or not 0 <= value < float("inf") or not (value or may_be_zero):
         raise InvalidInput(f"{name} is {value!r:.60}", "give a number of seconds")
     return value

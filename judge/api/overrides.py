@@ -52,6 +52,8 @@ def for_submitter(problem: Problem, tolerance: float | None) -> Problem:
     warnings = problem.submitter_warnings
     if tolerance is None:
         return replace(problem, warnings=warnings)
+    if not isinstance(tolerance, int | float):
+        raise InvalidInput(f"the tolerance {tolerance!r:.60} is not a number", "1e-6 is usual")
     if not 0 <= tolerance <= 1:
         raise InvalidInput(f"--tolerance {tolerance:g} is not from 0 to 1", "1e-6 is usual")
     if problem.judging.output_programs:

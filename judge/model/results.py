@@ -193,3 +193,8 @@ class Report(Struct, frozen=True):
     def ok(self) -> bool:
         regressed = self.changes and self.changes.regressions
         return not regressed and not self.errors and all(result.ok for result in self.problems)
+
+    @property
+    def passed(self) -> bool:
+        """Whether it earns a ✓: nothing is amiss, and not because nothing was judged."""
+        return self.ok and not self.all_skipped

@@ -33,7 +33,7 @@ def render_markdown(report: Report) -> str:
 
 def _blocks(report: Report) -> Iterator[str]:
     """The report's blocks. Failures come first, so that they are neither scrolled past nor cut."""
-    yield f"## {'✅' if report.ok else '❌'} {headline(report)}"
+    yield f"## {'✅' if report.passed else '❌'} {headline(report)}"
     sandbox = "without a sandbox" if report.sandbox == "none" else f"under {report.sandbox}"
     shard = f", as shard {report.scope.shard}" if report.scope.shard else ""
     problems = count(len(report.problems), "problem")

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from judge.model.baseline import Change, Changes
 from judge.report import markdown
+from judge.report.html.results import render_html
 from judge.report.junit import render_junit
 
 ROWS = {
@@ -26,6 +27,12 @@ CHANGES = Changes(
 def outcomes(report):
     tests = ElementTree.fromstring(render_junit(report)).iter("testcase")
     return {test.get("name"): [child.tag for child in test] for test in tests}
+
+
+def test_no_tick_when_nothing_was_judged(report_of):
+    report = report_of({"no_toolchain.rs": ["SKIP", "SKIP"]})
+    assert markdown.render_markdown(report).startswith("## ❌")
+    assert '<h1 class="bad">' in render_html(report)
 
 
 def test_junit_has_one_test_for_each_solution(report_of):

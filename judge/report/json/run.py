@@ -147,7 +147,7 @@ def render_json(report: Report) -> str:
 def document(report: Report) -> RunResult:
     return RunResult(
         format=FORMAT,
-        ok=report.ok and not report.all_skipped,
+        ok=report.passed,
         sandbox=report.sandbox,
         runner=report.runner,
         version=__version__,
