@@ -11,7 +11,7 @@ from judge.errors import InvalidInput
 
 
 @click.command("stress")
-@click.argument("argument", metavar="PROBLEM")
+@click.argument("argument", metavar="[PROBLEM]")
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @options.seconds("--time", "search_s", 30, "How long to search", may_be_zero=True)
 @options.seconds("--shrink-time", "shrink_s", 30, "How long to shrink", may_be_zero=True)
@@ -41,6 +41,7 @@ from judge.errors import InvalidInput
 def command(argument: str, jobs: int | None, debug: bool, as_json: bool, **given: Any) -> int:
     """Find the smallest input that breaks a solution.
 
+    With no PROBLEM, it is the one that FILE belongs to, which needs no cases.
     With no FILE, find one on which the reference solutions disagree or fail.
 
     \b
@@ -48,16 +49,19 @@ def command(argument: str, jobs: int | None, debug: bool, as_json: bool, **given
       judge stress tenka mine.cpp
       judge stress tenka early_period.py --seed 7 --save
       judge stress path/to/package mine.py --spec input.yaml
-      judge stress . mine.cpp --reference slow.py --generator 'gen.py 10 {seed}'
+      judge stress mine.cpp --reference slow.py --generator 'gen.py 10 {seed}'
     """
     from judge.api.stress import StressRequest, stress
     from judge.report.json import json_line
     from judge.report.json.stress import stress_result
     from judge.report.terminal.stress import render_stress
 
-    request = StressRequest(**given)
+    named = [file] if (file := given.pop("file")) else []
     with open_context([argument], console.live_progress, jobs=jobs, debug=debug) as context:
-        problem = context.load(argument)
+        problem, files = context.load_for(argument, named, needs_cases=False)
+        if len(files) > 1:
+            raise InvalidInput("stress takes one program", "name the other with --reference")
+        request = StressRequest(file=next(iter(files), None), **given)
         report = stress(context, problem, request)
         if as_json:
             console.show(json_line(stress_result(report)))
