@@ -53,6 +53,9 @@ class Program(Struct, frozen=True):
         """The main one of the files that its author wrote."""
         return self.called or self.sources[0]
 
+    local: bool = False
+    """Build it as on its author's machine: with LOCAL and DEBUG, and without ONLINE_JUDGE."""
+
     def from_home(self, name: str) -> str:
         """One of `files`, as a path from `home`."""
         return posixpath.relpath(f"/{name}", f"/{self.home}")
