@@ -6,6 +6,7 @@ It runs in the solution's interpreter, which may be an older Python or PyPy.
 import bisect
 import builtins
 import collections
+import contextlib
 import copy
 import datetime
 import decimal
@@ -80,6 +81,12 @@ def _explain(error: BaseException) -> None:
         print("RuntimeError: the solution exited before the function returned", file=sys.__stderr__)
 
 
+def _flush(streams: typing.Iterable[typing.TextIO]) -> None:
+    for stream in streams:
+        with contextlib.suppress(ValueError, OSError):  # the solution may have closed it
+            stream.flush()
+
+
 def call(file: str, name: str) -> None:
     """Calls the function `name` of a file in this folder, with the arguments on standard input."""
     getattr(sys, "set_int_max_str_digits", int)(0)
@@ -88,19 +95,17 @@ def call(file: str, name: str) -> None:
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_plain).encode
     result = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace")
     os.dup2(2, 1)
-    printed = sys.stdout
+    streams = sys.stdout, sys.stderr
     _offer_library_names()
     status = 0
     try:
-        try:
-            function = _function_in(os.path.join(os.path.dirname(__file__), file), name)
-            result.write(encode(function(*arguments)) + "\n")
-            result.flush()
-        finally:
-            if not printed.closed:
-                printed.flush()
+        function = _function_in(os.path.join(os.path.dirname(__file__), file), name)
+        result.write(encode(function(*arguments)) + "\n")
+        result.flush()
     except BaseException as error:
+        _flush(streams)
         _explain(error)
         status = 1
+    _flush(streams)
     # Nothing that the solution left running or registered can change the outcome now.
     os._exit(status)
