@@ -1,12 +1,17 @@
-"""`export`: writing a problem as an ICPC package."""
+"""`export`: writing a problem, or a whole contest, as ICPC packages."""
 
+import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import get_args
 
 from msgspec.structs import replace
 
-from judge.analysis.export.export import export_problem
+from judge.analysis.export import export as exporting
 from judge.api.context import Context
-from judge.model.export import ExportResult, PackageFormat
+from judge.errors import InvalidInput, suggest
+from judge.formats.export.contest import check_zip, lettered, write_zip
+from judge.model.export import ContestExportResult, ExportResult, PackageFormat
 from judge.model.problem import Problem
 
 
@@ -18,13 +23,18 @@ def export(
     format: PackageFormat,
     force: bool,
     rerun_hint: str,
+    zip: bool = False,
 ) -> ExportResult:
-    """Writes the problem to `folder` as an ICPC package.
+    """Writes the problem to `folder` as an ICPC package and, with `zip`, beside it as a zip.
 
     `rerun_hint` is the fix that an error gives when the problem's own programs fail.
     """
+    _check_format(format)
+    archive = Path(f"{os.path.abspath(folder)}.zip")
+    if zip:
+        check_zip(archive, replace=force)
     with context.progress() as progress:
-        result = export_problem(
+        result = exporting.export_problem(
             context.session,
             problem,
             folder,
@@ -33,4 +43,47 @@ def export(
             rerun_hint=rerun_hint,
             progress=progress,
         )
+    if zip and result.ok:
+        write_zip(result.folder, archive)
+        result = replace(result, zip=archive)
     return replace(result, notes=(*context.example_notices([problem]), *result.notes))
+
+
+def _check_format(format: str) -> None:
+    if format not in get_args(PackageFormat):
+        fix = suggest(str(format), get_args(PackageFormat))
+        raise InvalidInput(f"there is no package format '{format}'", fix)
+
+
+def problems_to_export(context: Context, arguments: Sequence[str]) -> list[Problem]:
+    """The problems that are named, or else those of the contest, or else all of the workspace."""
+    loaded = context.load_all(arguments or context.workspace.contest_ids())
+    for error in loaded.errors.values():
+        raise error
+    return loaded.problems
+
+
+def export_contest(
+    context: Context,
+    problems: Sequence[Problem],
+    folder: Path,
+    *,
+    format: PackageFormat,
+    force: bool,
+    rerun_hint: Callable[[Problem], str],
+) -> ContestExportResult:
+    """Writes each problem to `folder` as a package and as a zip."""
+    _check_format(format)
+    contest = context.workspace.settings.contest
+    if contest:
+        problems = [replace(each, source=each.source or contest.title) for each in problems]
+    with context.progress() as progress:
+        return exporting.export_contest(
+            context.session,
+            lettered(problems, contest.letters() if contest else {}),
+            folder,
+            format=format,
+            force=force,
+            rerun_hint=rerun_hint,
+            progress=progress,
+        )

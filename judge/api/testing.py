@@ -16,7 +16,9 @@ from judge.formats.detect import read_detected
 from judge.formats.load import load_problems
 from judge.formats.workspace.find import Workspace, find_workspace
 from judge.grading.grade import grade_prepared
+from judge.grading.jury_tests import run_jury_tests
 from judge.grading.prepare import PreparedProblem, prepare_problem
+from judge.model.jury_result import JuryResult
 from judge.model.problem import Problem, Solution
 from judge.model.results import ProblemResult
 
@@ -55,6 +57,10 @@ class SolutionJudge:
             return grade_prepared(
                 self._session, self._prepare(problem), [solution], run_all=run_all
             )
+
+    def test_jury(self, problem: Problem) -> tuple[JuryResult, ...]:
+        with self._holding(self._turn):
+            return run_jury_tests(self._session, self._prepare(problem).problem)
 
     def _prepare(self, problem: Problem) -> PreparedProblem:
         """Prepares the problem under a lock, so one worker does it and the rest use the cache."""

@@ -72,6 +72,8 @@ def pack_problem(problem: Problem) -> Serialized:
         author="",
         source="",
         license="",
+        jury_tests=(),
+        groups=tuple(replace(group, validators=()) for group in problem.groups),
     )
     return _pack(bare)
 

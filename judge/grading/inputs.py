@@ -1,6 +1,7 @@
 """Making a problem's cases concrete: generated, validated and placed in their groups."""
 
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -27,6 +28,10 @@ _NOT_REPEATABLE = (
     "printed another input than last time; seed its random numbers from its arguments, "
     "so that every run judges the same cases"
 )
+
+
+class RejectedInput(InvalidInput):
+    """An input that the spec, a validator or one of its groups does not allow."""
 
 
 def prepare_inputs(
@@ -83,7 +88,7 @@ def prepare_case(
 ) -> Case:
     """Generates and validates a case's input, and finds its groups.
 
-    Raises InvalidInput if the input breaks the spec or a validator rejects it. What is odd about
+    Raises RejectedInput if the input breaks the spec or a validator rejects it. What is odd about
     its generator is put in `doubts`, under the case's name.
     """
     given, answer = case.input, case.answer
@@ -112,7 +117,7 @@ def prepare_case(
         ) from error
     for validator in problem.judging_of(case).validators:
         _validate(session, validator, case, given)
-    groups = _close_groups(problem, {*case.groups, *satisfied})
+    groups = _validated_groups(session, problem, case, given, satisfied)
     return replace(
         case, input=given, answer=answer, groups=groups, open=case.open or answer is None
     )
@@ -164,6 +169,8 @@ def _jury_programs(problem: Problem) -> list[tuple[Program, str]]:
             found |= {
                 id(m.program): (m.program, role) for m in members if isinstance(m, JuryProgram)
             }
+    for group in problem.groups:
+        found |= {id(each.program): (each.program, "validator") for each in group.validators}
     return list(found.values())
 
 
@@ -200,7 +207,7 @@ def _satisfied_groups(session: Session, problem: Problem, case: Case, given: Dat
                 Place(case.input, violation.line) if isinstance(case.input, Path) else case.place
             )
             fix = f"correct the case, or the rule at {violation.place or 'input:'}"
-            raise InvalidInput(
+            raise RejectedInput(
                 f"case {case.name} is not valid input: {violation}", fix, place
             ) from None
         satisfied = [name for name, where in conditions.items() if where.holds(instance)]
@@ -209,8 +216,33 @@ def _satisfied_groups(session: Session, problem: Problem, case: Case, given: Dat
     for name in case.groups:
         if name in conditions and name not in satisfied:
             cause = f"case {case.name} is put in group {name}, but breaks `{conditions[name].text}`"
-            raise InvalidInput(cause, "move it to another group, or name none", case.place)
+            raise RejectedInput(cause, "move it to another group, or name none", case.place)
     return satisfied
+
+
+def _validated_groups(
+    session: Session, problem: Problem, case: Case, given: Data, satisfied: list[str]
+) -> tuple[str, ...]:
+    """The groups of a case, whose validators have all accepted it.
+
+    A case that only satisfies a group's `where` stays out of it if they do not.
+    """
+    validated = {group.name: group.validators for group in problem.groups if group.validators}
+
+    @cache
+    def rejection(group: str) -> RejectedInput | None:
+        try:
+            for validator in validated.get(group, ()):
+                _validate(session, validator, case, given, group)
+        except RejectedInput as error:
+            return error
+        return None
+
+    joined = [name for name in satisfied if not rejection(name)]
+    groups = _close_groups(problem, {*case.groups, *joined})
+    for error in filter(None, map(rejection, groups)):
+        raise error
+    return groups
 
 
 def _close_groups(problem: Problem, held: set[str]) -> tuple[str, ...]:
@@ -228,7 +260,9 @@ def _close_groups(problem: Problem, held: set[str]) -> tuple[str, ...]:
     return tuple(group.name for group in problem.groups if group.name in held)
 
 
-def _validate(session: Session, validator: JuryProgram, case: Case, given: Data) -> None:
+def _validate(
+    session: Session, validator: JuryProgram, case: Case, given: Data, group: str = ""
+) -> None:
     build = checker.build_trusted(session, validator.program, "validator")
     run = session.run(build, Invocation(given, validator.limits, validator.args, case.files))
     name = validator.program.name
@@ -238,9 +272,15 @@ def _validate(session: Session, validator: JuryProgram, case: Case, given: Data)
         cause = f"the validator {name} {failure_text} on case {case.name}{_last_words(run)}"
         raise MachineError(cause, place=case.place)
     if run.status != accept:
-        cause = f"case {case.name} is not valid input: the validator {name} {ending(run)}"
-        fix = f"correct the case; a validator ({validator.protocol}) exits with {accept} to accept"
-        raise InvalidInput(cause + _last_words(run), fix, case.place)
+        what, fix = "is not valid input", "correct the case"
+        if group:
+            what, fix = (
+                f"does not fit group {group}",
+                "correct the case, or give it another `group`",
+            )
+        cause = f"case {case.name} {what}: the validator {name} {ending(run)}"
+        fix += f"; a validator ({validator.protocol}) exits with {accept} to accept"
+        raise RejectedInput(cause + _last_words(run), fix, case.place)
 
 
 def _last_words(run: Run) -> str:

@@ -1,17 +1,17 @@
 """How cases turn into points, and what a solution is expected to get."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from judge.errors import Place
-from judge.model.score_tree import CaseScore, ScoreGroup
+from judge.model.score_tree import CaseScore, Combine, ScoreGroup
 from judge.model.verdict import Verdict
 
 if TYPE_CHECKING:
-    from judge.model.problem import Case
+    from judge.model.problem import Case, JuryProgram
     from judge.spec import Condition
 
 
@@ -25,11 +25,26 @@ class Group(Struct, frozen=True):
     all_or_nothing: bool = True
     """One failure decides the group, so its cases after a time-out need not run."""
     place: Place | None = None
+    validators: "tuple[JuryProgram, ...]" = ()
+    """They must accept each of its cases."""
 
-    def scored(self, cases: Iterable[str]) -> ScoreGroup:
-        """The group in a score tree: with these cases, it is worth as much as the weakest."""
-        parts = tuple(CaseScore(name, self.points, from_checker="clamped") for name in cases)
-        return ScoreGroup(self.name, parts, "min", score_range=(0, self.points), place=self.place)
+    def scored(self, cases: Sequence[str]) -> ScoreGroup:
+        """The group in a score tree.
+
+        It is worth as much as its weakest case if it is all or nothing. If not, each case earns
+        an equal share.
+        """
+        worth = self.points if self.all_or_nothing else self.points / max(len(cases), 1)
+        parts = tuple(CaseScore(name, worth, from_checker="clamped") for name in cases)
+        combine: Combine = "min" if self.all_or_nothing else "sum"
+        return ScoreGroup(
+            self.name,
+            parts,
+            combine,
+            judge_error_scores=not self.all_or_nothing,
+            score_range=(0, self.points),
+            place=self.place,
+        )
 
 
 class Rule(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""The result of an export. Strings here are raw: a report passes them through `visible`."""
+"""The results of `export` and `generate`. Strings are raw: a report makes them `visible`."""
 
 from pathlib import Path
 from typing import Literal
@@ -32,8 +32,40 @@ class ExportResult(Struct, frozen=True, kw_only=True):
     """How many the package holds. `notes` names those that were left out."""
     notes: tuple[str, ...] = ()
     differences: tuple[ExportDifference, ...] = ()
+    zip: Path | None = None
 
     @property
     def ok(self) -> bool:
         """Whether the package was written. If not, `folder` is as it was."""
         return not self.differences
+
+
+class ContestExportResult(Struct, frozen=True):
+    """The export of several problems."""
+
+    folder: Path
+    problems: dict[str, ExportResult]
+    """By letter."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether the packages were written. If not, none was."""
+        return all(problem.ok for problem in self.problems.values())
+
+
+class GeneratedCase(Struct, frozen=True):
+    """The files that a case was written to."""
+
+    name: str
+    input: Path
+    answer: Path | None
+    """None if the case has no answer, and the problem no reference solution."""
+    groups: tuple[str, ...]
+
+
+class GenerateResult(Struct, frozen=True):
+    """The cases that `generate` wrote."""
+
+    folder: Path
+    cases: tuple[GeneratedCase, ...]
+    notes: tuple[str, ...] = ()

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from judge.spec import Condition, Spec
 
 Protocol = Literal["icpc", "testlib"]
+JuryTestKind = Literal["invalid", "accept", "reject"]
 Format = Literal["yaml", "plain", "icpc", "polygon", "library-checker"]
 
 
@@ -133,6 +134,15 @@ class Case(Struct, frozen=True):
         return self.input
 
 
+class JuryTest(Struct, frozen=True):
+    """An input that must be found invalid, or an output that the checker must accept or reject."""
+
+    kind: JuryTestKind
+    case: Case
+    output: Data = b""
+    place: Place | None = None
+
+
 class Solution(Struct, frozen=True):
     """A named program, and the results that it is expected to get."""
 
@@ -196,6 +206,7 @@ class Problem(Struct, frozen=True):
     source: str = ""
     """Where the problem first appeared, such as a contest."""
     license: str = ""
+    jury_tests: tuple[JuryTest, ...] = ()
 
     @property
     def is_package(self) -> bool:
@@ -215,7 +226,7 @@ class Problem(Struct, frozen=True):
         if self.stated_score_tree:
             return self.stated_score_tree
         members, names = self.cases_by_group(), [case.name for case in self.cases]
-        parts = (group.scored(names[at] for at in members[group.name]) for group in self.groups)
+        parts = (group.scored([names[at] for at in members[group.name]]) for group in self.groups)
         most = sum(group.points for group in self.groups)
         return ScoreGroup("", tuple(parts), judge_error_scores=True, score_range=(0, most))
 

@@ -8,17 +8,18 @@ from typing import Any
 import pytest
 
 from judge.api.selection import unsolved_notices
-from judge.api.testing import is_package_with_solutions, problems_at
+from judge.api.testing import SolutionJudge, is_package_with_solutions, problems_at
 from judge.api.workspace import Workspace
 from judge.errors import JudgeError
 from judge.model.problem import Problem, Solution
 from judge.pytest_plugin.hooks import NOTICE
 from judge.pytest_plugin.worker import judge_for
-from judge.report.plain import explain_dispute, explain_grade
+from judge.report.plain import explain_dispute, explain_grade, explain_jury_failure
 from judge.report.terminal.run import rerun_command
 from judge.text import points, visible
 
 _DESCRIPTIONS = ("problem.yaml", "problem.xml", "cases.yaml")
+_JURY_TESTS = "jury-tests"
 _SHOWN_DISPUTES = 3
 
 
@@ -64,7 +65,7 @@ class ProblemFile(pytest.File):
         return _tests(self, self._target)
 
 
-def _tests(parent: pytest.Collector, target: Path) -> Iterator["SolutionTest"]:
+def _tests(parent: pytest.Collector, target: Path) -> Iterator[pytest.Item]:
     try:
         workspace, problems = problems_at(target)
     except JudgeError as error:
@@ -81,34 +82,57 @@ def _tests(parent: pytest.Collector, target: Path) -> Iterator["SolutionTest"]:
                 problem=problem,
                 solution=solution,
             )
+        if problem.jury_tests and problem.solutions:
+            name = visible(prefix + _JURY_TESTS)
+            yield JuryTests.from_parent(parent, name=name, workspace=workspace, problem=problem)
 
 
-class SolutionTest(pytest.Item):
-    """A test that one solution gets the result that is expected of it."""
+class ProblemTest(pytest.Item):
+    """A test of some part of a problem."""
 
     def __init__(
-        self, *, workspace: Workspace, problem: Problem, solution: Solution, **arguments: Any
+        self, *, workspace: Workspace, problem: Problem, part: str, **arguments: Any
     ) -> None:
         super().__init__(**arguments)
-        self._workspace, self._problem, self._solution = workspace, problem, solution
+        self._workspace, self._problem, self._part = workspace, problem, part
         self.add_marker("judge")
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        name = visible(f"{self._problem.id}/{self._solution.name}")
-        return self.path, 0, name
+        return self.path, 0, visible(f"{self._problem.id}/{self._part}")
 
     def runtest(self) -> None:
-        if failure := self._judge():
+        try:
+            failure = self._failure(judge_for(self.config, self._workspace))
+        except JudgeError as error:
+            failure = visible(str(error), keep_newlines=True)
+        if failure:
             pytest.fail(failure, pytrace=False)
 
-    def _judge(self) -> str | None:
-        try:
-            judge = judge_for(self.config, self._workspace)
-            result = judge.judge(
-                self._problem, self._solution, run_all=self.config.getoption("judge_all")
-            )
-        except JudgeError as error:
-            return visible(str(error), keep_newlines=True)
+    def _failure(self, judge: SolutionJudge) -> str | None:
+        raise NotImplementedError
+
+
+class JuryTests(ProblemTest):
+    """A test that the validators and the checker accept and reject what they must."""
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(part=_JURY_TESTS, **arguments)
+
+    def _failure(self, judge: SolutionJudge) -> str | None:
+        failures = (test for test in judge.test_jury(self._problem) if not test.ok)
+        return "\n\n".join(map(explain_jury_failure, failures))
+
+
+class SolutionTest(ProblemTest):
+    """A test that one solution gets the result that is expected of it."""
+
+    def __init__(self, *, solution: Solution, **arguments: Any) -> None:
+        super().__init__(part=solution.name, **arguments)
+        self._solution = solution
+
+    def _failure(self, judge: SolutionJudge) -> str | None:
+        run_all = self.config.getoption("judge_all")
+        result = judge.judge(self._problem, self._solution, run_all=run_all)
         (grade,) = result.grades
         self.user_properties += [("verdict", str(grade.verdict)), ("score", points(grade.score))]
         notices = (*judge.context.session.notices, *result.problem.warnings)

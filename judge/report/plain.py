@@ -1,6 +1,7 @@
 """Why something failed, as a terminal would show it, for JUnit, Markdown and pytest."""
 
 from judge.model.baseline import Change
+from judge.model.jury_result import JuryResult
 from judge.model.problem import Problem
 from judge.model.results import Dispute, Grade, Report
 from judge.report.terminal import failure
@@ -20,6 +21,10 @@ def explain_regression(report: Report, change: Change) -> str:
 
 def explain_grade(problem: Problem, grade: Grade) -> str:
     return "\n".join(failure.surprises(problem, grade, _PAGE))
+
+
+def explain_jury_failure(test: JuryResult) -> str:
+    return "\n".join(failure.jury_failure(test, _PAGE))
 
 
 def explain_dispute(problem: Problem, dispute: Dispute) -> str:

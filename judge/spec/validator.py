@@ -17,7 +17,10 @@ _OWN_IMPORT = re.compile(r"^from (?:judge|__future__)\S* import (?:\([^)]*\)|.*)
 _LOOSE_SPACING = rb"[\t\r]|  | \n|\n |\A |[^\n]\Z"
 
 _OPENING = '''#!/usr/bin/env python3
-"""Validates the input on standard input against SPEC: exit 42 if it is valid, and 43 if not."""
+"""Validates the input on standard input against SPEC: exit 42 if it is valid, and 43 if not.
+
+With the arguments `group NAME`, the input must also satisfy that group's condition.
+"""
 
 from __future__ import annotations
 
@@ -26,6 +29,7 @@ import sys
 
 SPEC = {spec}
 EXACT_SPACING = {exact_spacing}
+GROUP_CONDITIONS = {conditions}
 
 InvalidInput = ValueError
 visible = str
@@ -55,13 +59,17 @@ field_class = TYPES.get
 def main():
     data = sys.stdin.buffer.read()
     try:
-        read_values(parse_items(SPEC), data, blank_end=not EXACT_SPACING)
+        values = read_values(parse_items(SPEC), data, blank_end=not EXACT_SPACING)
     except Violation as violation:
         print(ascii(str(violation))[1:-1], file=sys.stderr)
         return 43
     if EXACT_SPACING and re.search({loose!r}, data):
         print("values must be one space apart, and each line must end in LF", file=sys.stderr)
         return 43
+    for condition in filter(None, map(GROUP_CONDITIONS.get, sys.argv[2:])):
+        if not truth(Expression(condition)(values)):
+            print("the input breaks the condition of its group:", ascii(condition), file=sys.stderr)
+            return 43
     return 42
 
 
@@ -74,10 +82,17 @@ def is_exactly_spaced(data: bytes) -> bool:
     return not re.search(_LOOSE_SPACING, data) and not data.endswith(b"\n\n")
 
 
-def validator_source(spec: Spec, *, exact_spacing: bool) -> bytes:
-    """An ICPC input validator. With `exact_spacing` it also demands `is_exactly_spaced`."""
+def validator_source(
+    spec: Spec, *, exact_spacing: bool, conditions: dict[str, str] | None = None
+) -> bytes:
+    """An ICPC input validator. With `exact_spacing` it also demands `is_exactly_spaced`.
+
+    `conditions` are those of the groups, by name.
+    """
     source = pformat(spec.source, sort_dicts=False)
-    opening = _OPENING.format(spec=source, exact_spacing=exact_spacing)
+    opening = _OPENING.format(
+        spec=source, exact_spacing=exact_spacing, conditions=pformat(conditions or {})
+    )
     # Sources come after those that they import. `_CLOSING` stands in for the table of types.
     sources, classes = {"judge.spec.types": ""}, []
     for module in ("parse", "read"):

@@ -1,16 +1,22 @@
 """Judging a problem, writing it as a package, and keeping the package only if it judges alike."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from judge.analysis.export.verify import verify
-from judge.errors import MachineError, Unexpected
+from judge.errors import JudgeError, MachineError, Unexpected
 from judge.execute.session import Session
+from judge.formats.export.contest import PROBLEM_LIST, ContestProblem, problem_list, write_zip
 from judge.formats.export.files import check_destination, staged_package
 from judge.formats.export.libraries import self_contained
 from judge.formats.export.package import build_package, check_exportable
 from judge.grading.grade import grade_problem
-from judge.model.export import ExportResult, PackageFormat
+from judge.grading.jury_tests import run_jury_tests, with_prepared_tests
+from judge.model.export import ContestExportResult, ExportResult, PackageFormat
+from judge.model.jury_result import JuryResult
 from judge.model.problem import Problem
 from judge.model.progress import OnProgress, ignore_progress
 from judge.model.results import ProblemResult
@@ -41,7 +47,8 @@ def export_problem(
     problem = self_contained(problem, session.settings.languages)
     # 2025-09 holds a solution to its folder on every case, so none may go unseen.
     result = grade_problem(session, problem, run_all=not legacy, progress=progress)
-    _require_trust(result, rerun_hint)
+    _require_trust(result, run_jury_tests(session, result.problem, progress=progress), rerun_hint)
+    result = replace(result, problem=with_prepared_tests(session, result.problem))
     left_out: dict[str, str] = {}
     while True:
         package = build_package(result, left_out, legacy=legacy)
@@ -61,10 +68,50 @@ def export_problem(
         left_out |= found.to_leave_out
 
 
-def _require_trust(result: ProblemResult, fix: str) -> None:
+def export_contest(
+    session: Session,
+    members: Sequence[ContestProblem],
+    folder: Path,
+    *,
+    format: PackageFormat,
+    force: bool,
+    rerun_hint: Callable[[Problem], str],
+    progress: OnProgress,
+) -> ContestExportResult:
+    """Writes a package and a zip for every problem to `folder`, or else writes nothing."""
+    folder = folder.absolute()
+    for member in members:
+        check_destination(folder, member.problem, replace=force, marked=PROBLEM_LIST)
+        check_exportable(member.problem, legacy=format == "legacy")
+    packages = {}
+    listing = staged_package({PROBLEM_LIST: problem_list(members)}, folder, PROBLEM_LIST)
+    with suppress(_Discarded), listing as staged:
+        for problem, letter, name in members:
+            try:
+                result = export_problem(
+                    session,
+                    problem,
+                    staged / name,
+                    format=format,
+                    rerun_hint=rerun_hint(problem),
+                    progress=progress,
+                )
+            except JudgeError as error:
+                raise type(error)(f"{problem.id}: {error.cause}", error.fix, error.place) from error
+            packages[letter] = replace(result, folder=folder / name, zip=folder / f"{name}.zip")
+            if result.ok:
+                write_zip(staged / name, staged / f"{name}.zip")
+        if not all(result.ok for result in packages.values()):
+            raise _Discarded
+    return ContestExportResult(folder, packages)
+
+
+def _require_trust(result: ProblemResult, jury_tests: Sequence[JuryResult], fix: str) -> None:
     if result.disputes:
         cause = f"nothing was written: the references disagree on case {result.disputes[0].case}"
         raise Unexpected(cause, fix)
+    for test in (test for test in jury_tests if not test.ok):
+        raise Unexpected(f"nothing was written: on {test.case}, {test.message}", fix, test.place)
     for grade in result.grades:
         name = grade.solution.name
         if grade.judge_failed:

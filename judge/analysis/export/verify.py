@@ -18,6 +18,7 @@ from judge.formats.export.package import ExportedPackage
 from judge.formats.icpc.reader import read_icpc
 from judge.formats.icpc.verdicts import MEANINGS
 from judge.grading.grade import grade_problem
+from judge.grading.jury_tests import run_jury_tests
 from judge.grading.scoring import same_score
 from judge.model.export import ExportDifference
 from judge.model.problem import Case
@@ -66,6 +67,9 @@ def verify(
     try:
         problem = read_icpc(folder, session.settings.languages)
         exported = grade_problem(session, problem, progress=labelled)
+        for test in run_jury_tests(session, exported.problem, progress=labelled):
+            if not test.ok:
+                raise Unexpected(f"on {test.case}, {test.message}")
         return _Verifier(session, original, package, exported).run()
     except JudgeError as error:
         where = f"{error.place.path}: " if error.place else ""

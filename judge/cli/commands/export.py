@@ -9,18 +9,19 @@ from judge.api.context import open_context
 from judge.cli import console
 from judge.errors import Place
 from judge.model.export import PackageFormat
+from judge.model.problem import Problem
 from judge.model.verdict import Verdict
 
 
 @click.command("export")
-@click.argument("argument", metavar="PROBLEM")
+@click.argument("arguments", metavar="[PROBLEM]...", nargs=-1)
 @click.option(
     "--to",
     "folder",
     metavar="DIR",
     required=True,
     type=click.Path(path_type=Path),
-    help="The package to make: a new or empty folder.",
+    help="Where to write: a new or empty folder.",
 )
 @click.option(
     "--format",
@@ -31,27 +32,55 @@ from judge.model.verdict import Verdict
     help="The version of the package format.",
 )
 @click.option("--force", is_flag=True, help="Replace an earlier export in DIR.")
-def command(argument: str, folder: Path, version: PackageFormat, force: bool) -> int:
-    """Write a problem as an ICPC package, for DOMjudge or Kattis.
+@click.option("--zip", "zipped", is_flag=True, help="Also write one problem as DIR.zip.")
+def command(
+    arguments: tuple[str, ...], folder: Path, version: PackageFormat, force: bool, zipped: bool
+) -> int:
+    """Write a problem or a contest as ICPC packages, for DOMjudge or Kattis.
 
-    The problem is judged first: that makes its inputs and answers, and tells in which folder
+    A problem is judged first: that makes its inputs and answers, and tells in which folder
     each solution belongs. The package is then judged too, and is kept only if it gives the same
     verdicts and scores.
 
-    \b
-    Example:
-      judge export tenka --to packages/tenka
-    """
-    from judge.api.export import export
-    from judge.report.terminal.export import render_export
+    With several problems, or none for the whole contest, DIR gets a package and a zip for each.
 
-    run = [*console.program_words(), "run"]
-    hint = f"`{shlex.join([*run, argument])}` shows where"
-    with open_context([argument], console.live_progress) as context:
-        problem = context.load(argument)
-        result = export(context, problem, folder, format=version, force=force, rerun_hint=hint)
-    run_command = shlex.join([*run, str(Place(result.folder))])
-    console.show_lines(render_export(result, console.screen(), run_command))
-    if any(each.verdict is Verdict.JE for each in result.differences):
+    \b
+    Examples:
+      judge export tenka --to packages/tenka
+      judge export --to packages
+    """
+    from judge.api.export import export, export_contest, problems_to_export
+    from judge.api.run import default_arguments
+    from judge.report.terminal.export import render_contest_export, render_export
+
+    arguments = arguments or default_arguments()
+    run, screen = [*console.program_words(), "run"], console.screen()
+    with open_context(arguments, console.live_progress) as context:
+
+        def hint(problem: Problem) -> str:
+            return f"`{shlex.join([*run, context.argument_for(problem, arguments)])}` shows where"
+
+        problems = problems_to_export(context, arguments)
+        if len(arguments) == len(problems) == 1:
+            (problem,) = problems
+            result = export(
+                context,
+                problem,
+                folder,
+                format=version,
+                force=force,
+                rerun_hint=hint(problem),
+                zip=zipped,
+            )
+            results = [result]
+            lines = render_export(result, screen, shlex.join([*run, str(Place(result.folder))]))
+        else:
+            contest = export_contest(
+                context, problems, folder, format=version, force=force, rerun_hint=hint
+            )
+            results = list(contest.problems.values())
+            lines = render_contest_export(contest, screen)
+    console.show_lines(lines)
+    if any(each.verdict is Verdict.JE for result in results for each in result.differences):
         return 3
-    return int(not result.ok)
+    return int(not all(result.ok for result in results))

@@ -4,7 +4,7 @@
 `judge export` copies this file into a package, beside the rules that the judge itself applies.
 It uses only the standard library, and runs on Python 3.8 and on PyPy.
 
-As an input validator:   adapter.py < input
+As an input validator:   adapter.py [group NAME] < input
 As an output validator:  adapter.py input answer feedback/ [worth POINTS] < output
 """
 
@@ -172,7 +172,8 @@ def main() -> NoReturn:
         sys.set_int_max_str_digits(0)
     plan = json.loads((HERE / "adapter.json").read_text())
     if "validator" in plan:
-        sys.exit(validate(plan["validator"]))
+        applies = not plan["group"] or plan["group"] in sys.argv[2:]
+        sys.exit(validate(plan["validator"]) if applies else ACCEPTED)
     case = CaseJudge(sys.argv[1:])
     try:
         sys.exit(case.judge(plan))

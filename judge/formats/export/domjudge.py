@@ -7,7 +7,13 @@ from collections.abc import Iterator
 
 
 def losses(
-    *, legacy: bool, types: list[str], validator: bool, flags: list[str], partial: bool
+    *,
+    legacy: bool,
+    types: list[str],
+    validator: bool,
+    flags: list[str],
+    partial: bool,
+    graders: bool,
 ) -> Iterator[str]:
     """Yield a note for each part of the export that DOMjudge would lose or refuse.
 
@@ -30,4 +36,6 @@ def losses(
         yield lost
     if "scoring" in types:
         yield "DOMjudge 8.3 and 9.0 have no points: a solution passes every case, or fails"
+    if graders:
+        yield "DOMjudge does not read include/, so it would build solutions without the grader"
     yield "DOMjudge shows a statement only from problem_statement/problem.pdf, .html or .txt"

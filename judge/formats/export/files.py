@@ -40,10 +40,12 @@ def safe_name(name: str, taken: Collection[str] = ()) -> str:
     return safe
 
 
-def check_destination(folder: Path, problem: Problem, *, replace: bool) -> None:
+def check_destination(
+    folder: Path, problem: Problem, *, replace: bool, marked: str = "problem.yaml"
+) -> None:
     """Refuse a folder that the export may not be written to.
 
-    Only an earlier export is ever replaced.
+    Only an earlier export is ever replaced. It is known by `MARK` in the file `marked`.
     """
     if found := input_within(folder, problem):
         cause = "the problem itself is here"
@@ -54,7 +56,7 @@ def check_destination(folder: Path, problem: Problem, *, replace: bool) -> None:
         cause = "a package here would be taken for the problem's own cases or solutions"
         raise InvalidInput(cause, "give --to another folder", Place(folder))
     writing.recover(folder)
-    if _holds_export(folder) and not replace:
+    if _holds_export(folder, marked) and not replace:
         fix = "add --force to replace it, with any changes made since"
         raise InvalidInput("this folder holds an earlier export", fix, Place(folder))
     if not writing.is_writable(folder / "problem.yaml"):
@@ -63,25 +65,27 @@ def check_destination(folder: Path, problem: Problem, *, replace: bool) -> None:
 
 
 @contextmanager
-def staged_package(files: Files, folder: Path) -> Iterator[Path]:
+def staged_package(files: Files, folder: Path, marked: str = "problem.yaml") -> Iterator[Path]:
     """Write the package to a hidden folder, and yield that folder.
 
     It replaces `folder` if the block ends well.
     """
-    with writing.replacing_folder(folder, (".git",), lambda: _holds_export(folder)) as staged:
+    with writing.replacing_folder(
+        folder, (".git",), lambda: _holds_export(folder, marked)
+    ) as staged:
         for name, content in files.items():
             _write(content, staged, name)
         yield staged
 
 
-def _holds_export(folder: Path) -> bool:
+def _holds_export(folder: Path, marked: str) -> bool:
     """Whether the folder holds an earlier export.
 
     Raises if anything else is there.
     """
     if not os.path.lexists(folder) or (folder.is_dir() and not writing.entries(folder)):
         return False
-    settings = folder / "problem.yaml"
+    settings = folder / marked
     if not os.path.isfile(settings) or data.head(settings, len(MARK)) != MARK.encode():
         cause = "this is not an empty folder" if folder.is_dir() else "this is not a folder"
         raise InvalidInput(cause, "give --to a new folder", Place(folder))

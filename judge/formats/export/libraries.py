@@ -57,7 +57,8 @@ def self_contained(problem: Problem, languages: Mapping[str, Language]) -> Probl
         validators=tuple(map(jury, old.validators)),
     )
     solutions = tuple(replace(each, program=whole(each.program)) for each in problem.solutions)
-    return replace(problem, judging=judging, solutions=solutions)
+    groups = tuple(replace(g, validators=tuple(map(jury, g.validators))) for g in problem.groups)
+    return replace(problem, judging=judging, solutions=solutions, groups=groups)
 
 
 def _built_in(program: Program) -> Language:

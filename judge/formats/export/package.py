@@ -8,7 +8,10 @@ from typing import NamedTuple
 from judge import data
 from judge.errors import Place
 from judge.formats.export import domjudge, programs, testdata
+from judge.formats.export.authorship import authorship
 from judge.formats.export.files import MARK, Files, yaml_bytes
+from judge.formats.export.input_validators import input_validators
+from judge.formats.export.jury_tests import jury_test_files
 from judge.formats.export.statement import statement_files
 from judge.formats.export.submissions import submission_files
 from judge.formats.package import unsupported
@@ -18,7 +21,7 @@ from judge.model.program import MIB
 from judge.model.results import ProblemResult
 from judge.model.verdict import Verdict
 from judge.spec.validator import is_exactly_spaced
-from judge.text import duration, listed
+from judge.text import count, duration, listed
 
 _USUAL_MULTIPLIER = 5
 
@@ -43,14 +46,14 @@ def check_exportable(problem: Problem, *, legacy: bool) -> None:
         feature = f"exporting a problem with `{'function' if judging.function else 'files'}`"
         fix = "the package's solutions use standard input and output, so rewrite it for those"
         raise unsupported(feature, place, fix)
-    if problem.shared_files or any(
+    if any(
         case.args
         or case.files
         or problem.judging_of(case).checkers != judging.checkers
         or problem.judging_of(case).interactor != judging.interactor
         for case in problem.cases
     ):
-        feature = "exporting included files, or cases with settings of their own"
+        feature = "exporting cases with settings of their own"
         raise unsupported(feature, place, "use the package that it was read from")
 
 
@@ -70,8 +73,10 @@ def build_package(
         for case in grade.cases
     )
     partial = awarded or programs.gives_partial_scores(judging)
-    scored = partial or len(problem.groups) > 1 or result.max_score != 100
+    shared = not problem.is_package and not all(group.all_or_nothing for group in problem.groups)
+    scored = partial or shared or len(problem.groups) > 1 or result.max_score != 100
     secret = testdata.subtasks(problem, scored=scored)
+    names = testdata.validator_names(problem)
     samples = any(case.sample for case in problem.cases)
     flags = programs.default_flags(judging)
     title = problem.title or problem.id
@@ -79,7 +84,8 @@ def build_package(
 
     files = testdata.case_files(problem, secret)
     files |= statement_files(problem, title, legacy=legacy)
-    files |= programs.input_validators(problem, legacy=legacy)
+    files |= input_validators(problem, notes, legacy=legacy)
+    files |= programs.included_files(problem, legacy=legacy)
     submissions, solutions = submission_files(
         result, secret, left_out, notes, legacy=legacy, scored=scored
     )
@@ -87,7 +93,7 @@ def build_package(
     if flags is None:
         path = "output_validators/validator" if legacy else "output_validator"
         files |= programs.output_validator(problem, path, legacy=legacy, partial=partial)
-    if not problem.spec and not judging.validators:
+    if not problem.spec and not judging.validators and not names:
         notes.append("there is no input spec, so the package's validator accepts any input")
 
     jury = [each.program for each in judging.programs]
@@ -104,6 +110,7 @@ def build_package(
         "output": math.ceil(_output_limit_bytes(problem) / MIB),
     }
     settings: dict[str, object] = {"name": title, "uuid": identity}
+    settings |= authorship(problem, notes, legacy=legacy)
     time_s = problem.limits.time_s
     types = ["scoring"] * scored + ["interactive"] * bool(judging.interactor)
     types += ["multi-pass"] * (judging.max_passes > 1)
@@ -118,7 +125,12 @@ def build_package(
             settings["validator_flags"] = " ".join(flags)
         if scored:
             settings["grading"] = {"show_test_data_groups": True}
-            files |= testdata.legacy_scoring(secret, samples=samples, partial=partial)
+        files |= testdata.legacy_settings(
+            secret, names, samples=samples, scored=scored, partial=partial
+        )
+        if problem.jury_tests:
+            tests = count(len(problem.jury_tests), "jury test")
+            notes.append(f"the legacy format has no place for the {tests}; 2025-09 has")
         limits["time_multiplier"] = _multiplier(result)
         files["domjudge-problem.ini"] = f"timelimit='{time_s:g}'\n".encode()
         notes.append(
@@ -133,13 +145,19 @@ def build_package(
         settings = {"problem_format_version": "2025-09", **settings, "type": written}
         limits |= {"time_limit": time_s} | ({"time_resolution": time_s} if time_s % 1 else {})
         files |= testdata.current_settings(
-            secret, flags or [], samples=samples, scored=scored, partial=partial
+            secret, names, flags or [], samples=samples, scored=scored, partial=partial
         )
+        files |= jury_test_files(problem, flags or [])
     files["problem.yaml"] = MARK.encode() + yaml_bytes(settings | {"limits": limits})
     notes += domjudge.losses(
-        legacy=legacy, types=types, validator=flags is None, flags=flags or [], partial=partial
+        legacy=legacy,
+        types=types,
+        validator=flags is None,
+        flags=flags or [],
+        partial=partial,
+        graders=bool(problem.shared_files),
     )
-    groups = {each.group: each.folder.removeprefix("secret/") for each in secret if each.group}
+    groups = {s.group: s.folder.removeprefix("secret/") for s in secret if s.group and scored}
     return ExportedPackage(files, solutions, groups, notes)
 
 

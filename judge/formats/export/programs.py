@@ -13,12 +13,12 @@ from judge.execute import adapting
 from judge.formats.export import adapter
 from judge.formats.export.files import Files, safe_name
 from judge.formats.package import unsupported
+from judge.formats.programs.graders import main_file
 from judge.languages import LANGUAGES
 from judge.languages.outline.units import Java
 from judge.model.problem import Comparison, Judging, JuryProgram, Problem
 from judge.model.program import Program
 from judge.rules import comparison, protocols
-from judge.spec.validator import is_exactly_spaced, validator_source
 
 # These use the compilers that the format guarantees to build scripts, and others by their names.
 _BUILD = {
@@ -41,7 +41,6 @@ _PARTIAL = re.compile(
     rb"score(_multiplier)?\.txt|\b(quitpi?|_pc|_points)\b|partially correct|[\"']points "
 )
 _RUN = b'#!/bin/sh\nexec python3 "$(dirname "$0")/adapter.py" "$@"\n'
-_ACCEPT_ALL = b'"""The problem has no input spec, so any input is valid."""\nraise SystemExit(42)\n'
 
 
 def program_files(program: Program, path: str, *, legacy: bool, as_folder: bool = False) -> Files:
@@ -54,12 +53,31 @@ def program_files(program: Program, path: str, *, legacy: bool, as_folder: bool 
     if len(program.files) == 1 and not as_folder:
         return {path: program.files[entry]}
     names = {name: name for name in program.files}
-    if python and (len(names) > 1 or entry.endswith(".pypy")):
-        names[entry] = "main.py" if legacy else "__main__.py"
+    if python and not program.called and (len(names) > 1 or entry.endswith(".pypy")):
+        names[entry] = _python_main(legacy)
     files: Files = {f"{path}/{names[name]}": content for name, content in program.files.items()}
     if python and len(names) > 1 and not legacy:
         files.setdefault(f"{path}/__init__.py", b"")
     return files
+
+
+def included_files(problem: Problem, *, legacy: bool) -> Files:
+    """The graders, under include/."""
+    common = problem.shared_files.get("default", {})
+    files: Files = {}
+    for language, shared in problem.shared_files.items():
+        # In the legacy format a language's files add to the default ones.
+        added = legacy and language != "default"
+        names = {name: name for name in shared if not (added and common.get(name) == shared[name])}
+        if language == "python" and (driver := main_file(n for n in names if n.endswith(".py"))):
+            names[driver] = str(PurePosixPath(driver).with_name(_python_main(legacy)))
+        folder = f"include/{'python3' if language == 'python' else language}"
+        files |= {f"{folder}/{new}": shared[name] for name, new in names.items()}
+    return files
+
+
+def _python_main(legacy: bool) -> str:
+    return "main.py" if legacy else "__main__.py"
 
 
 def gives_partial_scores(judging: Judging) -> bool:
@@ -93,9 +111,9 @@ def default_flags(judging: Judging) -> list[str] | None:
 def output_validator(problem: Problem, path: str, *, legacy: bool, partial: bool) -> Files:
     judging = problem.judging
     alone = judging.interactor or (judging.checkers[0] if len(judging.checkers) == 1 else None)
-    if isinstance(alone, JuryProgram) and _stands_alone(alone) and not partial:
+    if isinstance(alone, JuryProgram) and stands_alone(alone) and not partial:
         return program_files(alone.program, path, legacy=legacy, as_folder=True)
-    adapted = _Adapted(path)
+    adapted = Adapted(path)
     interactor = judging.interactor
     checkers = () if interactor and interactor.protocol == "icpc" else judging.checkers
     return adapted.files(
@@ -120,22 +138,7 @@ def _printed_answers(problem: Problem) -> list[str]:
     return [digest for digest, is_printed in printed.items() if is_printed]
 
 
-def input_validators(problem: Problem, *, legacy: bool) -> Files:
-    files: Files = {}
-    if problem.spec:
-        exact = all(is_exactly_spaced(read(case.data)) for case in problem.cases)
-        files["input_validators/validate.py"] = validator_source(problem.spec, exact_spacing=exact)
-    for number, each in enumerate(problem.judging.validators, 1):
-        path = f"input_validators/validator{number}"
-        if _stands_alone(each):
-            files |= program_files(each.program, path, legacy=legacy, as_folder=True)
-        else:
-            adapted = _Adapted(path)
-            files |= adapted.files(validator=adapted.step(each, "validator"))
-    return files or {"input_validators/accept_all.py": _ACCEPT_ALL}
-
-
-def _stands_alone(jury: JuryProgram) -> bool:
+def stands_alone(jury: JuryProgram) -> bool:
     """Whether a validator can be exported without an adapter.
 
     DOMjudge drops a validator's subfolders, and starts any one of its Python files.
@@ -162,7 +165,7 @@ def _main_class(program: Program) -> str:
     return Java(read(program.files[entry])).main_class(PurePosixPath(entry).stem)
 
 
-class _Adapted:
+class Adapted:
     """A flat folder with adapter.py and a `run` script. `build` gives each program a subfolder."""
 
     def __init__(self, path: str) -> None:

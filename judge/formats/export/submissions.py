@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from judge.formats.export.files import Files, safe_name, yaml_bytes
 from judge.formats.export.programs import program_files
 from judge.formats.export.testdata import Subtask
+from judge.formats.programs.graders import without_grader
 from judge.model.problem import Case
 from judge.model.results import Grade, ProblemResult
 from judge.model.verdict import Verdict
@@ -36,7 +37,9 @@ def submission_files(
     order = [case for subtask in secret for case in subtask.cases]
     order = order if scored else [case for case in result.problem.cases if case.sample] + order
     for grade in result.grades:
-        program = grade.solution.program
+        program = without_grader(result.problem, grade.solution.program)
+        if not program.sources:  # the included files replace it
+            program = grade.solution.program
         folder = _folder(result, grade, order, legacy=legacy, scored=scored)
         if folder is None or grade.solution.name in left_out:
             why = left_out.get(grade.solution.name) or (
@@ -48,7 +51,10 @@ def submission_files(
         lone = len(program.files) == 1
         # Java ties a file's name to its class, so a clash is avoided by a folder around it.
         as_folder = not lone or f"{folder}/{name}" in taken or name != safe_name(name)
-        if as_folder and program.language != "java" and lone:
+        if program.called:  # the grader looks for it by name
+            stem = PurePosixPath(program.name).stem
+            name, as_folder = safe_name(stem, {t.partition("/")[2] for t in taken}), True
+        elif as_folder and program.language != "java" and lone:
             name, as_folder = safe_name(name, {t.partition("/")[2] for t in taken}), False
         elif as_folder:
             name = safe_name(PurePosixPath(name).stem, {t.partition("/")[2] for t in taken})
@@ -76,8 +82,12 @@ def _folder(
         if not kinds:
             return "partially_accepted"
         return (kinds.pop() if len(kinds) == 1 else None) or "rejected"
-    if scored and any(group.verdict is Verdict.AC for group in grade.groups):
-        return "partially_accepted"
     verdicts = {case.name: case.verdict for case in grade.cases}
+    shared = {group.name for group in result.problem.groups if not group.all_or_nothing}
+    if scored and (
+        any(group.verdict is Verdict.AC for group in grade.groups)
+        or any(verdicts[case.name] is Verdict.AC and shared & {*case.groups} for case in order)
+    ):
+        return "partially_accepted"
     failures = (verdicts[case.name] for case in order if verdicts[case.name].failed)
     return _FOLDERS.get(next(failures, grade.verdict))

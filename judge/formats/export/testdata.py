@@ -18,6 +18,21 @@ class Subtask(NamedTuple):
     cases: list[Case]
     group: str | None = None
     """The problem's group that it stands for."""
+    each: bool = False
+    """Each case earns an equal share of the points."""
+
+    @property
+    def case_points(self) -> float:
+        return _plain(self.points / len(self.cases) if self.each else self.points)
+
+
+def validator_names(problem: Problem) -> dict[str, str]:
+    """For each group that has conditions, the name by which the input validators know it."""
+    names: dict[str, str] = {}
+    for group in problem.groups:
+        if group.where or group.validators:
+            names[group.name] = safe_name(group.name, names.values())
+    return names
 
 
 def subtasks(problem: Problem, *, scored: bool) -> list[Subtask]:
@@ -27,7 +42,7 @@ def subtasks(problem: Problem, *, scored: bool) -> list[Subtask]:
     """
     if not scored:
         secret = [case for case in problem.cases if not case.sample] or list(problem.cases)
-        return [Subtask("secret", 0, secret)]
+        return [Subtask("secret", 0, secret, problem.groups[0].name)]
     held = {
         group.name: {case.name for case in problem.cases if group.name in case.groups}
         for group in problem.groups
@@ -47,6 +62,7 @@ def subtasks(problem: Problem, *, scored: bool) -> list[Subtask]:
             group.points,
             [case for case in problem.cases if case.name in held[group.name]],
             group.name,
+            each=not group.all_or_nothing and not problem.stated_score_tree,
         )
         for number, group in enumerate(groups, 1)
     ]
@@ -90,11 +106,24 @@ def case_files(problem: Problem, secret: list[Subtask]) -> Files:
     return files
 
 
-def legacy_scoring(secret: list[Subtask], *, samples: bool, partial: bool) -> Files:
-    """The testdata.yaml files that state the scoring in the legacy format.
+def legacy_settings(
+    secret: list[Subtask], names: dict[str, str], *, samples: bool, scored: bool, partial: bool
+) -> Files:
+    """The testdata.yaml files of the legacy format. `names` are those of `validator_names`.
 
     With `partial`, the output validator is told what a case is worth, and scores it.
     """
+    settings = _legacy_scoring(secret, samples=samples, partial=partial) if scored else {}
+    for subtask in secret:
+        if subtask.group in names:
+            flags = f"group {names[subtask.group]}"
+            settings.setdefault(f"{subtask.folder}/", {})["input_validator_flags"] = flags
+    return {f"data/{folder}testdata.yaml": yaml_bytes(each) for folder, each in settings.items()}
+
+
+def _legacy_scoring(
+    secret: list[Subtask], *, samples: bool, partial: bool
+) -> dict[str, dict[str, object]]:
     whole = {"on_reject": "continue", "range": f"0 {_plain(sum(s.points for s in secret))}"}
     settings: dict[str, dict[str, object]] = {
         "": {**whole, "grader_flags": "ignore_sample"},
@@ -102,16 +131,22 @@ def legacy_scoring(secret: list[Subtask], *, samples: bool, partial: bool) -> Fi
     }
     for subtask in [Subtask("sample", 0, [])] * samples + secret:
         settings[f"{subtask.folder}/"] = {
-            "on_reject": "break",
-            "accept_score": _plain(subtask.points),
+            "on_reject": "continue" if subtask.each else "break",
+            "accept_score": subtask.case_points,
             "range": f"0 {_plain(subtask.points)}",
-            "grader_flags": "min",
-        } | ({"output_validator_flags": f"worth {_plain(subtask.points)}"} if partial else {})
-    return {f"data/{folder}testdata.yaml": yaml_bytes(each) for folder, each in settings.items()}
+            "grader_flags": "sum first_error accept_if_any_accepted" if subtask.each else "min",
+        } | ({"output_validator_flags": f"worth {subtask.case_points}"} if partial else {})
+    return settings
 
 
 def current_settings(
-    secret: list[Subtask], flags: list[str], *, samples: bool, scored: bool, partial: bool
+    secret: list[Subtask],
+    names: dict[str, str],
+    flags: list[str],
+    *,
+    samples: bool,
+    scored: bool,
+    partial: bool,
 ) -> Files:
     common: dict[str, object] = {"output_validator_args": flags} if flags else {}
     settings = {"secret": common} | ({"sample": common} if samples else {})
@@ -122,10 +157,15 @@ def current_settings(
         settings["secret"] = common | {"max_score": int(sum(each.points for each in secret))}
         for subtask in secret:
             own: dict[str, object] = {"max_score": int(subtask.points)}
+            if partial or subtask.each:
+                own["score_aggregation"] = "sum" if subtask.each else "min"
             if partial:
-                arguments = ["worth", str(int(subtask.points))]
-                own |= {"score_aggregation": "min", "output_validator_args": arguments}
+                own["output_validator_args"] = ["worth", str(subtask.case_points)]
             settings[subtask.folder] = common | own
+    for subtask in secret:
+        if subtask.group in names:
+            arguments = {"input_validator_args": ["group", names[subtask.group]]}
+            settings[subtask.folder] = settings[subtask.folder] | arguments
     return {f"data/{name}/test_group.yaml": yaml_bytes(s) for name, s in settings.items() if s}
 
 

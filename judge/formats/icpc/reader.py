@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from judge.errors import Place
 from judge.formats.groups import with_score_tree
+from judge.formats.icpc.jury_tests import read_jury_tests
 from judge.formats.icpc.metadata import read_metadata, words
 from judge.formats.icpc.programs import IcpcPrograms
 from judge.formats.icpc.scoring import Scoring
@@ -33,7 +34,7 @@ def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
     metadata = read_metadata(package)
     if package.children(folder / "static_validator"):
         raise unsupported("static validators", Place(folder / "static_validator"))
-    data = read_testdata(package, metadata)
+    data, jury_folders = read_testdata(package, metadata)
     generated = os.path.isfile(folder / "generators/generators.yaml")
     if not data.parts:
         fix = "put NAME.in and NAME.ans files under data/secret"
@@ -44,7 +45,8 @@ def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
         hint = "; 'bt generate' makes them and their settings" if generated else ""
         package.warn(folder / "data", f"there are no secret cases, only samples{hint}")
     programs = IcpcPrograms(package, metadata, languages)
-    cases, case_names = _cases(data, Validators(package, metadata, programs, languages))
+    validators = Validators(package, metadata, programs, languages)
+    cases, case_names = _cases(data, validators)
     scoring = Scoring(package, metadata, programs, data, case_names)
     statement = _statement(package)
     # Drawn or mutated inputs are judged like the last secret case, whose group is the widest.
@@ -65,6 +67,7 @@ def read_icpc(folder: Path, languages: Mapping[str, Language]) -> Problem:
         time_rule=metadata.time_rule,
         normalize_text=False,
         constants=Constants(metadata.constants),
+        jury_tests=tuple(read_jury_tests(package, jury_folders, validators)),
         shared_files=programs.included(),
         python="pypy" if pypy and shutil.which(pypy.run[0]) else "python",
     )

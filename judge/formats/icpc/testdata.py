@@ -11,6 +11,7 @@ from judge.formats.package import Package, unsupported
 from judge.formats.textfile import read_text
 from judge.formats.yaml import nodes
 from judge.formats.yaml.nodes import Entries, Node
+from judge.model.problem import JuryTestKind
 from judge.model.program import Data
 
 LEGACY_SCORING_KEYS = "on_reject grading grader_flags accept_score reject_score range".split()  # noqa: SIM905
@@ -21,6 +22,11 @@ _OTHER_KEYS = """args input_validator_args input_validator_flags output_validato
 _KEYS = [*LEGACY_SCORING_KEYS, *SCORING_KEYS, *_OTHER_KEYS]
 _GROUP_FILES = ("test_group.yaml", "testdata.yaml")
 _JUDGED = ("sample", "secret")
+JURY_FOLDERS: dict[str, JuryTestKind] = {
+    "invalid_input": "invalid",
+    "invalid_output": "reject",
+    "valid_output": "accept",
+}
 _NOT_JUDGED = ("invalid_", "valid_", "bad", "fuzz", "testing_tool_test")
 
 
@@ -59,7 +65,9 @@ class DataFolder(NamedTuple):
             yield from part.cases() if isinstance(part, DataFolder) else [part]
 
 
-def read_testdata(package: Package, metadata: Metadata) -> DataFolder:
+def read_testdata(package: Package, metadata: Metadata) -> tuple[DataFolder, list[DataFolder]]:
+    """The tree of the cases that are judged, and the folders that test the validators."""
+
     def load(path: Path) -> Entries:
         package.file(path)
         text = metadata.substitute(read_text(path, nodes.MAX_BYTES))
@@ -70,7 +78,12 @@ def read_testdata(package: Package, metadata: Metadata) -> DataFolder:
 
     def read_case(path: Path, name: str, inherited: dict[str, Node], beside: set[str]) -> DataCase:
         has_answer = f"{path.stem}.ans" in beside
-        if not has_answer and metadata.features.isdisjoint(("interactive", "multi-pass")):
+        judged = name.partition("/")[0] in _JUDGED
+        if (
+            judged
+            and not has_answer
+            and metadata.features.isdisjoint(("interactive", "multi-pass"))
+        ):
             fix = f"add {path.stem}.ans; it may be empty if the output validator needs none"
             raise InvalidInput("this case has no answer file", fix, Place(path))
         has_settings = f"{path.stem}.yaml" in beside - set(_GROUP_FILES)
@@ -108,4 +121,7 @@ def read_testdata(package: Package, metadata: Metadata) -> DataFolder:
         parts.sort(key=lambda part: part.name)
         return DataFolder(name, Place(source or folder), own, inherited, parts)
 
-    return read_folder(package.root / "data", "", {})
+    root = read_folder(package.root / "data", "", {})
+    return root, [
+        read_folder(package.root / "data" / name, name, root.settings) for name in JURY_FOLDERS
+    ]

@@ -1,17 +1,22 @@
 """Combining a solution with the grader files that a problem adds to every submission."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from judge.data import read
 from judge.formats.programs.function import with_caller
+from judge.languages import LANGUAGES
+from judge.languages.outline import outline_of
 from judge.languages.outline.python import Python
 from judge.model.expectations import ACCEPTED, Expectation
 from judge.model.problem import Problem, Solution
-from judge.model.program import Program
+from judge.model.program import Data, Program
+
+LINKED = ("c", "cpp", "go")
+"""Languages in which the linker finds the entry point, whatever its file is called."""
 
 _CPP = {".cpp", ".cc", ".cxx", ".c++", ".C"}
 _PYTHON = {".py", ".py3"}
@@ -29,11 +34,14 @@ def solution_for(
     own) or the caller of its function, and choosing the Python that the problem assumes."""
     language = "python" if program.language == "pypy" else program.language
     own = program.sources[0]
-    if shared := problem.shared_files.get(language, problem.shared_files.get("default")):
+    if shared := shared_with(problem, program):
         shared = {posixpath.join(program.home, name): each for name, each in shared.items()}
         suffixes = _KIN.get(language, {PurePosixPath(name).suffix for name in program.sources})
         added = [file for file in shared if PurePosixPath(file).suffix in suffixes]
-        driver = main_file(added)
+        driver = None if language in LINKED else main_file(added)
+        if not problem.is_package:
+            program = _named_for_grader(program, shared, driver, problem.id)
+            own = program.sources[0]
         sources = dict.fromkeys([driver] if driver else []) | dict.fromkeys(program.sources)
         program = replace(
             program,
@@ -41,6 +49,7 @@ def solution_for(
             sources=tuple(sources | dict.fromkeys(added)),
             optional_sources=tuple(n for n in program.optional_sources if n not in shared),
             main_class=None if driver else program.main_class,
+            called=own if driver and own != driver else "",
         )
     # In another language, the problem's own grader may do the calling.
     function = problem.judging.function
@@ -57,6 +66,43 @@ def completed(problem: Problem, solutions: Iterable[Solution]) -> tuple[Solution
         solution_for(problem, each.program, each.name, each.expectation, each.reference)
         for each in solutions
     )
+
+
+def _named_for_grader(
+    program: Program, shared: Mapping[str, Data], driver: str | None, problem_id: str
+) -> Program:
+    """The program, with its source under a name that the grader finds and does not overwrite."""
+    entry, row = PurePosixPath(program.sources[0]), LANGUAGES.get(program.language)
+    names = [] if str(entry) in shared else [entry.name]
+    names += [f"solution{entry.suffix}", f"submitted_solution{entry.suffix}"]
+    if driver and row and row.parser:
+        imported = {
+            PurePosixPath(p).name for p in outline_of(row.parser, read(shared[driver])).paths()
+        }
+        wanted = [stem + row.extensions[0] for stem in ("solution", problem_id)]
+        required = outline_of(row.parser, read(program.files[str(entry)])).required_name(entry.name)
+        names[:0] = [*(name for name in wanted if name in imported), *filter(None, [required])]
+    taken = {*shared, *(name for name in program.files if name != str(entry))}
+    paths = (str(entry.parent / name) for name in names)
+    new = next((path for path in paths if path not in taken), str(entry))
+    files = {new if name == str(entry) else name: each for name, each in program.files.items()}
+    return replace(program, files=files, sources=(new, *program.sources[1:]))
+
+
+def without_grader(problem: Problem, program: Program) -> Program:
+    """A solution's own files, as `solution_for` named them."""
+    shared = {posixpath.join(program.home, name) for name in shared_with(problem, program)}
+    return replace(
+        program,
+        files={name: each for name, each in program.files.items() if name not in shared},
+        sources=tuple(name for name in program.sources if name not in shared),
+    )
+
+
+def shared_with(problem: Problem, program: Program) -> Mapping[str, Data]:
+    """The files that the problem adds to a program in that language."""
+    language = "python" if program.language == "pypy" else program.language
+    return problem.shared_files.get(language, problem.shared_files.get("default", {}))
 
 
 def needs_cpython(program: Program) -> bool:

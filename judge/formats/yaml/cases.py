@@ -1,5 +1,6 @@
 """A problem's cases: those of cases.yaml, then those kept as files."""
 
+import hashlib
 import os
 import re
 from collections import Counter
@@ -13,11 +14,11 @@ from judge.errors import InvalidInput, Place, suggest
 from judge.formats.yaml import values
 from judge.formats.yaml.case_files import read_case_files
 from judge.formats.yaml.checkers import program_in
-from judge.formats.yaml.nodes import Entries, Node, Scalar
+from judge.formats.yaml.nodes import Entries, Items, Node, Scalar
 from judge.languages import Language
 from judge.model.constants import Constants
 from judge.model.expectations import Group
-from judge.model.problem import Case, Drawn, Generated, Problem
+from judge.model.problem import Case, Drawn, Generated, JuryTest, JuryTestKind, Problem
 from judge.model.program import Program
 
 if TYPE_CHECKING:
@@ -25,7 +26,9 @@ if TYPE_CHECKING:
 
 MAX_CASES = 100_000
 _SOURCES = ("input", "generate", "random")
-_KEYS = ("name", "sample", "group", "output", *_SOURCES)
+_KEYS = ("name", "sample", "group", "output", *_SOURCES, "count", "invalid", "accept", "reject")
+_SEED = "{seed}"
+_MOST_SEED = 2**31 - 1
 _DATA_AS_COMMENT = re.compile(r"([ \t]*\n)?([ \t]*)#(?:\S|[ .#]*$)", re.MULTILINE)
 """`Case #1` or a row of a grid, where a comment would have a space and words."""
 
@@ -47,23 +50,64 @@ def read_cases(
     problem: Problem,
     languages: Mapping[str, Language],
     warnings: list[str],
-) -> tuple[Case, ...]:
-    """Read the `listed` cases, and then the files in `testcases`. Generators lie in `folder`."""
+) -> tuple[tuple[Case, ...], tuple[JuryTest, ...]]:
+    """Read the `listed` cases, and then the files in `testcases`. Generators lie in `folder`.
+
+    Returns the cases, and the tests of the jury's programs.
+    """
     entries = values.sequence(listed, "cases.yaml")
     names = [group.name for group in groups]
     reader = _Reader(folder, names, problem.spec, problem.constants, languages)
     cases: list[tuple[Case, bool]] = []
+    tests: list[tuple[int, JuryTest]] = []
     for position, entry in enumerate(entries, 1):
         if not (given := values.mapping(entry, "a case", _KEYS)).place:
             raise InvalidInput("this case is empty", "give it an input, or remove it", entry.place)
-        cases += ((case, "name" in given) for case in reader.cases(given, position))
+        for case in reader.cases(given, position):
+            tests += ((len(cases), test) for test in _jury_tests(given, case, problem))
+            cases.append((case, "name" in given))
         if len(cases) > MAX_CASES:
             raise InvalidInput(
                 f"there are more than {MAX_CASES:,} cases", "use `judge stress`", entry.place
             )
     if testcases:
         cases += ((case, True) for case in read_case_files(testcases, reader.groups, warnings))
-    return tuple(_uniquely_named(cases))
+    named = list(_uniquely_named(cases))
+    invalid = {index for index, test in tests if test.kind == "invalid"}
+    return (
+        tuple(case for index, case in enumerate(named) if index not in invalid),
+        tuple(replace(test, case=named[index]) for index, test in tests),
+    )
+
+
+def _is_invalid(given: Entries) -> bool:
+    return "invalid" in given and values.flag(given["invalid"], "invalid")
+
+
+def _jury_tests(given: Entries, case: Case, problem: Problem) -> Iterator[JuryTest]:
+    kinds: tuple[JuryTestKind, ...] = ("accept", "reject")
+    if _is_invalid(given):
+        clashing = [key for key in ("output", "random", *kinds) if key in given]
+        if clashing := clashing + ["sample"] * case.sample:
+            cause = f"an invalid input is not a case, so it cannot have `{clashing[0]}`"
+            raise InvalidInput(cause, "remove one of the two keys", given[clashing[0]].place)
+        yield JuryTest("invalid", case, place=case.place)
+    for kind in (kind for kind in kinds if kind in given):
+        node = given[kind]
+        if problem.judging.interactor or problem.judging.max_passes > 1:
+            cause = f"`{kind}` cannot test an interactor, or a checker with several passes"
+            raise InvalidInput(cause, "test it with right and wrong solutions", node.place)
+        if "random" in given or "count" in given:
+            cause = f"`{kind}` lists outputs for one input, but this entry makes several"
+            raise InvalidInput(cause, "move it to a case with an `input`", node.place)
+        for output in node if isinstance(node, Items) else [node]:
+            yield JuryTest(kind, case, _typed(output, "output"), output.place)
+
+
+def _seed(*source: object) -> int:
+    """The value of `{seed}`. Problems rely on it, so this must never change."""
+    hashed = hashlib.sha256("\0".join(map(str, source)).encode(errors="surrogatepass"))
+    return int.from_bytes(hashed.digest()[:8], "big") % _MOST_SEED + 1
 
 
 class _Reader:
@@ -79,6 +123,7 @@ class _Reader:
         self._folder, self._spec, self._languages = folder, spec, languages
         self._programs: dict[tuple[str, ...], Program] = {}
         self._samples = 0
+        self._calls: Counter[tuple[str, ...]] = Counter()
 
     def cases(self, given: Entries, position: int) -> Iterator[Case]:
         sources = [key for key in _SOURCES if key in given]
@@ -97,8 +142,12 @@ class _Reader:
             raise InvalidInput(
                 "a name has 1 to 200 characters", "change or remove it", given["name"].place
             )
+        if "count" in given and "generate" not in given:
+            fix = "write random: {count: 5}" if "random" in given else "remove it"
+            raise InvalidInput("`count` goes with `generate`", fix, given["count"].place)
+        kind = "invalid" if _is_invalid(given) else "case"
         case = Case(
-            name or (f"sample-{self._samples}" if sample else f"case-{position}"),
+            name or (f"sample-{self._samples}" if sample else f"{kind}-{position}"),
             _typed(given["input"], "input") if "input" in given else b"",
             _typed(given["output"], "output") if "output" in given else None,
             tuple(self._group(group) for group in values.scalars(given.get("group"), "group")),
@@ -107,12 +156,10 @@ class _Reader:
         )
         if "random" in given:
             yield from self._drawn(case, given, name)
+        elif "generate" in given:
+            yield from self._seeded(case, given)
         else:
-            yield (
-                replace(case, input=self._generated(given["generate"]))
-                if "generate" in given
-                else case
-            )
+            yield case
 
     def _group(self, name: Scalar) -> str:
         if name not in self.groups:
@@ -124,8 +171,29 @@ class _Reader:
             raise InvalidInput(f"unknown group '{name}'", fix, name.place)
         return str(name)
 
+    def _seeded(self, case: Case, given: Entries) -> Iterator[Case]:
+        """The cases of a `generate` entry, each with a seed of its own.
+
+        A seed comes from the command as it was typed, so no edit to another command changes it.
+        """
+        source = self._generated(given["generate"])
+        count = values.integer(given["count"], "count", 1, MAX_CASES) if "count" in given else 1
+        if count > 1 and not any(_SEED in word for word in source.args):
+            fix = f"add {_SEED} to the generator's arguments"
+            raise InvalidInput(f"these {count} cases would be the same", fix, given["count"].place)
+        if count > 1 and "output" in given:
+            fix = "remove it: the reference solutions supply the answers"
+            raise InvalidInput("several cases cannot share an output", fix, given["output"].place)
+        typed = _generator_words(given["generate"])
+        self._calls[typed] += 1
+        for number in range(1, count + 1):
+            seed = str(_seed(*typed, self._calls[typed], number))
+            args = tuple(word.replace(_SEED, seed) for word in source.args)
+            name = f"{case.name}-{number}" if "count" in given else case.name
+            yield replace(case, name=name, input=replace(source, args=args))
+
     def _generated(self, node: Node) -> Generated:
-        if not (words := self._constants.fill_words(values.command(node, "generate"), node.place)):
+        if not (words := self._constants.fill_words(_generator_words(node), node.place)):
             raise InvalidInput(
                 "generate names no program", "write generate: gen.py 100", node.place
             )
@@ -149,6 +217,13 @@ class _Reader:
         for index in range(count):
             label = f"{name or f'random-{seed}'}-{index + 1}"
             yield replace(case, name=label, input=Drawn(seed, index, where))
+
+
+def _generator_words(node: Node) -> tuple[str, ...]:
+    if isinstance(node, Items):
+        # YAML reads an unquoted {seed} as a mapping.
+        node[:] = [getattr(word, "spelling", None) or word for word in node]
+    return values.command(node, "generate")
 
 
 def _typed(node: Node, what: str) -> bytes:

@@ -37,16 +37,21 @@ def read_judging(
             checkers = (jury(node, "checker"),)
         else:
             checkers = (_comparison(node, constants),)
-    listed = given.get("validators", Items())
-    validators = tuple(
-        jury(each, "validator") for each in (listed if isinstance(listed, Items) else [listed])
-    )
+    validators = read_validators(given.get("validators"), folder, languages, constants)
     passes = values.integer(given["passes"], "passes", 1, 100) if "passes" in given else 1
     leader = interactor or checkers[0]
     if passes > 1 and not (isinstance(leader, JuryProgram) and leader.protocol == "icpc"):
         fix = "add a checker or an interactor with `protocol: icpc`, which writes nextpass.in"
         raise InvalidInput("nothing here can ask for a second pass", fix, given["passes"].place)
     return Judging(checkers, interactor, validators, passes)
+
+
+def read_validators(
+    node: Node | None, folder: Path, languages: Mapping[str, Language], constants: Constants
+) -> tuple[JuryProgram, ...]:
+    """One validator, or a list of them."""
+    listed = [] if node is None else node if isinstance(node, Items) else [node]
+    return tuple(_jury_program(each, "validator", folder, languages, constants) for each in listed)
 
 
 def program_in(

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,7 +12,8 @@ from judge.formats.programs.graders import completed
 from judge.formats.unread_cases import unread_cases
 from judge.formats.yaml import nodes, values
 from judge.formats.yaml.cases import condition, read_cases
-from judge.formats.yaml.checkers import read_judging
+from judge.formats.yaml.checkers import read_judging, read_validators
+from judge.formats.yaml.include import read_included
 from judge.formats.yaml.kinds import with_kind
 from judge.formats.yaml.nodes import Entries, Node, Scalar
 from judge.formats.yaml.solutions import named_solutions, read_solutions
@@ -25,15 +25,13 @@ from judge.model.program import Limits
 from judge.model.settings import Settings
 from judge.statement.reader import SUFFIXES, read_title
 
-if TYPE_CHECKING:
-    from judge.spec import Spec
-
 MAX_GROUPS = 1000
 MAX_CONSTANTS = 1000
 DESCRIBING_KEYS = (
     *("title", "limits", "input", "checker", "interactor", "validators", "passes"),
     *("constants", "author", "source", "license", "function"),
 )
+_GROUP_KEYS = ("points", "where", "includes", "validators", "scoring")
 _KEYS = (*DESCRIBING_KEYS, "groups", "solutions")
 
 
@@ -61,23 +59,28 @@ def read_yaml_problem(folder: Path, settings: Settings) -> Problem:
     problem = described(
         Problem(folder.name, folder, (), ()), given, settings.limits, settings.languages
     )
-    groups = _groups(given.get("groups"), problem.spec)
+    groups = _groups(given.get("groups"), problem, folder, settings.languages)
     testcases, submitted = beside(folder, "testcases"), beside(folder, "solutions")
     warnings = []
     if testcases != folder / "testcases" and os.path.isdir(folder / "testcases"):
         warnings.append(f"{Place(folder / 'testcases')} is not read; move it to {Place(testcases)}")
     listed = nodes.load(path) if os.path.lexists(path := folder / "cases.yaml") else None
-    cases = read_cases(listed, folder, testcases, groups, problem, settings.languages, warnings)
-    elsewhere = {str(folder / name) for name in ("solutions", "submitted", "testcases")}
+    cases, jury_tests = read_cases(
+        listed, folder, testcases, groups, problem, settings.languages, warnings
+    )
+    elsewhere = {str(folder / name) for name in ("include", "solutions", "submitted", "testcases")}
     unread = unread_cases(folder, elsewhere, f"case files belong in {Place(testcases)}")
     warnings += (f"{Place(where)}: {message}" for where, message in unread)
     groups = groups or (Group("all", 100),)
+    included = read_included(folder, settings.languages, problem.constants, warnings)
+    problem = replace(problem, shared_files=included)
     solutions = read_solutions(
         folder, submitted, given.get("solutions"), groups, settings.languages, warnings
     )
     return replace(
         problem,
         cases=cases,
+        jury_tests=jury_tests,
         groups=groups,
         solutions=completed(problem, solutions),
         private_paths=(testcases, submitted),
@@ -96,9 +99,11 @@ def define_problem(
     # Its folder exists nowhere, so that it hides nothing and has no statement.
     problem = Problem(name, Path(os.devnull, "problem"), (), ())
     problem = described(problem, given, settings.limits, languages, programs=here)
-    groups = _groups(given.get("groups"), problem.spec)
+    groups = _groups(given.get("groups"), problem, here, languages)
     listed = nodes.from_python(cases, place)
-    if not (read := read_cases(listed, here, None, groups, problem, languages, [])):
+    read, jury_tests = read_cases(listed, here, None, groups, problem, languages, [])
+    problem = replace(problem, jury_tests=jury_tests)
+    if not read:
         raise InvalidInput(f"{name} has no cases", 'give some, as [{"input": "1", "output": "2"}]')
     groups = groups or (Group("all", 100),)
     solutions = named_solutions(given.get("solutions"), here, groups, languages)
@@ -169,7 +174,9 @@ def _constants(node: Node | None) -> Constants:
     return Constants(texts, expressions)
 
 
-def _groups(node: Node | None, spec: "Spec | None") -> tuple[Group, ...]:
+def _groups(
+    node: Node | None, problem: Problem, programs: Path, languages: Mapping[str, Language]
+) -> tuple[Group, ...]:
     declared = values.mapping(node, "groups")
     if len(declared) > MAX_GROUPS:
         raise InvalidInput(f"there are more than {MAX_GROUPS} groups", "merge some", declared.place)
@@ -177,7 +184,7 @@ def _groups(node: Node | None, spec: "Spec | None") -> tuple[Group, ...]:
     for name, entry in declared.items():
         given: Mapping[str, Node] = {"points": entry}
         if not isinstance(entry, Scalar) or values.is_blank(entry):
-            given = values.mapping(entry, f"group {name}", ("points", "where", "includes"))
+            given = values.mapping(entry, f"group {name}", _GROUP_KEYS)
         if "points" not in given:
             fix = f"write {name}: {{points: 40}}; 0 is allowed"
             raise InvalidInput(f"group {name} has no points", fix, place_of(name))
@@ -188,9 +195,25 @@ def _groups(node: Node | None, spec: "Spec | None") -> tuple[Group, ...]:
                     f"unknown group '{other}'", suggest(other, declared), other.place
                 )
         points = values.number(given["points"], "points", 0, 1e12)
-        where = condition(given.get("where"), spec)
+        where = condition(given.get("where"), problem.spec)
+        scoring = (
+            values.choice(given["scoring"], "scoring", ("all", "each"))
+            if "scoring" in given
+            else "all"
+        )
+        validators = read_validators(
+            given.get("validators"), programs, languages, problem.constants
+        )
         groups.append(
-            Group(str(name), points, where, tuple(map(str, includes)), place=place_of(name))
+            Group(
+                str(name),
+                points,
+                where,
+                tuple(map(str, includes)),
+                all_or_nothing=scoring == "all",
+                place=place_of(name),
+                validators=validators,
+            )
         )
     _refuse_cycles(groups)
     return tuple(groups)

@@ -1,9 +1,10 @@
-"""What `export` prints."""
+"""What `export` and `generate` print."""
 
+from collections import Counter
 from itertools import groupby
 
 from judge.errors import Place
-from judge.model.export import ExportResult
+from judge.model.export import ContestExportResult, ExportResult, GenerateResult
 from judge.report.terminal.layout import Screen
 from judge.text import count, visible
 
@@ -13,13 +14,38 @@ _SHOWN_CASES = 5
 def render_export(result: ExportResult, screen: Screen, run_command: str) -> list[str]:
     """The outcome of an export. `run_command` is the command that judges the package."""
     if not result.ok:
-        return _differences(result, screen)
-    held = f"{count(result.cases, 'case')}, {count(result.solutions, 'solution')}"
+        return [*_differences(result, screen), *_refusal(screen)]
     return [
-        visible(f"Wrote {Place(result.folder)} ({result.format}): {held}"),
+        visible(f"Wrote {_written(result)}"),
         *screen.notices("note", result.notes),
         visible(f"Judge it with: {run_command}"),
     ]
+
+
+def render_contest_export(contest: ContestExportResult, screen: Screen) -> list[str]:
+    """The outcome of the export of a contest. A note that several problems have is shown once."""
+    lines: list[str] = []
+    if not contest.ok:
+        for letter, result in contest.problems.items():
+            if not result.ok:
+                lines += [visible(f"{letter} {result.folder.name}"), *_differences(result, screen)]
+        return [*lines, *_refusal(screen)]
+    letters: dict[str, list[str]] = {}
+    for letter, result in contest.problems.items():
+        lines.append(visible(f"{letter}  {_written(result)}"))
+        for note in dict.fromkeys(result.notes):
+            letters.setdefault(note, []).append(letter)
+    notes = [f"{', '.join(having)}: {note}" for note, having in letters.items()]
+    closing = f"Wrote {count(len(contest.problems), 'problem')} to {Place(contest.folder)}"
+    return [*lines, *screen.notices("note", notes), visible(closing)]
+
+
+def render_generated(result: GenerateResult, screen: Screen) -> list[str]:
+    line = f"Wrote {count(len(result.cases), 'case')} to {Place(result.folder)}"
+    sizes = Counter(group for case in result.cases for group in case.groups)
+    if len(sizes) > 1:
+        line += ": " + ", ".join(f"{size} in {group}" for group, size in sizes.items())
+    return [visible(line), *screen.notices("note", result.notes)]
 
 
 def _differences(result: ExportResult, screen: Screen) -> list[str]:
@@ -33,5 +59,15 @@ def _differences(result: ExportResult, screen: Screen) -> list[str]:
             lines.append(f"  and on {count(more, 'more case')}")
         if fix := differences[0].fix:
             lines += screen.wrap(visible(fix), "  fix: ", "    ")
+    return lines
+
+
+def _refusal(screen: Screen) -> list[str]:
     ending = "nothing was written: the package would not judge as the problem does"
-    return [*lines, *screen.say(ending, "bold", "red", prefix="✗ ")]
+    return screen.say(ending, "bold", "red", prefix="✗ ")
+
+
+def _written(result: ExportResult) -> str:
+    paths = " and ".join(str(Place(path)) for path in (result.folder, result.zip) if path)
+    held = f"{count(result.cases, 'case')}, {count(result.solutions, 'solution')}"
+    return f"{paths} ({result.format}): {held}"

@@ -5,6 +5,7 @@ from itertools import zip_longest
 
 from judge import data
 from judge.model.baseline import Change
+from judge.model.jury_result import JuryResult
 from judge.model.problem import Case, Problem
 from judge.model.program import Data
 from judge.model.results import CaseResult, Difference, Dispute, Excerpt, Grade, Message, Report
@@ -92,6 +93,19 @@ def dispute(problem: Problem, found: Dispute, screen: Screen) -> list[str]:
         *claims(case, found, screen),
         *screen.say(advice, prefix="  "),
     ]
+
+
+def jury_failure(test: JuryResult, screen: Screen) -> list[str]:
+    """A test of the validators or of the checker that does not hold."""
+    where = f"{test.case} ({test.place})" if test.place else test.case
+    message = visible(f"{where}: {test.message}", keep_newlines=True)
+    lines = [*screen.say(message, "red", prefix="✗ "), *_block("input", test.input, screen)]
+    if test.kind == "invalid":
+        advice = "add the rule that it breaks to the spec or a validator"
+    else:
+        lines += _block("output", test.output, screen)
+        advice = "mend the checker, or the test"
+    return [*lines, *screen.say(advice, prefix="  ")]
 
 
 def claims(

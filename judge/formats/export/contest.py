@@ -1,0 +1,90 @@
+"""A contest's folder: a package and a zip for each problem, and the list of problems."""
+
+import os
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from judge import data, writing
+from judge.errors import InvalidInput, Place
+from judge.formats.export.files import MARK, yaml_bytes
+from judge.model.problem import Problem
+from judge.model.settings import letter
+
+PROBLEM_LIST = "problems.yaml"
+_FIXED_DATE = (1980, 1, 1, 0, 0, 0)
+
+
+class ContestProblem(NamedTuple):
+    """A problem, with its letter and the name of its package."""
+
+    problem: Problem
+    letter: str
+    short_name: str
+
+
+def lettered(problems: Sequence[Problem], letters: dict[str, str]) -> list[ContestProblem]:
+    """The problems with the contest's letters if it has one for each, or else lettered in order."""
+    if any(problem.id not in letters for problem in problems):
+        letters = {}
+    named: dict[str, ContestProblem] = {}
+    for index, problem in enumerate(problems):
+        label = letters.get(problem.id) or letter(index)
+        # The format allows no other characters in a package's name.
+        name = re.sub(r"[^a-z0-9]", "", problem.id.lower()) or label.lower()
+        while name in named:
+            name += label.lower()
+        named[name] = ContestProblem(problem, label, name)
+    return list(named.values())
+
+
+def problem_list(members: Sequence[ContestProblem]) -> bytes:
+    """problems.yaml, from which DOMjudge and BAPCtools take the letters."""
+    entries = [
+        {"id": name, "label": label, "name": problem.title or problem.id}
+        for problem, label, name in members
+    ]
+    return MARK.encode() + yaml_bytes(entries)
+
+
+def check_zip(path: Path, *, replace: bool) -> None:
+    """Refuses to overwrite a file, unless it is the zip of an earlier export."""
+    if not os.path.lexists(path):
+        return
+    if not zipfile.is_zipfile(path) or not _is_exported(path):
+        raise InvalidInput("the zip would overwrite this", "give --to another name", Place(path))
+    if not replace:
+        raise InvalidInput("this is an earlier export", "add --force to replace it", Place(path))
+
+
+def _is_exported(path: Path) -> bool:
+    with zipfile.ZipFile(path) as archive:
+        return archive.comment == MARK.encode()
+
+
+def write_zip(package: Path, target: Path) -> None:
+    """Zips a package with its files at the top and links followed, as DOMjudge wants it.
+
+    The same package always gives the same bytes.
+    """
+    files = (path for path in sorted(package.rglob("*")) if path.is_file())
+    with _replacing_zip(target) as archive:
+        for path in files:
+            name = path.relative_to(package).as_posix()
+            if name.partition("/")[0] == ".git":
+                continue
+            entry = zipfile.ZipInfo(name, _FIXED_DATE)
+            entry.compress_type, entry.file_size = zipfile.ZIP_DEFLATED, data.size(path)
+            entry.external_attr = (0o100755 if path.stat().st_mode & 0o100 else 0o100644) << 16
+            with archive.open(entry, "w") as sink:
+                sink.writelines(data.chunks(path))
+
+
+@contextmanager
+def _replacing_zip(target: Path) -> Iterator[zipfile.ZipFile]:
+    with writing.replacing_file(target) as draft, zipfile.ZipFile(draft, "w") as archive:
+        archive.comment = MARK.encode()
+        yield archive
