@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from judge.errors import InvalidInput, Place, place_of
 from judge.spec.constants import expand, expand_spec
 from judge.spec.errors import Violation
-from judge.spec.expression import Expression
+from judge.spec.expression import Expression, TooManySteps
 from judge.spec.items import Block, walk
 from judge.spec.operations import Undefined, Values, truth, unpacked
 from judge.spec.parse import parse_items
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Condition", "Instance", "Spec", "Violation", "parse_spec"]
 
-GENERATOR_VERSION = 3
+GENERATOR_VERSION = 4
 """Raise it whenever `Spec.draw` gives other bytes than before."""
 PACK_ABOVE_BYTES = 1 << 18
 """A larger input has its long lists packed."""
@@ -53,6 +53,8 @@ class Condition(NamedTuple):
     def holds(self, instance: Instance) -> bool:
         try:
             return truth(self.expression(instance.values))
+        except TooManySteps as error:
+            raise InvalidInput(str(error), "use a simpler condition", error.place) from None
         except Undefined as error:
             fix = "make the condition work for every valid input"
             raise InvalidInput(str(error), fix, self.expression.place) from None
@@ -96,7 +98,7 @@ class Spec:
 
     def draw(self, seed: int, index: int, where: Condition | None = None) -> bytes:
         """The same bytes on every machine and Python version. Index 0 has the largest sizes."""
-        from judge.spec.generate import draw
+        from judge.spec.draw import draw
 
         return self.write(Instance(draw(self.constraints(where), seed, index)))
 

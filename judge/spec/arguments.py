@@ -22,11 +22,11 @@ class Arguments:
     def positional_texts(self) -> list[str]:
         return [source_of(self.text, node) for node in self.call.args]
 
-    def bind(self, required_names: str, option_names: str = "") -> None:
+    def bind(self, required_names: str, option_names: str = "", example: str = "") -> None:
         """Names the arguments. Of the options, only a leading `places` may go without its name."""
         type_name, call = self.type_name, self.call
         required, options = required_names.split(), option_names.split()
-        self.usage = f"write {type_name}({', '.join(required)})"
+        self.usage = f"write {type_name}({', '.join(filter(None, [*required, example]))})"
         self.usage += f"; its options are {', '.join(options)}" if options else ""
         self.nodes = dict(zip(required + options[: "places" in options], call.args, strict=False))
         if len(self.nodes) < len(call.args):
@@ -42,6 +42,15 @@ class Arguments:
         for name in required:
             if name not in self.nodes:
                 raise self.error(f"{type_name}() lacks its '{name}'")
+
+    def bind_list(
+        self, required_names: str, example: str, option_names: str = ""
+    ) -> list[ast.expr]:
+        """`bind` for a type that takes any number of further arguments, which it returns."""
+        required, call = required_names.split(), self.call
+        self.call = ast.Call(call.func, call.args[: len(required)], call.keywords)
+        self.bind(required_names, option_names, example)
+        return call.args[len(required) :]
 
     def error(self, cause: str, fix: str = "") -> InvalidInput:
         return InvalidInput(cause, fix or self.usage, self.place)
@@ -64,25 +73,22 @@ class Arguments:
     def places(self, default: int = 6) -> int:
         return self.number("places", default, range(101))
 
-    def pair(self, name: str) -> tuple[Expression, Expression] | None:
-        pair = self.nodes.pop(name, None)
-        if pair is None:
-            return None
-        if not isinstance(pair, (ast.Tuple, ast.List)) or len(pair.elts) != 2:
-            raise self.error(f"'{name}' must be a pair of bounds", f"write {name}=(1, 10**9)")
-        return self.expression(pair.elts[0]), self.expression(pair.elts[1])
+    def pairs(self, name: str, what: str, example: str) -> list[tuple[Expression, Expression]]:
+        """An option that is a pair, or a list of pairs."""
+        if (given := self.nodes.pop(name, None)) is None:
+            return []
+        inner, found = getattr(given, "elts", []), []
+        for pair in inner if inner and hasattr(inner[0], "elts") else [given]:
+            if not isinstance(pair, (ast.Tuple, ast.List)) or len(pair.elts) != 2:
+                raise self.error(f"'{name}' must be a pair of {what}", f"write {name}={example}")
+            found.append((self.expression(pair.elts[0]), self.expression(pair.elts[1])))
+        return found
 
-    def words(self) -> tuple[str, ...]:
-        """All the arguments, as words. It needs no `bind`."""
-        call = self.call
-        words = [str(one.value) if isinstance(one, ast.Constant) else "" for one in call.args]
-        if (
-            call.keywords
-            or not words
-            or any(w.split() != [w] or not w.isprintable() for w in words)
-        ):
-            cause = f"{self.type_name}() takes words in quotes, with no spaces in them"
-            raise self.error(cause, f'write {self.type_name}("add", "remove")')
+    def words(self, nodes: list[ast.expr], *, empty: bool = False) -> tuple[str, ...]:
+        """With `empty`, "" counts as a word."""
+        words = [str(one.value) if isinstance(one, ast.Constant) else " " for one in nodes]
+        if not words or any(" " in w or not w.isprintable() or not (w or empty) for w in words):
+            raise self.error(f"{self.type_name}() takes words in quotes, with no spaces in them")
         return tuple(dict.fromkeys(words))
 
     def alphabet(self) -> tuple[str, ...]:

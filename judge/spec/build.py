@@ -6,11 +6,15 @@ its index, a vertex from 0.
 """
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 from judge.spec.constraints import Constraints
 from judge.spec.errors import DeadEnd, TooLarge
+from judge.spec.expression import TooManySteps
 from judge.spec.items import Block, Line, OneOf, Repeat
 from judge.spec.operations import Each, Undefined, Values, flatten, truth
+from judge.spec.promises import Diagonal, Equality, Promise, SymbolCount, Symmetry, with_counts
+from judge.spec.render import ends_repeat
 from judge.spec.types.field import ROOM, Field, size_of
 from judge.spec.types.graph import Graph
 
@@ -24,6 +28,7 @@ def origin(low: int, high: int) -> int:
 
 class InputBuilder(ABC):
     attempts_per_round = 1
+    keeps_promises = True
 
     def __init__(self, constraints: Constraints, room: int) -> None:
         self.constraints = constraints
@@ -61,6 +66,40 @@ class InputBuilder(ABC):
         """What one round may use of a total that all the rounds share."""
         return most
 
+    def some_of(self, places: list[int], number: int) -> list[int]:
+        """The places at which a value is changed to keep a promise."""
+        return places[len(places) - number :]
+
+    def promises(self, field: Field) -> list[Promise]:
+        return self.constraints.promises.get(id(field), []) if self.keeps_promises else []
+
+    def with_counts(self, field: Field, units: list[int]) -> list[int]:
+        """The units, with each symbol as often as the conditions say."""
+        counts = [one for one in self.promises(field) if isinstance(one, SymbolCount)]
+        return with_counts(field, units, counts, self.values, self.some_of) if counts else units
+
+    def promises_symmetry(self, field: Field) -> bool:
+        return any(isinstance(one, Symmetry) for one in self.promises(field))
+
+    def promised_diagonal(self, field: Field) -> Any:
+        """The value that a condition gives to the diagonal, if a cell can have it."""
+        for value in (one.value for one in self.promises(field) if isinstance(one, Diagonal)):
+            low, high = map(field.from_units, field.bounds(self.values))
+            if (
+                value in field.symbols
+                if field.symbols
+                else type(value) is int and low <= value <= high
+            ):
+                return value
+        return None
+
+    def promised_items(self, field: Field) -> list[Any] | None:
+        """The list that a condition says an array equals."""
+        lists = (
+            one.items(self.values) for one in self.promises(field) if isinstance(one, Equality)
+        )
+        return next(lists, None)
+
     def narrow(self, field: Field, low: int, high: int) -> tuple[int, int]:
         return self.constraints.narrow(field, self.values, low, high)
 
@@ -68,6 +107,8 @@ class InputBuilder(ABC):
         """Raises `DeadEnd` or `TooLarge`."""
         try:
             self.block(self.constraints.items)
+        except TooManySteps as error:
+            raise DeadEnd(error) from error
         except Undefined as error:
             raise DeadEnd from error
         where = self.constraints.where
@@ -138,11 +179,13 @@ class InputBuilder(ABC):
             for attempt in range(1, self.attempts_per_round + 1):
                 try:
                     self.block(repeat.body)
+                    if repeat.until is not None and ends_repeat(repeat, self.values):
+                        raise DeadEnd
                     if seen:
                         self.note_distinct(seen)
                     return
-                except (DeadEnd, Undefined):
-                    if attempt == self.attempts_per_round:
+                except (DeadEnd, Undefined) as error:
+                    if attempt == self.attempts_per_round or isinstance(error, TooManySteps):
                         raise
                     self.spend(1)
                     self.retrying = True

@@ -19,6 +19,7 @@ from judge.spec.expression import Expression, free_names
 from judge.spec.intervals import ANYTHING, Estimate, Range, first_possible, span
 from judge.spec.items import Block, Line, OneOf, Repeat
 from judge.spec.operations import LISTS, Values
+from judge.spec.promises import Promise, promises_in
 from judge.spec.types.field import Field
 
 _GAPS = (ast.Or, ast.Not, ast.NotEq, ast.Mod, ast.In, ast.NotIn, ast.Call)
@@ -78,6 +79,7 @@ class Constraints:
         self.sum_limits: dict[int, list[SumLimit]] = defaultdict(list)
         self.unique: dict[int, list[list[str]]] = defaultdict(list)
         self.flags: dict[int, frozenset[str]] = {}
+        self.promises: dict[int, list[Promise]] = defaultdict(list)
         self.sort_key: dict[int, str] = {}
         self._scopes: dict[int, tuple[Scope, frozenset[str]]] = {}
         self._conditions: list[tuple[ast.expr, Scope, Repeat | None]] = []
@@ -87,6 +89,10 @@ class Constraints:
         if where:
             self._stated(where.tree, ())
         every = [field for fields in self.fields.values() for field in fields]
+        for field in reversed(every):
+            if field.is_computed and field.name in self.sizes:
+                self.sizes.remove(field.name)
+                self.sizes.update(*(end.names for end in field.expressions))
         for field in every:
             self._look_ahead(field)
         for field in [*reversed(every), *every]:
@@ -111,7 +117,8 @@ class Constraints:
                 self._add(f"0 <= ({item.times.text})", scope)
                 self._visit(item.body, (*scope, (item, 0)), known)
                 known |= set(item.names)
-                if len(item.body) > 1 and self.sizes.intersection(item.names):
+                own = {f.name for n in item.names for f in self.fields.get(n, ()) if f.is_written}
+                if len(item.body) > 1 and self.sizes & own:
                     self.test_counts |= item.times.names
             elif isinstance(item, OneOf):
                 for index, kind in enumerate(item.kinds):
@@ -129,6 +136,10 @@ class Constraints:
     def _stated(self, tree: ast.expr, scope: Scope) -> None:
         for part in conjuncts(tree):
             self._conditions.append((part, scope, None))
+            for field, needed, promise in promises_in(part, self.fields):
+                own_scope, known = self._scopes[id(field)]
+                if len(own_scope) == len(scope) and _inside(scope, own_scope) and needed <= known:
+                    self.promises[id(field)].append(promise)
             inner = self._rounds(part, scope)
             repeat = inner[-1][0] if inner else None
             names = [n.id for n in arguments(part, "distinct") if isinstance(n, ast.Name)]
@@ -145,7 +156,7 @@ class Constraints:
                     and isinstance(other, ast.Name)
                     and ast.unparse(one) == f"sorted({other.id})"
                 ):
-                    if repeat:
+                    if isinstance(repeat, Repeat) and not repeat.has_index:
                         self.sort_key[id(repeat)] = other.id
                     self._flag(other.id, "sorted", scope)
                 signs = {ast.Lt: [-1], ast.LtE: [-1, 0], ast.Eq: [0], ast.GtE: [0, 1], ast.Gt: [1]}

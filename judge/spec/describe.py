@@ -8,10 +8,16 @@ def describe(items: Block, indent: str = "") -> list[str]:
     lines = []
     for item in items:
         if isinstance(item, Line):
-            names = " ".join(field.name for field in item.fields)
-            lines.append(f"{indent}{names}: " + "; ".join(f.describe() for f in item.fields))
+            first, names = item.fields[0], " ".join(field.name for field in item.fields)
+            text = "; ".join(field.describe() for field in item.fields)
+            if not first.name.startswith("#"):
+                lines.append(f"{indent}{names}: {text}" if first.is_written else indent + text)
         elif isinstance(item, Repeat):
-            lines += [f"{indent}{item.times.text} times:", *describe(item.body, indent + "  ")]
+            heading = f"{item.times.text} times"
+            if item.until is not None:
+                end = f'a line "{" ".join(item.until)}"' if item.until else "the end of the input"
+                heading = f"{item.times.text}, until {end}"
+            lines += [f"{indent}{heading}:", *describe(item.body, indent + "  ")]
         elif isinstance(item, OneOf):
             for index, kind in enumerate(item.kinds):
                 lines += [indent + ("or:" if index else "either:"), *describe(kind, indent + "  ")]

@@ -16,6 +16,10 @@ class Violation(Exception):
         return f"line {self.line}: {self.message}"
 
 
+class Undecided(Violation):
+    """A condition takes too many steps on an input, which may nevertheless be valid."""
+
+
 class DeadEnd(Exception):
     """The choices made so far cannot be completed to a valid input. It may carry the rule."""
 

@@ -63,6 +63,16 @@ _both = itemwise(lambda left, right: bool(left and right))
 _either = itemwise(lambda left, right: bool(left or right))
 
 
+class TooManySteps(Undefined):
+    """An expression was given up at the step limit, so it may well hold."""
+
+    fix = "check it in a validator program, and take it out of the spec"
+
+    def __init__(self, message: str = "", place: Place | None = None) -> None:
+        super().__init__(message)
+        self.place = place
+
+
 def quoted(text: object) -> str:
     return f"'{visible(clip(str(text), 60))}'"
 
@@ -145,6 +155,9 @@ class Expression:
     def __call__(self, values: Values) -> Any:
         try:
             return self.evaluate(values)
+        except TooManySteps:
+            message = f"{quoted(self.text)} takes too many steps to work out (over {MAX_STEPS:,})"
+            raise TooManySteps(message, self.place) from None
         except self.FAILURES as error:
             reason = "it mixes values that do not go together"
             if isinstance(error, Undefined):
@@ -185,7 +198,7 @@ def _spend(values: Values, steps: int) -> None:
     left = values["#steps"]
     left[0] -= steps
     if left[0] < 0:
-        raise Undefined("it takes too many steps to work out")
+        raise TooManySteps
 
 
 class _Compiler:

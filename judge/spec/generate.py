@@ -9,7 +9,7 @@ from judge.spec.build import Edge, InputBuilder, origin
 from judge.spec.columns import interleaved, plain_columns, plain_kinds
 from judge.spec.constraints import Constraints
 from judge.spec.errors import DeadEnd, TooLarge
-from judge.spec.expression import Expression, quoted
+from judge.spec.expression import Expression, TooManySteps, quoted
 from judge.spec.items import OneOf, Repeat
 from judge.spec.operations import Each, Undefined, Values
 from judge.spec.rng import Rng
@@ -35,6 +35,8 @@ class Style(NamedTuple):
     room: int = ROOM_VALUES
     palettes: bool = False
     """Some fields keep to a few landmarks of their range, such as 0, 90 and 180 out of 360."""
+    keeps_promises: bool = True
+    """Conditions such as `count(S, "a") == 1` are met directly, not by trying again."""
 
 
 class RandomBuilder(InputBuilder):
@@ -57,7 +59,12 @@ class RandomBuilder(InputBuilder):
         """Tests that share a total size can be large only when there are few of them."""
         decimals = any(field.places for field, *_ in constraints.fields.values())
         self.digits = rng.pick((0, 0, 1, 2, 100, 100)) if decimals else 0
+        self.keeps_promises = style.keeps_promises
         self.largest = 0
+        self.below_largest = False
+        """Some size is less than it could be."""
+        self.held_back = False
+        """The style kept some size from being as large as it could be."""
         self.many_rounds = False
         """There are so many rounds that looking ahead is kept for those that fail."""
 
@@ -110,6 +117,8 @@ class RandomBuilder(InputBuilder):
         elif field.name in self.constraints.sizes or field.bounds_length:
             number = self.size(low, high, self.constraints.edge_counts.get(field.name))
             self.largest = max(self.largest, number)
+            self.below_largest |= number < min(high, MAX_ROOM_VALUES)
+            self.held_back |= self.style.size < min(high, MAX_ROOM_VALUES)
         elif field.is_choice:
             number = low + self.favoured(field.name, high - low + 1)
         elif palette := self.palette(field, low, high):
@@ -213,7 +222,15 @@ class RandomBuilder(InputBuilder):
         return items
 
     def parents(self, field: Field, vertices: int) -> list[int]:
-        return patterns.tree(self.rng, vertices, plain=self.style.plain)
+        parents = patterns.tree(self.rng, vertices, plain=self.style.plain)
+        if "any_order" in field.flags and (self.style.plain or self.rng.chance(0.6)):
+            label = [0, *self.rng.shuffled(range(1, vertices))]
+            for vertex, parent in enumerate(parents.copy(), 1):
+                parents[label[vertex] - 1] = label[parent]
+        return parents
+
+    def some_of(self, places: list[int], number: int) -> list[int]:
+        return [places[at] for at in self.rng.distinct(number, 0, len(places) - 1)]
 
     def edges(self, field: Graph, vertices: int, size: int) -> list[Edge]:
         return patterns.graph(self.rng, field, vertices, size, plain=self.style.plain)
@@ -289,20 +306,38 @@ class RandomBuilder(InputBuilder):
         return steps if style else [w - 1 - step for w, step in zip(widths, steps, strict=True)]
 
 
+class Found(NamedTuple):
+    values: Values
+    builder: RandomBuilder
+    obstacle: object
+    """What stopped the largest attempt that failed, if it is known."""
+    largest_tried: int
+
+
 def generate(constraints: Constraints, rng: Rng, style: Style, attempts: int = _ATTEMPTS) -> Values:
     """Keeps to `style` if it can. Raises `InvalidInput` if no input can be found at all."""
+    return find_input(constraints, rng, style, attempts).values
+
+
+def find_input(
+    constraints: Constraints, rng: Rng, style: Style, attempts: int = _ATTEMPTS
+) -> Found:
+    """`generate`, with what it took to find the input."""
     obstacle: object = None
+    largest: tuple[object, int] = None, 0
     wanted, large_failures = style, 0
     for attempt in range(attempts):
         builder = RandomBuilder(constraints, rng, style)
         before = builder.work_left
         try:
-            return builder.build()
+            return Found(builder.build(), builder, *largest)
         except Undefined as error:
             place = constraints.where.place if constraints.where else None
             raise InvalidInput(str(error), "make it work for every valid input", place) from None
         except (DeadEnd, TooLarge) as error:
             obstacle = error.args[0] if error.args else obstacle
+            if builder.largest > largest[1]:
+                largest = obstacle, builder.largest
         work = before - max(builder.work_left, 0)
         large_failures += work > 200_000
         if large_failures > 12:
@@ -315,12 +350,19 @@ def generate(constraints: Constraints, rng: Rng, style: Style, attempts: int = _
             size = rng.pick((1 + rng.scale(60), 1 + rng.scale(60), min(wanted.size * 2, 1000)))
         room = min(style.room * 4, MAX_ROOM_VALUES) if attempt % 8 == 7 else style.room
         style = Style(size, wanted.full and attempt < 16, rng.chance(0.5), None, room)
+        style = style._replace(keeps_promises=wanted.keeps_promises)
         if attempt < 3:
             style = style._replace(plain=wanted.plain, magnitude=wanted.magnitude)
     raise _gave_up(constraints, obstacle)
 
 
+def step_limit_error(error: TooManySteps) -> InvalidInput:
+    return InvalidInput(f"cannot draw an input: {error}", error.fix, error.place)
+
+
 def _gave_up(constraints: Constraints, obstacle: object) -> InvalidInput:
+    if isinstance(obstacle, TooManySteps):
+        return step_limit_error(obstacle)
     rule = obstacle if isinstance(obstacle, Expression) else constraints.where or obstacle
     fix = "check that it can be met; if it only rarely is, use a generator program"
     if isinstance(rule, Expression):
@@ -331,9 +373,3 @@ def _gave_up(constraints: Constraints, obstacle: object) -> InvalidInput:
         return InvalidInput(cause, fix, rule.place)
     cause = f"found no input of up to {MAX_ROOM_VALUES:,} values that meets the spec"
     return InvalidInput(cause, fix, constraints.place)
-
-
-def draw(constraints: Constraints, seed: int, index: int) -> Values:
-    """Of every four, the first and last have the largest sizes, and the odd ones have patterns."""
-    style = Style(full=index % 4 in (0, 3), plain=index % 2 == 0)
-    return generate(constraints, Rng("draw", seed, index), style)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import operator
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import compress, starmap
+from itertools import chain, compress, starmap
 from typing import TYPE_CHECKING, Any
 
 from judge.spec.packed import Packed, find_repeat
@@ -56,6 +56,28 @@ def topological_order(edges: list[Any]) -> list[int] | None:
     return order if len(order) == len(waiting) else None
 
 
+def reached_from(start: int, edges: Any, directed: bool) -> list[int]:
+    """The vertices that a path from `start` leads to, nearest first."""
+    targets: dict[int, list[int]] = {}
+    for u, v in _ends(edges):
+        targets.setdefault(u, []).append(v)
+        if not directed:
+            targets.setdefault(v, []).append(u)
+    order, seen = [start], {start}
+    for vertex in order:
+        for target in targets.get(vertex, ()):
+            if target not in seen:
+                seen.add(target)
+                order.append(target)
+    return order
+
+
+def cycle_closers(parents: Sequence[int]) -> Iterator[int]:
+    """One vertex of each cycle, where `parents` are those of vertices 1 and up, counted from 0."""
+    components = Components()
+    return (v for v, parent in enumerate(parents, 1) if not components.join(parent, v))
+
+
 def graph_fault(field: Graph, vertices: int, edges: Any) -> tuple[int, str] | None:
     """The index of the edge at which a graph stops being what its field says, and why."""
     flags, forest, stride = field.flags, field.is_forest, vertices + 1
@@ -79,6 +101,11 @@ def graph_fault(field: Graph, vertices: int, edges: Any) -> tuple[int, str] | No
     if not forest and "multi" not in flags:
         pair = find_repeat(partial(_edge_keys, edges, stride, directed))
         faults += [(pair[1], f"repeats edge {pair[0] + 1}")] if pair else []
+    if "rooted" in flags:
+        # A tree in which no vertex has two parents, and the root has none, points away from it.
+        pair = find_repeat(lambda: chain([field.base], (v for _, v in _ends(edges))))
+        fault = "a second parent" if pair and pair[0] else "a parent, but it is the root"
+        faults += [(pair[1] - 1, f"gives vertex {edges[pair[1] - 1][1]} {fault}")] if pair else []
     if faults:
         at, fault = min(faults, key=operator.itemgetter(0))
         return at, f"edge {at + 1} of {field.name} ({edges[at][0]} {edges[at][1]}) {fault}"

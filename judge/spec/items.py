@@ -25,6 +25,13 @@ class Require:
 
 
 class Repeat:
+    has_index = False
+    """Its first item is the number of the round."""
+    until: tuple[str, ...] | None = None
+    """The tokens of the line that ends it, or none of them for the end of the file."""
+    counter: Field | None = None
+    """With `until`, the field that holds the number of rounds."""
+
     def __init__(self, times: Expression, body: Block, names: tuple[str, ...]) -> None:
         self.times, self.body = times, body
         self.names = names

@@ -35,6 +35,8 @@ class LineReader:
         """The number of the line being read."""
         self.position = 0
         """Where the next line starts."""
+        self.round = 0
+        """The number of the round that was begun last, from 1."""
         self.last_field: Field | None = None
         """The last field of the current line, to which any surplus values belong."""
         self._line_start = self._line_end = self._split_to = 0
@@ -47,6 +49,16 @@ class LineReader:
     def missing(self, what: str, field: Field) -> NoReturn:
         ended = not re.compile(_NOT_BLANK).search(self.data, self._line_start)
         self.fail(f"the {'input' if ended else 'line'} ends before {what}", field.place)
+
+    def is_at(self, last_line: tuple[str, ...]) -> bool:
+        """Whether the input has ended, or its next line has just these tokens, if any."""
+        if not re.compile(_NOT_BLANK).search(self.data, self.position):
+            return True
+        end = self.data.find(b"\n", self.position)
+        line = self.data[self.position : None if end < 0 else end]
+        return bool(last_line) and line.split(None, len(last_line)) == [
+            t.encode() for t in last_line
+        ]
 
     def check_spaces(self) -> None:
         data = self.data

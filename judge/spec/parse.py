@@ -11,13 +11,15 @@ from typing import Any
 from judge.errors import InvalidInput, Place, place_of, suggest
 from judge.spec.arguments import Arguments, check_count
 from judge.spec.expression import Expression, parse_tree, quoted
-from judge.spec.items import Block, Line, OneOf, Repeat, Require, names_in
+from judge.spec.items import Block, Line, OneOf, Repeat, Require, names_in, walk
 from judge.spec.types import TYPES, field_class
 from judge.spec.types.field import Field
+from judge.spec.types.unwritten import RoundCount, RoundIndex
 
 MAX_PARTS = 1000
 MAX_DEPTH = 8
 _OTHER_WORDS = {"float": "decimal", "real": "decimal", "floats": "decimals", "array": "ints"}
+_ENDS_INPUT = "end the rounds with a line instead, as in 'until: 0'"
 _EXAMPLE = "write each line of input as a list item, such as '- N: int(1, 100)'"
 
 
@@ -31,6 +33,9 @@ class _Parser:
         self.constants = constants
         self.known: dict[str, Field] = {}
         self.parts = 0
+        self.counters: set[str] = set()
+        self.ended = False
+        """A repeat has taken the rest of the input."""
 
     def block(self, node: Any, place: Place | None, depth: int) -> Block:
         place = place_of(node) or place
@@ -48,9 +53,11 @@ class _Parser:
         if self.parts > MAX_PARTS:
             raise InvalidInput(f"the spec has over {MAX_PARTS} parts", "use 'repeat'", place)
         rest = {key: value for key, value in node.items() if key != "require"}
+        if rest and self.ended:
+            raise InvalidInput("no line can follow 'until: EOF'", _ENDS_INPUT, place)
         parts: Block = ()
         if "repeat" in rest or isinstance(rest.get("lines"), list):
-            parts = (self.repeat(rest, place, depth),)
+            parts = self.repeat(rest, place, depth)
         elif "one_of" in rest:
             parts = (self.one_of(rest, place, depth),)
         elif rest:
@@ -70,14 +77,60 @@ class _Parser:
         expression.check_names([*self.known, *self.constants])
         return expression
 
-    def repeat(self, node: dict[str, Any], place: Place | None, depth: int) -> Repeat:
-        _only_keys(node, ("repeat", "lines"), place)
-        times = self.expression(node["repeat"], place)
-        check_count(times)
+    def repeat(self, node: dict[str, Any], place: Place | None, depth: int) -> Block:
+        _only_keys(node, ("repeat", "lines", "index", "until"), place)
+        if not {"repeat", "lines"} <= node.keys():
+            fix = "give the count under 'repeat:' and the list of lines under 'lines:'"
+            raise InvalidInput("'repeat' and 'lines' go together", fix, place)
+        until = _last_line(node["until"], place) if "until" in node else None
+        counter = None if until is None else self.round_count(node["repeat"], place)
+        if counter:
+            times = Expression(counter.name, counter.place)
+        else:
+            times = self.expression(node["repeat"], place)
+            check_count(times)
+        opening: Block = ()
+        # The number of the round also keeps a repeat with `until` from being made by columns.
+        if "index" in node or counter:
+            name = f"#round{self.parts}"
+            name = self.new_name(node["index"], place) if "index" in node else name
+            arguments = _type_call(name, f"int(1, {times.text})", place)
+            self.known[name] = RoundIndex(name, arguments)
+            opening = (Line((self.known[name],)),)
         body = self.block(node["lines"], place, depth + 1)
-        if not names_in(body):
+        if not any(isinstance(part, Field) and part.is_written for part, _ in walk(body)):
             raise InvalidInput("this 'repeat' has no input lines", _EXAMPLE, place)
-        return Repeat(times, body, names_in(body))
+        repeat = Repeat(times, (*opening, *body), names_in((*opening, *body)))
+        repeat.has_index, repeat.until, repeat.counter = bool(opening), until, counter
+        if counter is None:
+            return (repeat,)
+        if until == () and depth:
+            raise InvalidInput("'until: EOF' cannot be inside another part", _ENDS_INPUT, place)
+        self.known[counter.name], self.ended = counter, until == ()
+        return Line((counter,)), repeat
+
+    def round_count(self, node: Any, place: Place | None) -> Field:
+        """The field for the number of rounds of a repeat with `until`."""
+        place = place_of(node) or place
+        if not (isinstance(node, str) and node.lstrip().startswith("int(")):
+            fix = "write 'repeat: int(1, 100)'"
+            raise InvalidInput("with 'until', 'repeat' takes a range of counts", fix, place)
+        names = (f"rounds{number if number > 1 else ''}" for number in range(1, MAX_PARTS + 2))
+        name = next(name for name in names if name not in {*self.known, *self.counters})
+        self.counters.add(name)
+        field = RoundCount(name, _type_call(name, node, place))
+        for expression in field.expressions:
+            expression.check_names([*self.known, *self.constants])
+            check_count(expression)
+        return field
+
+    def new_name(self, key: Any, place: Place | None) -> str:
+        name = str(key)
+        if not (name.isidentifier() and name.isascii()) or keyword.iskeyword(name):
+            raise InvalidInput(f"{quoted(name)} cannot be a name", "use one like N or a_i", place)
+        if name in self.known or name in self.counters:
+            raise InvalidInput(f"{quoted(name)} names two values", "rename one of them", place)
+        return name
 
     def one_of(self, node: dict[str, Any], place: Place | None, depth: int) -> OneOf:
         _only_keys(node, ("one_of",), place)
@@ -103,16 +156,13 @@ class _Parser:
                 raise InvalidInput(cause, suggest(name, ("lines", "one_of", "require")), at)
             if not isinstance(value, (str, int)):
                 raise InvalidInput(f"{quoted(name)} has no type", _EXAMPLE, at)
-            if not (name.isidentifier() and name.isascii()) or keyword.iskeyword(name):
-                raise InvalidInput(f"{quoted(name)} cannot be a name", "use one like N or a_i", at)
-            if name in self.known:
-                raise InvalidInput(f"{quoted(name)} names two values", "rename one of them", at)
-            field = _parse_field(name, " ".join(str(value).strip().splitlines()), at)
+            field = _parse_field(self.new_name(name, at), str(value), at)
             for expression in field.expressions:
                 expression.check_names([*self.known, *self.constants])
             if len(node) > 1 and field.whole_lines:
                 fix = f"start a new list item, with '-', for {name} and for what follows it"
-                raise InvalidInput(f"{name} takes whole lines, so it cannot share one", fix, at)
+                why = "takes whole lines" if field.is_written else "is on no line"
+                raise InvalidInput(f"{name} {why}, so it cannot share one", fix, at)
             self.known[name] = field
             fields.append(field)
         return Line(tuple(fields))
@@ -123,12 +173,18 @@ def _only_keys(node: dict[str, Any], keys: tuple[str, ...], place: Place | None)
         if key not in keys:
             cause = f"{quoted(key)} does not belong beside '{keys[0]}'"
             raise InvalidInput(cause, suggest(key, (*keys, "require")), place_of(key) or place)
-    if len(node) < len(keys):
-        fix = "give the count under 'repeat:' and the list of lines under 'lines:'"
-        raise InvalidInput("'repeat' and 'lines' go together", fix, place)
 
 
-def _parse_field(name: str, text: str, place: Place | None) -> Field:
+def _last_line(node: Any, place: Place | None) -> tuple[str, ...]:
+    tokens = tuple(str(node).split()) if isinstance(node, (str, int)) else ()
+    if not tokens or not str(node).isprintable():
+        fix = "write the line that ends the input, as in 'until: 0 0', or 'until: EOF'"
+        raise InvalidInput("'until' needs one line of text", fix, place_of(node) or place)
+    return () if tokens == ("EOF",) else tokens
+
+
+def _type_call(name: str, text: str, place: Place | None) -> Arguments:
+    text = " ".join(text.strip().splitlines())
     call = parse_tree(text, place)
     if re.fullmatch(r"-?[0-9]+", text):
         arguments = Arguments("int", ast.Call(ast.Name("int"), [call, call], []), text, place)
@@ -137,6 +193,11 @@ def _parse_field(name: str, text: str, place: Place | None) -> Field:
     else:
         fix = 'write a type such as int(1, 100), or word("add") for a fixed word'
         raise InvalidInput(f"{name} is {quoted(text)}, which is not a type", fix, place)
+    return arguments
+
+
+def _parse_field(name: str, text: str, place: Place | None) -> Field:
+    arguments = _type_call(name, text, place)
     type_name = arguments.type_name
     if type_name not in TYPES:
         fix = suggest(_OTHER_WORDS.get(type_name, type_name), TYPES)

@@ -6,14 +6,14 @@ import ast
 from itertools import chain
 
 from judge.spec.columns import ColumnReader, column_reader, opening
-from judge.spec.errors import Violation
-from judge.spec.expression import Expression, quoted, shown
+from judge.spec.errors import Undecided, Violation
+from judge.spec.expression import Expression, TooManySteps, quoted, shown
 from judge.spec.items import Block, Line, OneOf, Repeat
 from judge.spec.lines import BATCH_BYTES, LineReader
 from judge.spec.operations import Each, Undefined, Values, truth
 from judge.spec.packed import Collector, PackedEach
 from judge.spec.types.field import MAX_EMPTY_ROUNDS, Field, size_of
-from judge.text import visible
+from judge.text import count, visible
 
 _FEWEST_COLUMN_ROUNDS = 9
 
@@ -58,6 +58,8 @@ class _SpecReader(LineReader):
             for field in fields:
                 values[field.name] = field.read(self)
                 self.progress += 1
+        except TooManySteps as error:
+            raise Undecided(self.line, str(error), error.place) from None
         except Undefined as error:
             self.fail(f"{field.name}: {error}", field.place)
         if self.has_token():
@@ -68,6 +70,8 @@ class _SpecReader(LineReader):
         try:
             if truth(condition(self.values)):
                 return
+        except TooManySteps as error:
+            raise Undecided(self.line, str(error), error.place) from None
         except Undefined as error:
             self.fail(str(error), condition.place)
         facts = [f"{name} = {shown(self.values[name])}" for name in sorted(condition.names)]
@@ -83,18 +87,34 @@ class _SpecReader(LineReader):
             left = size_of(repeat.times, self.values)
         except Undefined as error:
             self.fail(str(error), repeat.times.place)
-        batch = self.some_rounds(repeat, left)
+        batch, done = self.some_rounds(repeat, left, 0), 0
         if self.pack or len(batch[0]) < left:
             collectors = [Collector(Each(), PackedEach if self.pack else None) for _ in batch]
             while batch[0]:
-                left -= len(batch[0])
+                done += len(batch[0])
                 for collector, column in zip(collectors, batch, strict=False):
                     collector.add(column)
-                batch = self.some_rounds(repeat, left)
+                batch = self.some_rounds(repeat, left - done, done)
             batch = [collector.items for collector in collectors]
         self.values.update(zip(repeat.names, batch, strict=False))
+        if repeat.counter:
+            self.end_of_rounds(repeat.counter, repeat.until or (), len(batch[0]))
 
-    def some_rounds(self, repeat: Repeat, most: int) -> list[Each]:
+    def end_of_rounds(self, counter: Field, last_line: tuple[str, ...], rounds: int) -> None:
+        ended, fewest = self.is_at(last_line), counter.bounds(self.values)[0]
+        if not ended:
+            self.fail(f"there are more than {count(rounds, 'round')}", counter.place, self.line + 1)
+        if last_line and not self.next_text().strip():
+            self.fail(
+                f"the input ends before the line {quoted(' '.join(last_line))}", counter.place
+            )
+        if rounds < fewest:
+            self.fail(
+                f"it ends after {count(rounds, 'round')}, not {fewest} or more", counter.place
+            )
+        self.values[counter.name] = rounds
+
+    def some_rounds(self, repeat: Repeat, most: int, done: int) -> list[Each]:
         """Reads a batch of rounds, and gives a column for each of the repeat's names."""
         if most >= _FEWEST_COLUMN_ROUNDS:
             if id(repeat) not in self.column_readers:
@@ -107,7 +127,10 @@ class _SpecReader(LineReader):
                     return [found[name] for name in repeat.names]
         columns = [(name, Each()) for name in repeat.names]
         values, end = self.values, self.position + BATCH_BYTES
-        for _ in range(min(most, BATCH_BYTES)):
+        for number in range(done + 1, done + 1 + min(most, BATCH_BYTES)):
+            if repeat.until is not None and self.is_at(repeat.until):
+                break
+            self.round = number
             self.rounds_left -= 1
             if self.rounds_left < 0:
                 self.fail("the input has too many empty rounds", repeat.times.place)
@@ -132,6 +155,8 @@ class _SpecReader(LineReader):
             self.values.update(dict.fromkeys(choice.names))
             try:
                 self.block(choice.kinds[index])
+            except Undecided:
+                raise
             except Violation as violation:
                 if closest is None or self.progress > closest[0]:
                     closest = self.progress, violation

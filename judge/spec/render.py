@@ -11,6 +11,13 @@ def render(items: Block, values: Values) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
+def ends_repeat(repeat: Repeat, values: Values) -> bool:
+    """Whether a reader would take this round for the end of a repeat that has `until`."""
+    lines: list[str] = []
+    _block(repeat.body, values, lines)
+    return tuple(" ".join(lines[:1] if repeat.until else lines).split()) == repeat.until
+
+
 def _block(items: Block, values: Values, lines: list[str]) -> None:
     for item in items:
         if isinstance(item, Line):
@@ -33,3 +40,5 @@ def _block(items: Block, values: Values, lines: list[str]) -> None:
             else:
                 for row in zip(*columns, strict=True):
                     _block(item.body, dict(zip(item.names, row, strict=True)), lines)
+            if item.until:
+                lines.append(" ".join(item.until))

@@ -8,7 +8,7 @@ from judge.spec.build import Edge, InputBuilder, origin
 from judge.spec.columns import interleaved, plain_columns, plain_kinds
 from judge.spec.constraints import Constraints
 from judge.spec.errors import DeadEnd, TooLarge
-from judge.spec.graphs import Components, topological_order
+from judge.spec.graphs import Components, cycle_closers, topological_order
 from judge.spec.items import OneOf, Repeat
 from judge.spec.operations import LISTS, Each, Undefined, Values, flatten
 from judge.spec.types.field import Field
@@ -27,7 +27,7 @@ class _RepairBuilder(InputBuilder):
     def __init__(self, constraints: Constraints, draft: Values, room: int) -> None:
         super().__init__(constraints, room)
         self.draft = draft
-        self.kept_weights: list[int] = []
+        self.kept_edges: list[tuple[int, ...]] = []
 
     def drafted(self, name: str) -> Any:
         value = self.draft.get(name)
@@ -75,13 +75,18 @@ class _RepairBuilder(InputBuilder):
     def parents(self, field: Field, vertices: int) -> list[int]:
         given = field.drafted_units(flatten(self.drafted(field.name)))
         items = _fitted(given, max(vertices - 1, 0), field.base, vertices)
-        return [min(parent - field.base, at) for at, parent in enumerate(items)]
+        if "any_order" not in field.flags:
+            return [min(parent - field.base, at) for at, parent in enumerate(items)]
+        items = [min(parent - field.base, len(items)) for parent in items]
+        for vertex in list(cycle_closers(items)):
+            items[vertex - 1] = 0
+        return items
 
     def edges(self, field: Graph, vertices: int, size: int) -> list[Edge]:
         flags, given = field.flags, self.drafted(field.name)
         directed = "directed" in flags and "ordered" not in flags
         rows = [row for row in given if isinstance(row, tuple)] if isinstance(given, list) else []
-        wanted = [(row[0] - field.base, row[1] - field.base, *row[2:], 0) for row in rows]
+        wanted = [(row[0] - field.base, row[1] - field.base, *row[2:]) for row in rows]
         wanted = [edge for edge in wanted if 0 <= edge[0] < vertices and 0 <= edge[1] < vertices]
         rank = None
         if directed and "acyclic" in flags:
@@ -92,7 +97,7 @@ class _RepairBuilder(InputBuilder):
         # Edges that join two components always fit. Others may take what is left over.
         spare = 0 if forest else size - (vertices - 1 if "connected" in flags else 0)
 
-        def add(u: int, v: int, weight: int = 0, *_: int) -> None:
+        def add(u: int, v: int, *weights: int) -> None:
             nonlocal spare
             if rank is not None and rank.get(u, u) > rank.get(v, v):
                 u, v = v, u
@@ -104,7 +109,7 @@ class _RepairBuilder(InputBuilder):
                     return
                 spare -= 1
             taken.add(key)
-            kept.append((u, v, weight))
+            kept.append((u, v, *weights))
 
         for edge in wanted:
             if len(kept) < size:
@@ -113,11 +118,13 @@ class _RepairBuilder(InputBuilder):
             if len(kept) == size:
                 break
             add(u, v)
-        self.kept_weights = [edge[2] for edge in kept]
+        self.kept_edges = kept
         return [(edge[0], edge[1]) for edge in kept]
 
     def weights(self, field: Graph, size: int, low: int, high: int) -> list[int]:
-        return _fitted(field.drafted_units(self.kept_weights), size, low, high)
+        at = 2 + field.weight_index
+        weights = [edge[at] if at < len(edge) else 0 for edge in self.kept_edges]
+        return _fitted(field.drafted_units(weights), size, low, high)
 
     def repeat(self, repeat: Repeat, rounds: int) -> None:
         if rounds < 50 or not self.is_valid_as_drafted(repeat, rounds):

@@ -59,9 +59,10 @@ def views(constraints: Constraints) -> list[FlatView]:
         FlatView(part.key, None) for part, _ in walk(constraints.items) if isinstance(part, OneOf)
     ]
     for name, fields in constraints.fields.items():
-        types = {(f.layout, f.places, not f.low) for f in fields}
+        types = {(f.layout, f.places, not f.low, f.view_count) for f in fields}
         if len(types) > 1 or all(field.is_constant for field in fields):
             continue
         symbols = tuple(dict.fromkeys(symbol for field in fields for symbol in field.symbols))
-        found += [FlatView(name, fields[0], symbols, at) for at in range(fields[0].view_count)]
+        first = fields[0]
+        found += [FlatView(name, first.viewed(at), symbols, at) for at in range(first.view_count)]
     return found

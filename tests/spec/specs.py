@@ -127,4 +127,47 @@ SPECS = {
       Y: int(0, 40)
 - require: distinct(X, Y) and X == sorted(X)
 """,
+    "tokens": """
+- N: int(1, 40)
+  first: token(word("C", "D"), word("", "#"), int(1, 10**9))
+- W: words(N, "add", "del", "ask")
+  require: count(W, "ask") >= 1
+- D: tokens(N, word("+", "-"), "d", int(3, 10))
+- T: tokens(N, int(0, 23, digits=2), ":", int(0, 59, digits=2), distinct=True, sorted=True)
+- X: digits(1, 50, positive=True)
+- B: brackets(2 * N, 2 * N, "()[]")
+""",
+    "promises": """
+- N: int(2, 12)
+  M: int(0, 40)
+  s: int(1, N)
+- T: tree(N, rooted=True, weights=[(1, 9), (-5, 5)])
+- U: tree(N, rooted=True, ordered=True, base=0)
+- P: parents(N, any_order=True)
+- E: graph(N, M, directed=True, path=(s, N))
+- D: dag(N, M, ordered=True, path=(1, N))
+- C: grid(N, N, 1, 99, symmetric=True, diagonal=0)
+- G: chars(N, N, ".#ST")
+  require: count(G, "S") == 1 and count(G, "T") == 1
+""",
+    "rounds": """
+- N: int(1, 12)
+- M: let(N + 1)
+- A: ints(M, 0, 9)
+- B: ints(M, 0, 18)
+  require: B == [2 * a for a in A]
+- repeat: N
+  index: i
+  lines:
+    - row: ints(i, 0, i)
+- repeat: int(0, 30)
+  until: 0 0
+  lines:
+    - x: int(0, 2)
+      y: int(0, 2)
+- repeat: int(1, 30)
+  until: EOF
+  lines:
+    - S: string(0, 3, "ab")
+""",
 }

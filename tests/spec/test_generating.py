@@ -15,10 +15,14 @@ ARRAY = "- N: int(1, 10**5)\n- A: ints(N, -10**9, 10**9)"
 GRAPH = "- N: int(1, 10**5)\n  M: int(N - 1, 2 * 10**5)\n- E: graph(N, M, connected=True)"
 
 
-def test_draws_are_the_same_bytes_everywhere():
+@pytest.mark.parametrize(
+    ("specs", "digest"), [(slice(11), "cbd6cd96a71c4144"), (slice(11, None), "7a2f800e0106ff31")]
+)
+def test_draws_are_the_same_bytes_everywhere(specs, digest):
     """If a change to the generator is meant, raise GENERATOR_VERSION along with this digest."""
-    drawn = b"".join(spec_of(text).draw(1, index) for text in SPECS.values() for index in range(6))
-    assert (GENERATOR_VERSION, hashlib.sha256(drawn).hexdigest()[:16]) == (3, "cbd6cd96a71c4144")
+    texts = list(SPECS.values())[specs]
+    drawn = b"".join(spec_of(text).draw(1, index) for text in texts for index in range(6))
+    assert (GENERATOR_VERSION, hashlib.sha256(drawn).hexdigest()[:16]) == (4, digest)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,11 @@ TYPES = {
     "decimal": "decimal_number.DecimalNumber",
     "decimals": "decimal_array.DecimalArray",
     "word": "word.Word",
+    "words": "word_array.WordArray",
+    "token": "token.Token",
+    "tokens": "token.TokenArray",
+    "digits": "digits.Digits",
+    "brackets": "brackets.Brackets",
     "string": "string.String",
     "strings": "string_array.StringArray",
     "permutation": "permutation.Permutation",
@@ -25,6 +30,7 @@ TYPES = {
     "tree": "tree.Tree",
     "graph": "graph.Graph",
     "dag": "dag.Dag",
+    "let": "unwritten.Computed",
 }
 """For each name in a spec, its module and class."""
 

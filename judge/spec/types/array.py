@@ -15,6 +15,7 @@ from judge.spec.operations import Values
 from judge.spec.packed import find_repeat
 from judge.spec.types.field import Field, size_of
 from judge.spec.types.numeric import parse_table
+from judge.text import clip
 
 if TYPE_CHECKING:
     from judge.spec.lines import LineReader
@@ -79,14 +80,17 @@ class Array(Field):
         if "distinct" in self.flags and (pair := self.find_equal_items(items)):
             earlier, at = pair
             message = f"values {earlier + 1} and {at + 1} of {self.name} are both"
-            message += f" {shown(items[at])}, but must be distinct"
+            message += f" {self._shown(items[at])}, but must be distinct"
             reader.fail(message, self.place, first + at * self.multiline)
         if "sorted" in self.flags:
             falls = map(operator.gt, items, islice(items, 1, None))
             if at := next(compress(range(1, len(items)), falls), 0):
-                message = f"value {at + 1} of {self.name} is {shown(items[at])}, after"
-                message += f" {shown(items[at - 1])}, but they must be sorted"
+                message = f"value {at + 1} of {self.name} is {self._shown(items[at])}, after"
+                message += f" {self._shown(items[at - 1])}, but they must be sorted"
                 reader.fail(message, self.place, first + at * self.multiline)
+
+    def _shown(self, item: Any) -> str:
+        return shown(item) if self.places or self.symbols else clip(self.render([item]), 60)
 
     def find_equal_items(self, items: Any) -> tuple[int, int] | None:
         return find_repeat(items.__iter__)

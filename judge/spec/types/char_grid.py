@@ -19,9 +19,10 @@ class CharGrid(Textual, Table):
     layout = "chars"
 
     def parse(self, arguments: Arguments) -> None:
-        arguments.bind("rows columns alphabet")
+        arguments.bind("rows columns alphabet", "symmetric diagonal")
         self.sizes = arguments.take("rows", "columns")
         self.symbols = arguments.alphabet()
+        self.take_options(arguments, self.symbols.__contains__)
 
     def parse_rows(self, reader: LineReader, width: int, lines: list[str]) -> list[Any] | None:
         return lines if set(map(len, lines)) == {width} and self.has_only_letters(lines) else None
@@ -38,7 +39,7 @@ class CharGrid(Textual, Table):
 
     def describe(self) -> str:
         shape = f"{self.describe_size(0)} lines of {self.describe_size(1)} characters"
-        return f"{shape} from {self.describe_alphabet()}"
+        return f"{shape} from {self.describe_alphabet()}{self.describe_options()}"
 
     def cell_range(self, builder: InputBuilder) -> tuple[int, int]:
         return self.bounds({})

@@ -8,6 +8,6 @@ from judge.spec.types.graph import Graph
 
 class Dag(Graph):
     def parse(self, arguments: Arguments) -> None:
-        arguments.bind("vertices edges", "connected multi weights base ordered")
+        arguments.bind("vertices edges", "connected multi weights base ordered path")
         self.sizes = arguments.take("vertices", "edges")
         self.take_options(arguments, "directed", "acyclic")

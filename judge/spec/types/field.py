@@ -53,6 +53,10 @@ class Field(ABC):
     """It is one token, written as `str` gives it, and has `parse_column` and `column_fits`."""
 
     # What the type is.
+    is_written = True
+    """It appears in the input."""
+    is_computed = False
+    """Earlier values decide it."""
     is_number = False
     """It is a single number."""
     is_number_array = False
@@ -239,6 +243,10 @@ class Field(ABC):
         return self.from_units(low), self.from_units(high)
 
     # Mutating and shrinking
+
+    def viewed(self, part: int) -> Field:
+        """The field whose bounds hold for one of its views."""
+        return self
 
     def drafted_units(self, items: list[Any]) -> list[int]:
         """The units of edited values, which may be of another type that shares its name."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -9,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from judge.spec.arguments import Arguments
 from judge.spec.errors import DeadEnd
-from judge.spec.expression import Expression, shown
-from judge.spec.graphs import graph_fault
-from judge.spec.operations import LISTS, flatten, like
+from judge.spec.expression import Expression, pretty, shown
+from judge.spec.graphs import graph_fault, reached_from
+from judge.spec.operations import LISTS, Undefined, Values, flatten, like
 from judge.spec.types.field import ROOM, size_of
 from judge.spec.types.numeric import Numeric, parse_integers, parse_table
 
@@ -28,25 +29,43 @@ class Graph(Numeric):
     multiline = True
     in_estimates = False
     layout = "graph"
+    weight_index = 0
 
     def parse(self, arguments: Arguments) -> None:
         arguments.bind(
-            "vertices edges", "connected directed acyclic loops multi weights base ordered"
+            "vertices edges", "connected directed acyclic loops multi weights base ordered path"
         )
         self.sizes = arguments.take("vertices", "edges")
         self.take_options(arguments)
 
     def take_options(self, arguments: Arguments, *implied: str) -> None:
-        self.low, self.high = arguments.pair("weights") or (None, None)
+        self.weight_bounds = arguments.pairs("weights", "bounds", "(1, 10**9)")
+        self.paths = arguments.pairs("path", "vertices", "(1, N)")
+        if len(self.paths) > 1:
+            raise arguments.error("'path' takes one pair of vertices", "write path=(1, N)")
+        self.low, self.high = self.weight_bounds[0] if self.weight_bounds else (None, None)
         self.base = arguments.base()
         self.flags = arguments.flags(*implied)
-        self.view_count = 2 if self.low else 1
+        self.view_count = 1 + len(self.weight_bounds)
 
     def check(self, arguments: Arguments) -> None:
         super().check(arguments)
+        self.weights = [self] * bool(self.low)
+        """For each weight of an edge, this graph with that weight's bounds."""
+        for index, bounds in enumerate(self.weight_bounds[1:], 1):
+            other = copy.copy(self)
+            other.low, other.high = bounds
+            other.weight_index, other._constant_bounds = index, None
+            Numeric.check(other, arguments)
+            self.weights.append(other)
         if {"acyclic", "loops"} <= self.flags or (self.is_forest and "multi" in self.flags):
             cause = "loops and repeated undirected edges are cycles"
             raise arguments.error(cause, "drop one option")
+
+    @property
+    def expressions(self) -> list[Expression]:
+        others = [end for pair in (*self.paths, *self.weight_bounds[1:]) for end in pair]
+        return [*self.sizes, *others, *super().expressions[2:]]
 
     @property
     def is_forest(self) -> bool:
@@ -55,7 +74,7 @@ class Graph(Numeric):
     @property
     def width(self) -> int:
         """How many numbers an edge has."""
-        return 3 if self.low else 2
+        return 2 + len(self.weight_bounds)
 
     def edge_capacity(self, vertices: int) -> int | float:
         if self.is_forest:
@@ -69,12 +88,22 @@ class Graph(Numeric):
         values = reader.values
         vertices, size = size_of(self.sizes[0], values), size_of(self.sizes[1], values)
         first, last = reader.line + 1, self.base + vertices - 1
-        limits = [(self.base, last), self.bounds(values)] if self.low else [(self.base, last)]
+        limits = [(self.base, last), *(weight.bounds(values) for weight in self.weights)]
         many, one = partial(_parse_edges, limits), partial(self._read_edge, reader, last)
         edges = reader.collect(reader.rows(size, many, one))
         if fault := graph_fault(self, vertices, edges):
             reader.fail(fault[1], self.place, first + fault[0])
+        for start, goal in self.promised_paths(values, vertices):
+            if goal not in reached_from(start, edges, "directed" in self.flags):
+                reader.fail(f"{self.name} has no path from {start} to {goal}", self.place)
         return edges
+
+    def promised_paths(self, values: Values, vertices: int) -> Iterator[tuple[int, int]]:
+        for pair in self.paths:
+            start, goal = (size_of(end, values) for end in pair)
+            if min(start, goal) < self.base or max(start, goal) >= self.base + vertices:
+                raise Undefined(f"the path from {start} to {goal} does not join two vertices")
+            yield start, goal
 
     def _read_edge(self, reader: LineReader, last: int, number: int) -> tuple[int, ...]:
         label = f"edge {number} of {self.name}"
@@ -84,20 +113,25 @@ class Graph(Numeric):
             if not self.base <= end <= last:
                 message = f"{label} names vertex {shown(end)}, not one from {self.base} to {last}"
                 reader.fail(message, self.place)
-        return (*ends, *(self.parse_item(reader, f"the weight of {label}", t) for t in tokens[2:]))
+        for at, (weight, token) in enumerate(zip(self.weights, tokens[2:], strict=True), 1):
+            which = f"weight {at}" if self.width > 3 else "the weight"
+            ends.append(weight.parse_item(reader, f"{which} of {label}", token))
+        return tuple(ends)
 
     def render_lines(self, value: Any) -> Iterable[str]:
         return map(" ".join(["%d"] * self.width).__mod__, value)
 
     def describe(self) -> str:
         vertices, edges = self.describe_size(0), self.describe_size(1)
+        names = ["w"] if self.width == 3 else [f"w{at}" for at in range(1, self.width - 1)]
         parts = [
-            f'{edges} lines "u v{" w" if self.low else ""}"',
+            f'{edges} lines "{" ".join(["u v", *names])}"',
             f"a {self.describe_shape()} on {vertices} vertices numbered from {self.base}",
         ]
         notes = {"loops": "loops allowed", "multi": "repeated edges allowed", "ordered": "u ≤ v"}
         parts += [note for flag, note in notes.items() if flag in self.flags]
-        return ", ".join(parts + ([self.describe_bounds("w")] if self.low else []))
+        parts += [f"a path from {pretty(a.text)} to {pretty(b.text)}" for a, b in self.paths]
+        return ", ".join([*parts, *map(Graph.describe_bounds, self.weights, names)])
 
     def describe_shape(self) -> str:
         simple = [] if self.flags & {"loops", "multi"} else ["simple"]
@@ -122,18 +156,33 @@ class Graph(Numeric):
         edges, base = builder.edges(self, vertices, size), self.base
         if "ordered" in self.flags:
             edges = [(u, v) if u < v else (v, u) for u, v in edges]
+        if base:
+            edges = [(u + base, v + base) for u, v in edges]
+        edges = self.arranged(builder, vertices, edges)
         if not (self.low and size):
-            return [(u + base, v + base) for u, v in edges]
-        low, high = self.bounds(builder.values)
-        if low > high:
-            raise DeadEnd(self)
-        weights = builder.weights(self, size, low, high)
-        return [(u + base, v + base, w) for (u, v), w in zip(edges, weights, strict=True)]
+            return edges
+        columns = []
+        for weight in self.weights:
+            low, high = weight.bounds(builder.values)
+            if low > high:
+                raise DeadEnd(self)
+            columns.append(builder.weights(weight, size, low, high))
+        return list(map(tuple.__add__, edges, zip(*columns, strict=True)))
+
+    def arranged(self, builder: InputBuilder, vertices: int, edges: list[Any]) -> list[Any]:
+        """The edges, changed to keep a promise that builders do not know. Valid ones stay."""
+        from judge.spec.rewiring import with_path
+
+        for start, goal in self.promised_paths(builder.values, vertices):
+            edges = with_path(self, vertices, edges, start, goal)
+        return edges
 
     def implied_conditions(self) -> Iterator[str]:
         vertices, edges = (f"({size.text})" for size in self.sizes)
         yield f"{vertices} <= {ROOM}"
         yield from self.edge_count_conditions(vertices, edges)
+        for start, goal in self.paths:
+            yield f"{edges} >= 1 or ({start.text}) == ({goal.text})"
 
     def edge_count_conditions(self, vertices: str, edges: str) -> Iterator[str]:
         loops = int("loops" in self.flags)
@@ -157,8 +206,11 @@ class Graph(Numeric):
     def edge_counts(self) -> dict[str, str]:
         return {self.sizes[1].text: self.sizes[0].text}
 
+    def viewed(self, part: int) -> Graph:
+        return self.weights[part - 1] if part else self
+
     def view_units(self, items: list[Any], view: FlatView) -> list[int]:
-        """The first view holds the ends of the edges, and the second their weights."""
+        """The first view holds the ends of the edges, and each other view one of their weights."""
         width = self.width
         if view.part:
             return items[1 + view.part :: width]

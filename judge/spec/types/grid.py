@@ -23,10 +23,11 @@ class Grid(Numeric, Table):
         return "chars" if len(given) == 3 and given[2][0] in "'\"" else arguments.type_name
 
     def parse(self, arguments: Arguments) -> None:
-        arguments.bind("rows columns low high", "places")
+        arguments.bind("rows columns low high", "places symmetric diagonal")
         self.sizes = arguments.take("rows", "columns")
         self.low, self.high = arguments.take("low", "high")
         self.places = arguments.places(default=0)
+        self.take_options(arguments, lambda value: type(value) is int)
 
     def parse_rows(self, reader: LineReader, width: int, lines: list[str]) -> list[Any] | None:
         tokens = None if self.places else parse_table(lines, width)
@@ -43,18 +44,31 @@ class Grid(Numeric, Table):
     def _read_cells(self, reader: LineReader, width: int, row: int) -> Iterator[list[Any]]:
         done = 0
         for tokens in reader.tokens(self, f"row {row} of {self.name}", width):
-            yield self.parse_items(tokens, reader.values) or [
-                self.parse_item(reader, f"row {row}, column {column} of {self.name}", token)
-                for column, token in enumerate(tokens, done + 1)
-            ]
+            at = row - 1 - done
+            if self.diagonal is not None and 0 <= at < len(tokens):  # it may lie out of bounds
+                yield [
+                    *self._parse_cells(reader, tokens[:at], row, done),
+                    self.parse_number(
+                        reader, f"row {row}, column {row} of {self.name}", tokens[at]
+                    ),
+                    *self._parse_cells(reader, tokens[at + 1 :], row, row),
+                ]
+            else:
+                yield self._parse_cells(reader, tokens, row, done)
             done += len(tokens)
+
+    def _parse_cells(self, reader: LineReader, tokens: list[str], row: int, done: int) -> list[Any]:
+        return self.parse_items(tokens, reader.values) or [
+            self.parse_item(reader, f"row {row}, column {column} of {self.name}", token)
+            for column, token in enumerate(tokens, done + 1)
+        ]
 
     def render_lines(self, value: Any) -> Iterable[str]:
         return (" ".join(self.render_items(row)) for row in value)
 
     def describe(self) -> str:
         shape = f"{self.describe_size(0)} lines of {self.describe_size(1)} {self.plural_noun}"
-        return f"{shape}, {self.describe_bounds(f'{self.name}[i][j]')}"
+        return f"{shape}, {self.describe_bounds(f'{self.name}[i][j]')}{self.describe_options()}"
 
     def cell_range(self, builder: InputBuilder) -> tuple[int, int]:
         return builder.range_of(self)

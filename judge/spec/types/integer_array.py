@@ -44,6 +44,8 @@ class IntegerArray(Numeric, Array):
         builder.spend(length)
         if not length:
             return []
+        if (equal := builder.promised_items(self)) is not None:
+            return self._checked(equal, length, builder)
         flags = constraints.flags.get(id(self), self.flags)
         distinct = "distinct" in flags
         low, high = builder.range_of(self, length if distinct else 1)
@@ -55,6 +57,18 @@ class IntegerArray(Numeric, Array):
                 change = -excess + (0 not in total.signs) * total.signs[0]
                 items = _add_to_sum(items, change, low, high)
         return self.items_of(sorted(items) if "sorted" in flags else items)
+
+    def _checked(self, items: list[Any], length: int, builder: InputBuilder) -> list[Any]:
+        """A list that a condition gave, if it is a valid value."""
+        low, high = map(self.from_units, self.bounds(builder.values))
+        if (
+            len(items) != length
+            or not all(type(item) is int and low <= item <= high for item in items)
+            or ("distinct" in self.flags and len(set(items)) < length)
+            or ("sorted" in self.flags and sorted(items) != items)
+        ):
+            raise DeadEnd(self)
+        return items
 
     def implied_conditions(self) -> Iterator[str]:
         if "distinct" in self.flags:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from judge.spec.arguments import Arguments
+from judge.spec.graphs import cycle_closers, reached_from
 from judge.spec.operations import Values
 from judge.spec.types.array import Array
 from judge.spec.types.field import size_of
@@ -22,7 +23,7 @@ class Parents(Numeric, Array):
     in_estimates = False
 
     def parse(self, arguments: Arguments) -> None:
-        arguments.bind("vertices", "base lines")
+        arguments.bind("vertices", "base lines any_order")
         self.sizes = arguments.take("vertices")
         self.base = arguments.base()
         self.take_flags(arguments)
@@ -30,23 +31,35 @@ class Parents(Numeric, Array):
     def item_count(self, values: Values) -> int:
         return max(super().item_count(values) - 1, 0)
 
+    def read(self, reader: LineReader) -> Any:
+        first, items = reader.line + self.multiline, super().read(reader)
+        if "any_order" in self.flags:
+            for vertex in cycle_closers([parent - self.base for parent in items]):
+                message = f"vertex {vertex + self.base} of {self.name} is its own ancestor"
+                reader.fail(message, self.place, first + (vertex - 1) * self.multiline)
+        return items
+
     def parse_batch(self, tokens: list[str], start: int, values: Values) -> list[Any] | None:
         items, first = parse_integers(tokens), self.base + start + 1
         if not items or min(items) < self.base:
             return None
+        if "any_order" in self.flags:
+            return items if max(items) <= self.base + self.item_count(values) else None
         return items if all(map(operator.lt, items, range(first, first + len(items)))) else None
 
     def parse_at(self, reader: LineReader, index: int, token: str) -> Any:
         vertex = self.base + index + 1
         label = f"the parent of vertex {vertex} in {self.name}"
         parent = self.parse_number(reader, label, token)
-        if not self.base <= parent < vertex:
-            reader.fail(f"{label} is {parent}, not from {self.base} to {vertex - 1}", self.place)
+        last = self.base + (self.item_count(reader.values) if "any_order" in self.flags else index)
+        if not self.base <= parent <= last:
+            reader.fail(f"{label} is {parent}, not from {self.base} to {last}", self.place)
         return parent
 
     def describe(self) -> str:
         which = f"each vertex after {self.base} in a tree of {self.describe_size(0)}"
-        return f"the parent of {which}{self.describe_layout()}, lower than the vertex itself"
+        order = "" if "any_order" in self.flags else ", lower than the vertex itself"
+        return f"the parent of {which}{self.describe_layout()}{order}"
 
     def build(self, builder: InputBuilder) -> list[int]:
         vertices = size_of(self.sizes[0], builder.values)
@@ -64,9 +77,9 @@ class Parents(Numeric, Array):
     def _keep_vertices(self, selection: Selection, parents: list[int]) -> list[int]:
         """A dropped vertex is merged into its parent."""
         above, new = [0, *(parent - self.base for parent in parents)], selection.new_index
-        place: list[int] = []
-        for vertex, parent in enumerate(above):
-            place.append(new.get(vertex, place[parent] if vertex else 0))
+        place = [0] * len(above)
+        for vertex in reached_from(0, [(p, v) for v, p in enumerate(above)], True):
+            place[vertex] = new.get(vertex, place[above[vertex]])
             if vertex not in new:
                 selection.merged[vertex] = place[vertex]
         return [place[above[old]] + self.base for old in selection.keep[1:] if old < len(above)]

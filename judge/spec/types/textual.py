@@ -72,4 +72,4 @@ class BoundedText(Textual):
         length = builder.scalar(self, *builder.range_of(self))
         builder.spend(length)
         letters = builder.sequence(self, length, 0, len(self.symbols) - 1, False) if length else []
-        return "".join(self.items_of(letters))
+        return "".join(self.items_of(builder.with_counts(self, letters)))

@@ -15,41 +15,23 @@ if TYPE_CHECKING:
     from judge.spec.views import FlatView
 
 
-class Word(Field):
-    is_choice = columnar = True
-    layout = "word"
+class Choice(Field):
+    """A field whose tokens are among the words in `symbols`."""
 
-    def parse(self, arguments: Arguments) -> None:
-        self.symbols = arguments.words()
-
-    @property
-    def is_constant(self) -> bool:
-        return len(self.symbols) == 1
-
-    def read(self, reader: LineReader) -> str:
-        token = reader.token()
+    def parse_item(self, reader: LineReader, label: str, token: str) -> str:
         if not token:
-            reader.missing(self.name, self)
+            reader.missing(label, self)
         if token not in self.symbols:
             wanted = " or ".join(map(quoted, self.symbols))
-            reader.fail(f"{self.name} is {quoted(token)}, not {wanted}", self.place)
+            reader.fail(f"{label} is {quoted(token)}, not {wanted}", self.place)
         return self.symbols[self.symbols.index(token)]
-
-    def possible_tokens(self) -> frozenset[str]:
-        return frozenset(self.symbols)
 
     def parse_column(self, tokens: list[str]) -> list[Any]:
         # Equal words become one object, which takes less memory.
         return list(map({word: word for word in self.symbols}.get, tokens))
 
-    def column_fits(self, column: list[Any], values: Values) -> bool:
-        return set(column) <= set(self.symbols)
-
-    def describe(self) -> str:
-        return f"{self.name} is " + " or ".join(f'"{word}"' for word in self.symbols)
-
-    def build(self, builder: InputBuilder) -> str:
-        return self.symbols[builder.scalar(self, *builder.range_of(self))]
+    def describe_words(self) -> str:
+        return " or ".join(f'"{word}"' for word in self.symbols)
 
     def value_range(self, low: int, high: int) -> tuple[Any, Any] | None:
         return (self.symbols[low], self.symbols[low]) if low == high else None
@@ -61,3 +43,30 @@ class Word(Field):
     def view_units(self, items: list[Any], view: FlatView) -> list[int]:
         index = {word: at for at, word in enumerate(view.symbols)}
         return list(map(index.__getitem__, items))
+
+
+class Word(Choice):
+    is_choice = columnar = True
+    layout = "word"
+
+    def parse(self, arguments: Arguments) -> None:
+        self.symbols = arguments.words(arguments.bind_list("", '"add", "remove"'))
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.symbols) == 1
+
+    def read(self, reader: LineReader) -> str:
+        return self.parse_item(reader, self.name, reader.token())
+
+    def possible_tokens(self) -> frozenset[str]:
+        return frozenset(self.symbols)
+
+    def column_fits(self, column: list[Any], values: Values) -> bool:
+        return set(column) <= set(self.symbols)
+
+    def describe(self) -> str:
+        return f"{self.name} is {self.describe_words()}"
+
+    def build(self, builder: InputBuilder) -> str:
+        return self.symbols[builder.scalar(self, *builder.range_of(self))]

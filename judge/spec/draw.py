@@ -1,0 +1,83 @@
+"""The inputs of `random:` cases. Those are stored as seeds, so their bytes must not change."""
+
+import ast
+
+from judge.errors import InvalidInput
+from judge.spec.conditions import arguments, conjuncts
+from judge.spec.constraints import Constraints
+from judge.spec.errors import DeadEnd, TooLarge
+from judge.spec.expression import Expression, TooManySteps, quoted
+from judge.spec.generate import Found, RandomBuilder, Style, find_input, step_limit_error
+from judge.spec.operations import Undefined, Values
+from judge.spec.rng import Rng
+
+_ATTEMPTS_AT_FULL_SIZE = 40
+_WORK_AT_FULL_SIZE = 10**7
+
+
+def draw(constraints: Constraints, seed: int, index: int) -> Values:
+    """Of every four, the first and last have the largest sizes, and the odd ones have patterns.
+
+    Promises are first left to luck, and that input stands if it is of the kind wanted.
+    """
+    wanted = Style(full=index % 4 in (0, 3), plain=index % 2 == 0)
+    rng, promised = Rng("draw", seed, index), bool(constraints.promises)
+    try:
+        found = find_input(constraints, rng, wanted._replace(keeps_promises=False))
+    except InvalidInput:
+        if not promised:
+            raise
+        found = find_input(constraints, rng, wanted)
+    else:
+        if promised and not _is_as_wanted(found, wanted):
+            found = find_input(constraints, rng, wanted)
+    if wanted.full and found.builder.below_largest:
+        return _at_full_size(constraints, rng, wanted, found)
+    return found.values
+
+
+def _is_as_wanted(found: Found, wanted: Style) -> bool:
+    builder = found.builder
+    smaller = builder.below_largest if wanted.full else builder.held_back
+    return not smaller and (builder.style.plain or not wanted.plain)
+
+
+def _at_full_size(constraints: Constraints, rng: Rng, wanted: Style, found: Found) -> Values:
+    """An input with the largest sizes in place of one that a condition made much smaller."""
+    rule = found.obstacle
+    if found.builder.largest * 2 >= found.largest_tried:
+        return found.values
+    if isinstance(rule, TooManySteps):
+        raise step_limit_error(rule)
+    if not isinstance(rule, Expression) or _bounds_a_total(rule):
+        return found.values
+    # A shape such as a path comes only as a pattern. Values that did would be all alike.
+    named = (field for name in rule.names for field in constraints.fields[name])
+    shaped = any(field.is_written and not (field.is_quantity or field.symbols) for field in named)
+    work = 0
+    for attempt in range(_ATTEMPTS_AT_FULL_SIZE):
+        style = wanted._replace(plain=False) if shaped and attempt > 2 else wanted
+        builder = RandomBuilder(constraints, rng, style)
+        before = builder.work_left
+        try:
+            return builder.build()
+        except (DeadEnd, TooLarge, Undefined):
+            work += before - max(builder.work_left, 0)
+        if work > _WORK_AT_FULL_SIZE:
+            break
+    cause = f"found no input of the largest size ({found.largest_tried:,}) that meets"
+    cause += f" {quoted(rule.text)}, only one of size {found.builder.largest:,}"
+    fix = "say it with a type or an option, such as brackets(...) or symmetric=True;"
+    fix += " or ask for smaller sizes with 'where', or use a generator program"
+    raise InvalidInput(cause, fix, rule.place)
+
+
+def _bounds_a_total(rule: Expression) -> bool:
+    """Whether it is such as `sum(len(W)) <= 1000`, which itself decides the largest sizes."""
+    for part in conjuncts(rule.tree):
+        if isinstance(part, ast.Compare) and type(part.ops[0]) is not ast.NotEq:
+            falling = isinstance(part.ops[0], ast.Gt | ast.GtE)
+            lower = part.comparators[0] if falling else part.left
+            if any(isinstance(n, ast.expr) and arguments(n, "sum") for n in ast.walk(lower)):
+                return True
+    return False
