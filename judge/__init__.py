@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from judge.api.judge import Judge, Problem
     from judge.api.results import CaseResult, SubmitResult
     from judge.errors import InvalidInput, JudgeError, MachineError
-    from judge.model.export import ExportResult
+    from judge.model.export import ContestExportResult, ExportResult, GenerateResult
     from judge.model.verdict import Verdict
     from judge.report.json.audit import AuditResult
     from judge.report.json.run import RunResult
@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 __all__ = [
     "AuditResult",
     "CaseResult",
+    "ContestExportResult",
     "Counterexample",
     "ExportResult",
+    "GenerateResult",
     "InvalidInput",
     "Judge",
     "JudgeError",
@@ -36,7 +38,7 @@ _MODULES = {
     "api.judge": ("Judge", "Problem"),
     "api.results": ("CaseResult", "SubmitResult"),
     "errors": ("InvalidInput", "JudgeError", "MachineError"),
-    "model.export": ("ExportResult",),
+    "model.export": ("ContestExportResult", "ExportResult", "GenerateResult"),
     "model.verdict": ("Verdict",),
     "report.json.audit": ("AuditResult",),
     "report.json.run": ("RunResult",),

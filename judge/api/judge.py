@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 from judge.api import run as running
 from judge.api import submit as submitting
@@ -14,7 +14,7 @@ from judge.api.context import Context
 from judge.api.overrides import MAX_JOBS, read_limits
 from judge.api.results import SubmitResult, submit_result
 from judge.api.selection import problem_and_files
-from judge.errors import InvalidInput, MachineError, Place, suggest
+from judge.errors import InvalidInput, MachineError, Place
 from judge.execute.parallel import Gate, usable_cores
 from judge.execute.run_policy import Cancellation
 from judge.execute.session import Session
@@ -24,7 +24,7 @@ from judge.formats.workspace.find import Workspace, find_root, find_workspace
 from judge.formats.yaml.problem import define_problem
 from judge.grading.prepare import PreparedProblem
 from judge.model import problem as model
-from judge.model.export import ExportResult, PackageFormat
+from judge.model.export import ContestExportResult, ExportResult, GenerateResult, PackageFormat
 from judge.model.program import Limits
 from judge.model.scope import Scope
 from judge.report.json.audit import AuditResult, audit_result
@@ -302,19 +302,57 @@ class Judge:
         *,
         format: PackageFormat = "legacy",
         force: bool = False,
+        zip: bool = False,
     ) -> ExportResult:
         """Writes the problem as an ICPC package, if that gives the same verdicts and scores."""
         from judge.api.export import export
 
-        if format not in get_args(PackageFormat):
-            fix = suggest(str(format), get_args(PackageFormat))
-            raise InvalidInput(f"there is no package format '{format}'", fix)
         problem, hint = self._problem(problem), "Judge.run shows where"
         with self._call(problem) as context:
             folder = _path(to, "to")
             return export(
-                context, problem._read, folder, format=format, force=force, rerun_hint=hint
+                context, problem._read, folder, format=format, force=force, rerun_hint=hint, zip=zip
             )
+
+    def export_contest(
+        self,
+        to: PathArgument,
+        problems: Sequence[ProblemArgument] = (),
+        *,
+        format: PackageFormat = "legacy",
+        force: bool = False,
+    ) -> ContestExportResult:
+        """Writes a package and a zip for each problem, by default for those of the contest."""
+        from judge.api.export import export_contest
+
+        chosen = [
+            *map(
+                self._problem,
+                problems or self._workspace.contest_ids() or self._workspace.problem_ids(),
+            )
+        ]
+        if not chosen:
+            raise InvalidInput("there are no problems to export", "name some")
+        with self._call(chosen[0]) as context:
+            read, folder = [problem._read for problem in chosen], _path(to, "to")
+            return export_contest(
+                context,
+                read,
+                folder,
+                format=format,
+                force=force,
+                rerun_hint=lambda _: "Judge.run shows where",
+            )
+
+    def generate(
+        self, problem: ProblemArgument, to: PathArgument, *, force: bool = False
+    ) -> GenerateResult:
+        """Writes every case to the folder `to`, as NAME.in and NAME.ans."""
+        from judge.api.generate import generate
+
+        problem = self._problem(problem)
+        with self._call(problem) as context:
+            return generate(context, problem._read, _path(to, "to"), force=force)
 
     def _problem(self, problem: ProblemArgument) -> Problem:
         return problem if isinstance(problem, Problem) else self.load(problem)

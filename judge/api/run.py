@@ -14,6 +14,7 @@ from judge.errors import JudgeError
 from judge.formats.load import Loaded, holds_own_problems
 from judge.grading.case import judge_case
 from judge.grading.grade import grade_problem
+from judge.grading.jury_tests import run_jury_tests
 from judge.model.problem import Case, Problem, Solution
 from judge.model.progress import Progress
 from judge.model.results import CaseResult, ProblemResult, Report
@@ -81,6 +82,8 @@ def run(
                     run_all=request.run_all,
                     progress=progress,
                 )
+                tested = run_jury_tests(session, result.problem, scope.wants, progress)
+                result = replace(result, jury_tests=tested)
         except JudgeError as error:
             if len(problems) == 1 and not errors:
                 raise

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from judge.errors import JudgeError
 from judge.model.baseline import Changes
+from judge.model.jury_result import JuryResult
 from judge.model.problem import Problem, Solution
 from judge.model.scope import Scope
 from judge.model.verdict import Verdict
@@ -158,10 +159,16 @@ class ProblemResult(Struct, frozen=True):
     disputes: tuple[Dispute, ...] = ()
     references: tuple[Grade, ...] = ()
     """Grades of references, judged only to compare submitted files with."""
+    jury_tests: tuple[JuryResult, ...] = ()
+
+    @property
+    def jury_failures(self) -> list[JuryResult]:
+        return [test for test in self.jury_tests if not test.ok]
 
     @property
     def ok(self) -> bool:
-        return not self.disputes and all(grade.as_expected for grade in self.grades)
+        as_expected = all(grade.as_expected for grade in self.grades)
+        return as_expected and not self.disputes and not self.jury_failures
 
 
 class Report(Struct, frozen=True):

@@ -19,11 +19,15 @@ def headline(report: Report) -> str:
         parts.append(f"{surprising} of {count(len(grades), 'solution')} not as expected")
     if disputes := sum(len(result.disputes) for result in report.problems):
         parts.append(f"the references disagree on {count(disputes, 'case')}")
+    if failed := sum(len(result.jury_failures) for result in report.problems):
+        parts.append(f"{count(failed, 'jury test')} failed")
     if report.changes and report.changes.regressions:
         parts.append(count(len(report.changes.regressions), "regression"))
     if not parts:
         judged = len(grades) - skipped
         parts.append(f"{count(judged, 'solution')} as expected" if judged else "nothing was judged")
+        if held := sum(len(result.jury_tests) for result in report.problems):
+            parts.append(f"{count(held, 'jury test')} passed")
     if report.errors:
         parts.insert(0, f"{count(len(report.errors), 'problem')} could not be judged")
     if skipped:

@@ -8,11 +8,17 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from judge.model.baseline import Change
 from judge.model.results import Grade, ProblemResult, Report
-from judge.report.plain import change_line, explain_dispute, explain_grade, explain_regression
+from judge.report.plain import (
+    change_line,
+    explain_dispute,
+    explain_grade,
+    explain_jury_failure,
+    explain_regression,
+)
 from judge.report.terminal.failure import surprise_lines
 from judge.text import count, visible
 
-_MOST_DISPUTES = 10
+_MOST_EXPLAINED = 10
 
 
 def render_junit(report: Report) -> str:
@@ -25,6 +31,8 @@ def render_junit(report: Report) -> str:
         tests = suites.setdefault(problem_id, [])
         if result.disputes:
             tests.append(_disputes(result))
+        if result.jury_tests:
+            tests.append(_jury_tests(result))
         for grade in result.grades:
             own = regressions.pop((problem_id, visible(grade.solution.name)), [])
             tests.append(_solution(report, result, grade, own))
@@ -82,10 +90,18 @@ def _fail(test: Element, tag: str, kind: str, message: str, details: str) -> Non
 
 def _disputes(result: ProblemResult) -> Element:
     test = _test(result.problem.id, "references agree", 0)
-    shown = result.disputes[:_MOST_DISPUTES]
+    shown = result.disputes[:_MOST_EXPLAINED]
     message = f"the references disagree on {count(len(result.disputes), 'case')}"
     details = "\n\n".join(explain_dispute(result.problem, dispute) for dispute in shown)
     _fail(test, "failure", "dispute", message, details)
+    return test
+
+
+def _jury_tests(result: ProblemResult) -> Element:
+    test = _test(result.problem.id, "jury tests", 0)
+    if failures := result.jury_failures:
+        details = "\n\n".join(map(explain_jury_failure, failures[:_MOST_EXPLAINED]))
+        _fail(test, "failure", "jury", f"{count(len(failures), 'jury test')} failed", details)
     return test
 
 

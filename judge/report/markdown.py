@@ -10,7 +10,12 @@ from itertools import islice
 from judge.model.baseline import Changes
 from judge.model.results import Grade, ProblemResult, Report
 from judge.report.headline import headline, out_of
-from judge.report.plain import explain_dispute, explain_grade, explain_regression
+from judge.report.plain import (
+    explain_dispute,
+    explain_grade,
+    explain_jury_failure,
+    explain_regression,
+)
 from judge.text import byte_size, count, duration, visible
 
 MAX_BYTES = 1_000_000
@@ -44,6 +49,7 @@ def _blocks(report: Report) -> Iterator[str]:
         yield _code_block(visible(str(error), keep_newlines=True))
     for result in report.problems:
         failures = [explain_dispute(result.problem, dispute) for dispute in result.disputes]
+        failures += map(explain_jury_failure, result.jury_failures)
         failures += [explain_grade(result.problem, g) for g in result.grades if g.surprises]
         if failures:
             yield f"### Not as expected in {_code(result.problem.id)}"

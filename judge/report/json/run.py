@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from judge.data import digest, fingerprint, stream
 from judge.model.baseline import Changes
-from judge.model.problem import Case, Comparison, Problem
+from judge.model.problem import Case, Comparison, JuryTestKind, Problem
 from judge.model.program import Limits, Program
 from judge.model.results import CaseResult, Dispute, Grade, ProblemResult, Report
 from judge.model.scope import Scope
@@ -92,6 +92,15 @@ class DisputeEntry(Struct, frozen=True):
     claims: tuple[ClaimEntry, ...]
 
 
+class JuryTestEntry(Struct, frozen=True):
+    """Whether a test of the validators or of the checker held."""
+
+    case: str
+    kind: JuryTestKind
+    ok: bool
+    message: str = ""
+
+
 class ProblemEntry(Struct, frozen=True, kw_only=True):
     """A problem, and the results of its solutions."""
 
@@ -103,6 +112,7 @@ class ProblemEntry(Struct, frozen=True, kw_only=True):
     limits: Limits | None = None
     warnings: tuple[str, ...] = ()
     disputes: tuple[DisputeEntry, ...] = ()
+    jury_tests: tuple[JuryTestEntry, ...] = ()
     inputs: dict[str, str] = {}
     """A hash of each case's input, by which a baseline knows a case that was renamed or edited."""
     answers: dict[str, str] = {}
@@ -184,6 +194,10 @@ def _problem(result: ProblemResult) -> ProblemEntry:
         limits=problem.limits,
         warnings=tuple(map(_text, problem.warnings)),
         disputes=tuple(map(_dispute, result.disputes)),
+        jury_tests=tuple(
+            JuryTestEntry(visible(test.case), test.kind, test.ok, _text(test.message))
+            for test in result.jury_tests
+        ),
         inputs={visible(case.name): _input_hash(case) for case in problem.cases},
         answers=dict(_answer_hashes(problem)),
         solutions=tuple(map(solution_entry, result.grades)),

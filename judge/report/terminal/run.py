@@ -17,6 +17,7 @@ Rerun = Callable[[ProblemResult, Grade | None, str | None], str]
 """The command that judges one solution, or all, on one case, or all."""
 
 _SHOWN_DISPUTES = 3
+_SHOWN_JURY_TESTS = 5
 _SHOWN_WARNINGS = 8
 
 
@@ -65,6 +66,11 @@ def render_problem(
         sections.append([*failure.dispute(result.problem, each, screen), again])
     if more := [each.case for each in result.disputes[_SHOWN_DISPUTES:]]:
         sections.append(screen.say(f"they also disagree on {listed(more, 20)}", prefix="✗ "))
+    sections += [failure.jury_failure(t, screen) for t in result.jury_failures[:_SHOWN_JURY_TESTS]]
+    if more := [test.case for test in result.jury_failures[_SHOWN_JURY_TESTS:]]:
+        sections.append(
+            screen.say(visible(f"jury tests also fail on {listed(more, 20)}"), prefix="✗ ")
+        )
     disputed = {each.case for each in result.disputes}
     suspects = missing_tolerance(result) or list(suspect_answers(result))
     # What a solution got is worth recording only if every case ran, against a sound answer.
