@@ -11,19 +11,26 @@ from msgspec import Struct
 
 from judge import writing
 from judge.api.context import Context
+from judge.api.overrides import LimitOverrides
 from judge.batch.feedback_folder import check_feedback_folder, write_feedback
 from judge.batch.job import Job
+from judge.batch.pass_at import pass_at
 from judge.batch.results_file import aside_path, check_results_file
 from judge.errors import InvalidInput, JudgeError, MachineError, Place
+from judge.formats.datasets.index import check_data_set_file
 from judge.formats.submissions import STANDARD_INPUT, SubmissionReader
 from judge.formats.workspace.destinations import check_distinct, check_not_inputs
 from judge.model.progress import OnProgress
-from judge.model.submissions import BatchSummary, RejectedEntry
+from judge.model.submissions import BatchSummary, GradeOptions, ProblemTotals, RejectedEntry
 from judge.report import gradebook
 from judge.report.feedback import WITHOUT_SANDBOX
 
 if TYPE_CHECKING:
     from judge.batch.cluster import Cluster
+
+_MOST_LISTED_PROBLEMS = 30
+_DATA_SET_SUFFIXES = {".jsonl", ".ndjson", ".json", ".parquet"}
+"""Some of these are only recognised so that the error can say how to convert them."""
 
 
 class GradeRequest(Struct, frozen=True, kw_only=True):
@@ -37,9 +44,20 @@ class GradeRequest(Struct, frozen=True, kw_only=True):
     """The id of the problem that every submitter's source is for."""
     packages: Sequence[str] = ()
     """PROBLEM arguments for more problems than the workspace's."""
+    data_sets: Sequence[Path] = ()
+    """JSON Lines files with still more."""
+    options: GradeOptions = GradeOptions()
+    limits: LimitOverrides = LimitOverrides()
+    pass_at: Sequence[int] = ()
     scheduler: str | None = None
     wait_s: float = 60
     tls: Mapping[str, Path | None] = {}
+
+
+def is_data_set(argument: str) -> bool:
+    """Whether an argument of --problems names a data set, rather than a package or a problem."""
+    suffixes = {suffix.lower() for suffix in Path(argument).suffixes[-2:]}
+    return bool(suffixes & _DATA_SET_SUFFIXES) and not os.path.isdir(argument)
 
 
 class GradeListener(Protocol):
@@ -67,13 +85,22 @@ def grade(context: Context, request: GradeRequest, listener: GradeListener) -> B
     problems, unreadable = context.load_all(request.packages) if request.packages else ([], {})
     listener.problems_failed(unreadable)
     named = {problem.id: problem for problem in problems}
-    own_ids = [] if named and workspace.bundled else workspace.problem_ids()
-    reader = SubmissionReader({*own_ids, *named}, workspace.settings.languages, request.problem)
+    own_ids = [] if (named or request.data_sets) and workspace.bundled else workspace.problem_ids()
     own_files = {Path(os.path.realpath(path)) for path in targets.values()}
-    private = [source, *own_files, *filter(None, [request.feedback])]
+    private = [source, *request.data_sets, *own_files, *filter(None, [request.feedback])]
     private += [path for each in named.values() for path in (each.folder, *each.private_paths)]
-    with Job(context.session, request.out, private, feedback=bool(request.feedback)) as job:
+    feedback, adjust = bool(request.feedback), request.limits.applied_to
+    with Job(
+        context.session, request.out, private, request.options, adjust, feedback=feedback
+    ) as job:
         with context.progress() as progress:
+            for path in dict.fromkeys(request.data_sets):
+                job.add_data_set(path, progress)
+            if twice := sorted(named.keys() & job.data_set.ids):
+                cause = f"a package and a data set both have a problem '{twice[0]}'"
+                raise InvalidInput(cause, "rename one", job.data_set.place_of(twice[0]))
+            ids = {*own_ids, *named, *job.data_set.ids}
+            reader = SubmissionReader(ids, workspace.settings.languages, request.problem)
             entries = reader.read(source, own_files, context.session.cache.work.new_folder())
             job.add_submissions(entries, progress)
         rejected = 0
@@ -84,21 +111,23 @@ def grade(context: Context, request: GradeRequest, listener: GradeListener) -> B
         if not job.index.count():
             fix = "docs/grade.md shows both layouts; `judge list` shows the problems"
             raise InvalidInput("there is no submission to grade", fix, Place(source))
-        for name in set(job.index.problem_ids()).difference(named):
+        for name in set(job.index.problem_ids()).difference(named, job.data_set.ids):
             with suppress(JudgeError):  # the job says why, and grades the others
                 named[name] = context.load(name)
         check_not_inputs(targets, workspace, [*named.values()], request.tls.values(), source)
         with context.progress() as progress:
             job.resume(lambda name: named.get(name) or context.load(name), progress)
-        listener.problems_failed(job.broken)
+        listener.problems_failed(known := dict(job.problems.broken))
         try:
             with context.progress() as progress:
                 job.grade(cluster, listener.grading_starts(progress, job.kept))
         except KeyboardInterrupt:
             listener.interrupted(job.kept + job.graded, job.index.count())
             raise
+        # A data set's problems are read as their turn comes, so their faults show only now.
+        listener.problems_failed({k: v for k, v in job.problems.broken.items() if k not in known})
         _hand_back(job, request)
-        return _summary(context, job, rejected, unreadable)
+        return _summary(context, job, request, rejected, unreadable)
 
 
 def _hand_back(job: Job, request: GradeRequest) -> None:
@@ -109,20 +138,25 @@ def _hand_back(job: Job, request: GradeRequest) -> None:
         book = gradebook.render(problems, rows, submitters, job.unreadable)
         writing.write_file(book, request.csv)
     if request.feedback:
-        write_feedback(request.feedback, job.results(), submitters, job.broken)
+        write_feedback(request.feedback, job.results(), submitters, job.problems.broken)
         if "none" in job.index.sandboxes():
             job.notices.append(WITHOUT_SANDBOX)
 
 
 def _summary(
-    context: Context, job: Job, rejected: int, unreadable: dict[str, JudgeError]
+    context: Context,
+    job: Job,
+    request: GradeRequest,
+    rejected: int,
+    unreadable: dict[str, JudgeError],
 ) -> BatchSummary:
     session, sandboxes = context.session, job.index.sandboxes()
-    notices = [*context.example_notices([*job.problems.values()]), *session.notices]
+    kept = [ready.problem for ready in job.problems.kept.values()]
+    notices = [*context.example_notices(kept), *session.notices, *job.problems.notices()]
     if "none" in sandboxes and session.sandbox != "none":
         notices.append("some submissions ran without a sandbox; see `sandbox: required`")
     return BatchSummary(
-        job.index.totals(),
+        _totals(job),
         job.index.judge_errors(),
         sandboxes,
         len(job.workers),
@@ -130,10 +164,19 @@ def _summary(
         rejected,
         context.elapsed_s,
         notices + job.notices,
-        unreadable | job.broken,
+        unreadable | job.problems.broken,
         unreadable=tuple(dict.fromkeys(str(result.id) for result in job.unreadable)),
         from_files=bool(job.roster.submitters),
+        pass_at=tuple(pass_at(k, job.index.sample_counts()) for k in request.pass_at),
+        rejected_records=job.rejected_records,
     )
+
+
+def _totals(job: Job) -> list[ProblemTotals]:
+    """A row for each problem, or one for all if a data set has too many to list."""
+    if job.data_set.ids and (number := len(job.index.problem_ids())) > _MOST_LISTED_PROBLEMS:
+        return [job.index.combined_totals(f"all {number:,}")]
+    return job.index.totals()
 
 
 def _checked_outputs(request: GradeRequest) -> dict[str, Path]:
@@ -146,6 +189,9 @@ def _checked_outputs(request: GradeRequest) -> dict[str, Path]:
     # `--submissions - < FILE` reads a file too.
     read = Path(os.path.realpath("/dev/stdin")) if source == STANDARD_INPUT else source
     check_distinct({"--submissions": read} | targets)
+    for path in request.data_sets:
+        check_data_set_file(path)
+        check_distinct({"--problems": path} | targets)
     check_results_file(out)
     if csv and not writing.is_writable(csv):
         raise InvalidInput("cannot write a gradebook here", "change --csv", Place(csv))

@@ -7,7 +7,7 @@ import os
 import pickle
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from distributed import Client, KilledWorker, Security
 from judge import data
 from judge.batch import worker
 from judge.batch.grader import Task, unjudged
+from judge.batch.problems import Assignment
 from judge.batch.serialize import Serialized
 from judge.errors import InvalidInput, JudgeError, MachineError
 from judge.model.program import MIB, Data
@@ -28,6 +29,9 @@ CHUNK_S = 0.5
 """Quick submissions travel together, about this much work to a task, to spare the scheduler."""
 _MAX_CHUNK_TASKS = 64
 _MAX_CHUNK_BYTES = MIB // 2
+_MAX_CHUNK_PROBLEMS = 8
+_MAX_CHUNK_DATA_BYTES = 4 * MIB
+"""A chunk keeps its problems in memory, so it takes no further one after this much."""
 _CHUNKS_PER_THREAD = 2
 _SHIPMENT_BYTES = 4 * MIB
 _SILENCE_S = 120
@@ -50,9 +54,8 @@ class Cluster(NamedTuple):
 
     def grade(
         self,
-        tasks: Iterator[Task],
+        tasks: Iterator[Assignment],
         setup: Serialized,
-        problems: Mapping[str, Serialized],
         record: Callable[[SubmissionResult], None],
         report: Callable[[str], None],
     ) -> None:
@@ -76,7 +79,7 @@ class Cluster(NamedTuple):
         async def connected() -> None:
             report(f"connecting to {self.address}")
             client = await self._connect()
-            feeder = _Feeder(client, setup, problems, record)
+            feeder = _Feeder(client, setup, record)
             try:
                 await _check_versions(client)
                 await feeder.feed(itertools.chain([first], tasks), self.wait_s, report)
@@ -150,19 +153,18 @@ class _Feeder:
         self,
         client: Any,
         setup: Serialized,
-        problems: Mapping[str, Serialized],
         record: Callable[[SubmissionResult], None],
     ) -> None:
-        self._client, self._setup, self._problems, self._record = client, setup, problems, record
+        self._client, self._setup, self._record = client, setup, record
         self._job = os.urandom(8).hex()
         self._numbers = itertools.count()
         self._supplying: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._returned: list[Task] = []
+        self._returned: list[Assignment] = []
         self._each_s = CHUNK_S
         self._threads = 0
 
     async def feed(
-        self, tasks: Iterator[Task], wait_s: float, report: Callable[[str], None]
+        self, tasks: Iterator[Assignment], wait_s: float, report: Callable[[str], None]
     ) -> None:
         deliveries: set[asyncio.Task[None]] = set()
         ended: asyncio.Queue[asyncio.Task[None] | None] = asyncio.Queue()
@@ -219,18 +221,25 @@ class _Feeder:
             wake()
             await asyncio.sleep(_POLL_S)
 
-    def _next_chunk(self, tasks: Iterator[Task]) -> list[Task]:
-        chunk: list[Task] = []
+    def _next_chunk(self, tasks: Iterator[Assignment]) -> list[Assignment]:
+        chunk: list[Assignment] = []
+        held: dict[str, int] = {}
         size_bytes = 0
         wanted = min(max(int(CHUNK_S / self._each_s), 1), _MAX_CHUNK_TASKS)
         while len(chunk) < wanted and size_bytes < _MAX_CHUNK_BYTES:
-            if not (task := self._returned.pop() if self._returned else next(tasks, None)):
+            if not (taken := self._returned.pop() if self._returned else next(tasks, None)):
                 break
-            chunk.append(task)
-            size_bytes += sum(map(data.size, task.submission.program.files.values()))
+            if (name := taken.ready.problem.id) not in held:
+                if len(held) == _MAX_CHUNK_PROBLEMS or sum(held.values()) > _MAX_CHUNK_DATA_BYTES:
+                    self._returned.append(taken)
+                    break
+                contents = taken.ready.packed.contents.values()
+                held[name] = sum(len(each) for each in contents if isinstance(each, bytes))
+            chunk.append(taken)
+            size_bytes += sum(map(data.size, taken.task.submission.program.files.values()))
         return chunk
 
-    async def _deliver(self, chunk: list[Task]) -> None:
+    async def _deliver(self, chunk: list[Assignment]) -> None:
         """Sends a chunk to be graded. Each task gets a result, or is put back to be sent again."""
         address, failures = None, 0
         while chunk:
@@ -248,18 +257,18 @@ class _Feeder:
                 self._returned += reversed(chunk)
                 return
             try:
-                for name in dict.fromkeys(task.submission.problem for task in chunk):
-                    await self._supply(address := reply.address, name)
+                for name, ready in {each.ready.problem.id: each.ready for each in chunk}.items():
+                    await self._supply(address := reply.address, name, ready.packed)
             except Exception as error:  # it may just have died, and another can step in
                 address, failures = None, failures + 1
                 if failures == _SUPPLY_ATTEMPTS:
                     self._fail(chunk, error, reply.address)
                     return
 
-    async def _submit(self, chunk: list[Task], address: str | None) -> worker.ChunkReply:
+    async def _submit(self, chunk: list[Assignment], address: str | None) -> worker.ChunkReply:
         future = self._client.submit(
             pickle.loads,
-            pickle.dumps(_Call(self._job, chunk)),
+            pickle.dumps(_Call(self._job, [task for task, _ in chunk])),
             key=f"grade-{self._job}{next(self._numbers):024x}",
             workers=address and [address],
             allow_other_workers=bool(address),
@@ -270,7 +279,7 @@ class _Feeder:
         finally:
             future.release()
 
-    async def _give_up(self, chunk: list[Task], error: Exception) -> None:
+    async def _give_up(self, chunk: list[Assignment], error: Exception) -> None:
         if len(chunk) > 1:  # one bad submission must not take its companions along
             for task in chunk:
                 await self._deliver([task])
@@ -280,14 +289,14 @@ class _Feeder:
         else:
             self._fail(chunk, error, "a worker")
 
-    def _fail(self, chunk: list[Task], error: Exception, where: str) -> None:
+    def _fail(self, chunk: list[Assignment], error: Exception, where: str) -> None:
         if self._client.status != "running":
             raise _lost_scheduler() from error
         why = str(error) if isinstance(error, JudgeError) else f"{type(error).__name__}: {error}"
-        for task in chunk:
+        for task, _ in chunk:
             self._record(unjudged(task, why, where))
 
-    async def _supply(self, address: str, name: str) -> None:
+    async def _supply(self, address: str, name: str, problem: Serialized) -> None:
         async def call(function: Callable[..., Any], *arguments: object) -> Any:
             asked = self._client.run(function, self._job, *arguments, workers=[address])
             answers = asyncio.ensure_future(asked)
@@ -300,7 +309,6 @@ class _Feeder:
             finally:
                 answers.cancel()
 
-        problem = self._problems[name]
         offer = (__version__, self._setup.value, name, problem.value)
         async with self._supplying[address]:
             if await call(worker.has, name):

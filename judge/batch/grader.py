@@ -16,8 +16,14 @@ from judge.grading.grade import grade_prepared
 from judge.grading.prepare import PreparedProblem
 from judge.languages import LANGUAGES
 from judge.model.problem import Problem
-from judge.model.results import Grade, GroupResult
-from judge.model.submissions import Feedback, Submission, SubmissionResult
+from judge.model.results import CaseResult, Grade, GroupResult
+from judge.model.submissions import (
+    CaseOutcome,
+    Feedback,
+    GradeOptions,
+    Submission,
+    SubmissionResult,
+)
 from judge.model.verdict import Verdict
 from judge.report.feedback import render_sections, sections
 from judge.text import clip, visible
@@ -32,6 +38,7 @@ class Task(NamedTuple):
     setup_digest: str
     samples: tuple[str, ...] | None = None
     """The cases that its feedback may show; None if no feedback is wanted."""
+    options: GradeOptions = GradeOptions()
 
 
 def unjudged(task: Task, why: str, worker: str) -> SubmissionResult:
@@ -82,12 +89,15 @@ class SubmissionGrader:
             blank = replace(blank, toolchain=visible(named))
             # Submissions fill the cores already. Threads for the cases of each would only wait.
             once = session.using(inline=True, cache="skip", keep_builds=False)
-            judged = grade_prepared(once, prepared, [solution])
+            stops = task.options.first_failure
+            judged = grade_prepared(once, prepared, [solution], first_failure=stops)
             if judged.grades[0].verdict is Verdict.RE:
                 self._require_runtime(solution.program.language)
         except (JudgeError, OSError) as error:
             return replace(blank, message=_message(str(error)))
         result = _filled(blank, judged.grades[0], judged.max_score)
+        if task.options.each_case:
+            result = replace(result, cases=tuple(map(_outcome, judged.grades[0].cases)))
         if task.samples is not None and result.score is not None:
             sandboxed = session.sandbox != "none"
             found = sections(problem, judged.grades[0], task.samples, sandboxed=sandboxed)
@@ -155,6 +165,10 @@ def _filled(blank: SubmissionResult, grade: Grade, max_score: float) -> Submissi
         cpu_s=round(grade.slowest_s, 3),
         memory_bytes=grade.peak_memory_bytes,
     )
+
+
+def _outcome(case: CaseResult) -> CaseOutcome:
+    return CaseOutcome(visible(case.name), case.verdict, round(case.cpu_s, 3), case.memory_bytes)
 
 
 def _message(text: str) -> str:

@@ -10,7 +10,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from judge import data
+from judge.batch.pass_at import SampleCounts
 from judge.errors import MachineError, Place
 from judge.model.program import Program
 from judge.model.submissions import (
@@ -30,9 +33,11 @@ PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 PRAGMA cache_size = -512;
 CREATE TABLE submissions (
-    id TEXT, problem TEXT, language TEXT, source_digest TEXT, place BLOB, UNIQUE (id, problem)
+    number INTEGER PRIMARY KEY, id TEXT, problem TEXT, turn INTEGER, source_digest TEXT,
+    place BLOB, UNIQUE (id, problem)
 );
-CREATE TABLE programs (number INTEGER PRIMARY KEY, submission BLOB);
+CREATE INDEX in_order ON submissions (turn, number);
+CREATE TABLE programs (number INTEGER PRIMARY KEY, carried BLOB, submission BLOB);
 CREATE TABLE results (
     id TEXT, problem TEXT, verdict TEXT, score REAL, max_score REAL,
     worker TEXT, sandbox TEXT, je_message TEXT, PRIMARY KEY (id, problem)
@@ -45,7 +50,8 @@ BEGIN;
 
 def source_digest(program: Program) -> str:
     files = [(name, data.digest(content)) for name, content in sorted(program.files.items())]
-    return data.fingerprint(program.language + program.standard, program.sources, files)[:20]
+    kind = program.language + program.standard + program.refusal
+    return data.fingerprint(kind, program.sources, files)[:20]
 
 
 class SubmissionIndex:
@@ -63,17 +69,21 @@ class SubmissionIndex:
         with self._lock:
             self._db.close()
 
-    def add(self, place: Place, submission: Submission) -> None:
-        """Adds a submission. A second one with the same id and problem is rejected."""
+    def add(self, place: Place, submission: Submission, turn: int = 0) -> None:
+        """Adds a submission. A second one with the same id and problem is rejected.
+
+        Those with a lower `turn` are graded first.
+        """
         key, program = (str(submission.id), submission.problem), submission.program
         if found := self._ask("SELECT place FROM submissions WHERE id = ? AND problem = ?", *key):
             cause = f"'{key[0]}' already has a submission to {key[1]}, {pickle.loads(found[0][0])}"
             fix = "give each its own id" if place.line else "keep only the one that counts"
             self.reject(RejectedEntry(place, cause, fix))
             return
-        row = (*key, program.language, source_digest(program), pickle.dumps(place))
-        self._ask("INSERT INTO submissions VALUES (?, ?, ?, ?, ?)", *row)
-        self._ask("INSERT INTO programs VALUES (last_insert_rowid(), ?)", pickle.dumps(submission))
+        row = (*key, turn, source_digest(program), pickle.dumps(place))
+        self._ask("INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, ?)", *row)
+        parts = submission.carried, pickle.dumps(replace(submission, carried=b""))
+        self._ask("INSERT INTO programs VALUES (last_insert_rowid(), ?, ?)", *parts)
 
     def add_submitter(self, submitter: Submitter) -> None:
         self._ask("INSERT OR IGNORE INTO submitters VALUES (?)", submitter.id)
@@ -103,6 +113,14 @@ class SubmissionIndex:
         found = self._ask(query, str(result.id), result.problem)
         return found[0][0] if found else None
 
+    def carried(self, result: SubmissionResult) -> bytes:
+        """The other keys of the submission that `result` is about."""
+        query = """
+            SELECT carried FROM submissions JOIN programs USING (number)
+            WHERE id = ? AND problem = ?
+        """
+        return bytes(self._ask(query, str(result.id), result.problem)[0][0])
+
     def record(self, result: SubmissionResult) -> bool:
         """Records a result.
 
@@ -122,19 +140,22 @@ class SubmissionIndex:
             return bool(self._db.execute(query, (*row, result.sandbox, je_message)).rowcount)
 
     def ungraded(self) -> Iterator[Submission]:
-        """Yields the submissions with no result, in the order in which they were added.
+        """Yields the submissions with no result, by turn and then as they were added.
 
         Results may be recorded meanwhile.
         """
         query = f"""
-            SELECT s.rowid FROM submissions s LEFT JOIN results r USING (id, problem)
-            WHERE s.rowid > ? AND r.id IS NULL ORDER BY s.rowid LIMIT {_PAGE_ROWS}
+            SELECT number FROM submissions LEFT JOIN results r USING (id, problem)
+            WHERE turn = ? AND number > ? AND r.id IS NULL ORDER BY number LIMIT {_PAGE_ROWS}
         """
-        number = 0
-        while page := self._ask(query, number):
-            for (number,) in page:
-                found = self._ask("SELECT submission FROM programs WHERE number = ?", number)
-                yield pickle.loads(found[0][0])
+        turn = -1
+        next_turn = "SELECT min(turn) FROM submissions WHERE turn > ?"
+        while (turn := self._ask(next_turn, turn)[0][0]) is not None:
+            number = 0
+            while page := self._ask(query, turn, number):
+                for (number,) in page:
+                    found = self._ask("SELECT submission FROM programs WHERE number = ?", number)
+                    yield pickle.loads(found[0][0])
 
     def totals(self) -> list[ProblemTotals]:
         verdicts: dict[str, Counter[Verdict]] = {name: Counter() for name in self.problem_ids()}
@@ -145,6 +166,24 @@ class SubmissionIndex:
         rows = self._ask("SELECT problem, avg(score), max(max_score) FROM results GROUP BY 1")
         scores = {problem: figures for problem, *figures in rows}
         return [ProblemTotals(name, verdicts[name], *scores[name]) for name in verdicts]
+
+    def combined_totals(self, label: str) -> ProblemTotals:
+        """The totals of all problems together."""
+        rows = self._ask("SELECT verdict, count(*) FROM results GROUP BY 1")
+        verdicts = Counter({Verdict(verdict): number for verdict, number in rows})
+        [(mean, low, high)] = self._ask(
+            "SELECT avg(score), min(max_score), max(max_score) FROM results"
+        )
+        return ProblemTotals(label, verdicts, mean, high if low == high else None)
+
+    def sample_counts(self) -> Iterator[SampleCounts]:
+        """Yields how each problem's submissions did. Partial credit is no pass."""
+        rows = self._db.execute("""
+            SELECT count(*), sum(verdict = 'AC' AND score >= coalesce(max_score, 0) - 1e-9),
+                sum(verdict = 'JE')
+            FROM results GROUP BY problem
+        """)
+        return map(SampleCounts._make, rows)
 
     def judge_errors(self) -> list[JudgeErrorCount]:
         query = """

@@ -4,36 +4,50 @@ import os
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from judge.batch.grader import SubmissionGrader, Task, unjudged
 from judge.batch.index import SubmissionIndex
+from judge.batch.problems import Assignment, JobProblems, ReadyProblem
 from judge.batch.results_file import LineAction, ResultsFile, aside_path
-from judge.batch.resume import SetupDigests, action_for
+from judge.batch.resume import SetupDigests, Wanted, action_for
 from judge.batch.roster import Roster
-from judge.batch.serialize import Serialized, pack_problem, pack_setup
-from judge.errors import InvalidInput, JudgeError, Place
+from judge.batch.serialize import pack_setup
+from judge.errors import Place
 from judge.execute.parallel import map_parallel
 from judge.execute.session import Session
-from judge.grading.prepare import prepare_problem
+from judge.formats.datasets.index import DataSet
+from judge.grading.normalize import clean
 from judge.model.problem import Problem
 from judge.model.progress import OnProgress, Progress
-from judge.model.submissions import Entry, RejectedEntry, SubmissionResult, Submitter
-from judge.report.feedback import sample_names
+from judge.model.submissions import Entry, GradeOptions, RejectedEntry, SubmissionResult, Submitter
 from judge.text import count, listed
 
 if TYPE_CHECKING:
     from judge.batch.cluster import Cluster
+
+_REMEMBERED_PROBLEMS = 256
 
 
 class Job:
     """The grading of one set of submissions into one results file."""
 
     def __init__(
-        self, session: Session, results: Path, private: Iterable[Path], *, feedback: bool = False
+        self,
+        session: Session,
+        results: Path,
+        private: Iterable[Path],
+        options: GradeOptions,
+        adjust: Callable[[Problem], Problem],
+        *,
+        feedback: bool = False,
     ) -> None:
-        """Starts a job. No program may read the paths in `private`."""
+        """Starts a job. No program may read the paths in `private`.
+
+        `adjust` makes the changes to a problem that hold for this job.
+        """
         self._session, self._results = session, results
         self._private = [*session.settings.private_paths, *private, session.cache.root]
         session.hide(self._private)
@@ -43,22 +57,27 @@ class Job:
         self.roster = Roster()
         self.unreadable: list[SubmissionResult] = []
         """These are in the results file, and not in the index."""
-        self._feedback = feedback
-        self._samples: dict[str, tuple[str, ...]] = {}
-        self.problems: dict[str, Problem] = {}
-        self._packed: dict[str, Serialized] = {}
+        self._options, self._feedback = options, feedback
+        self.data_set = DataSet()
+        self.problems = JobProblems(session, self.data_set, adjust)
         self._recording = threading.Lock()
-        self.broken: dict[str, JudgeError] = {}
-        """The problems on which nothing can be graded, by id."""
         self.notices: list[str] = []
         self.workers: set[str] = set()
-        self.kept = self.graded = 0
+        self.kept = self.graded = self.rejected_records = 0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._opened.close()
+
+    def add_data_set(self, path: Path, progress: OnProgress) -> None:
+        """Notes the problems of a JSON Lines file. Its lines that name none are rejected."""
+        progress(Progress("reading problems", 0, 0, str(Place(path))))
+        content = clean(path, self._session.cache.work, end_line=False)
+        for entry in self.data_set.add(path, content):
+            self.index.reject(entry)
+            self.rejected_records += 1
 
     def add_submissions(self, entries: Iterable[Entry], progress: OnProgress) -> None:
         for number, entry in enumerate(self.roster.noting(entries), 1):
@@ -67,7 +86,11 @@ class Job:
             elif isinstance(entry, Submitter):
                 self.index.add_submitter(entry)
             else:
-                self.index.add(*entry)
+                place, submission = entry
+                # Those to one problem of a data set go together, so that it is read once.
+                together = submission.problem in self.data_set.ids
+                turn = self.data_set.place_of(submission.problem).line if together else None
+                self.index.add(place, submission, turn or 0)
             progress(Progress("reading submissions", 0, 0, f"{number:,}"))
         self.unreadable = self.roster.unreadable(self.index.problem_ids())
         marked = {result.id for result in self.unreadable}
@@ -79,21 +102,23 @@ class Job:
         self._results_file = ResultsFile(self._results)
         self._opened.callback(self._results_file.close)
         for name in self.index.problem_ids():
-            try:
-                self._prepare(name, load(name), progress)
-            except JudgeError as error:
-                self.broken[name] = error
-        self._setup = pack_setup(self._session.settings, self._private)
-        self._digests = SetupDigests(self._session, self._setup, self.problems, self._packed)
+            self.problems.keep(name, load, progress)
+        self._setup = pack_setup(self._session.settings, self._private + self.problems.private)
+        self._digests = SetupDigests(self._session, self._setup, self._options)
+
+        # The results of one problem lie close together, so few have to be remembered.
+        @lru_cache(_REMEMBERED_PROBLEMS)
+        def wanted_for(problem: str, language: str) -> Wanted | None:
+            ready = self.problems.get(problem)
+            return self._wanted(ready, language) if ready else None
 
         def decide(result: SubmissionResult) -> LineAction:
-            action = action_for(
-                result, self._session, self.index, self._digests, self.broken, self._samples
-            )
+            progress(Progress("reading earlier results", 0, 0, f"{self.kept:,}"))
+            action = action_for(result, self._session, self.index, wanted_for)
             self.kept += action is LineAction.KEEP
             return action
 
-        if set_aside := self._results_file.filter_lines(decide):
+        if set_aside := self._results_file.filter_lines(decide, self.index.carried):
             self.notices.append(
                 f"{count(set_aside, 'line')} of the results matched no submission, "
                 f"and went to {Place(aside_path(self._results))}"
@@ -115,35 +140,35 @@ class Job:
         def record(result: SubmissionResult) -> None:
             with self._recording:
                 if self.index.record(result):
-                    self._results_file.append(result)
+                    self._results_file.append(result, self.index.carried(result))
                     self.graded += 1
                     self.workers.update([result.worker] if result.runner else [])
                     report()
 
-        def tasks() -> Generator[Task, None, None]:
+        def assignments() -> Generator[Assignment, None, None]:
             for submission in self.index.ungraded():
-                if error := self.broken.get(submission.problem):
-                    record(unjudged(Task(submission, ""), str(error), here))
+                if ready := self.problems.get(submission.problem):
+                    digest, samples = self._wanted(ready, submission.program.language)
+                    yield Assignment(Task(submission, digest, samples, self._options), ready)
                 else:
-                    language = submission.program.language
-                    digest = self._digests.of(submission.problem, language)
-                    yield Task(submission, digest, self._samples.get(submission.problem))
+                    why = str(self.problems.broken[submission.problem])
+                    record(unjudged(Task(submission, ""), why, here))
 
         report()
         if cluster:
-            cluster.grade(tasks(), self._setup, self._packed, record, report)
+            cluster.grade(assignments(), self._setup, record, report)
             return
-        threads, waiting, taking = self._session.jobs, tasks(), threading.Lock()
+        threads, waiting, taking = self._session.jobs, assignments(), threading.Lock()
         grader = SubmissionGrader(self._session, here)
 
         def work(_: int) -> None:
             try:
                 while True:
                     with taking:
-                        task = next(waiting, None)
-                    if task is None:
+                        assignment = next(waiting, None)
+                    if assignment is None:
                         return
-                    record(grader.grade(task, self.problems[task.submission.problem]))
+                    record(grader.grade(assignment.task, assignment.ready.problem))
             except BaseException:
                 with taking:
                     waiting.close()  # so that the other threads stop too
@@ -152,14 +177,5 @@ class Job:
         # One item for each thread: a list of all results would grow with the submissions.
         map_parallel(work, range(threads), threads)
 
-    def _prepare(self, name: str, problem: Problem, progress: OnProgress) -> None:
-        self._private += [problem.folder, *problem.private_paths]
-        prepared = prepare_problem(self._session, problem, progress=progress)
-        if prepared.disputes:
-            cause = f"the references disagree on case {prepared.disputes[0].case}"
-            raise InvalidInput(cause, "`judge run` shows who said what", Place(problem.folder))
-        self.notices += (f"{name}: {text}" for text in prepared.problem.submitter_warnings)
-        self.problems[name] = prepared.problem
-        if self._feedback:
-            self._samples[name] = sample_names(prepared.problem)
-        self._packed[name] = pack_problem(prepared.problem)
+    def _wanted(self, ready: ReadyProblem, language: str) -> Wanted:
+        return Wanted(self._digests.of(ready, language), ready.samples if self._feedback else None)

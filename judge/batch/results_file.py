@@ -22,7 +22,7 @@ from judge.errors import InvalidInput, MachineError, Place
 from judge.model.program import MIB
 from judge.model.submissions import SubmissionResult
 
-_MAX_LINE_BYTES = 4 * MIB
+_MAX_LINE_BYTES = 128 * MIB
 _DECODER = msgspec.json.Decoder(SubmissionResult)
 
 
@@ -73,8 +73,15 @@ class ResultsFile:
     def results(self) -> Iterator[SubmissionResult]:
         return (result for _, result in _lines(self._path) if result)
 
-    def filter_lines(self, action_for: Callable[[SubmissionResult], LineAction]) -> int:
-        """Leaves only the lines to keep, and says how many were set aside."""
+    def filter_lines(
+        self,
+        action_for: Callable[[SubmissionResult], LineAction],
+        carried: Callable[[SubmissionResult], bytes],
+    ) -> int:
+        """Leaves only the lines to keep, and says how many were set aside.
+
+        A kept line gets the keys that its submission now carries.
+        """
         changed, set_aside = False, 0
         with ExitStack() as opened:
             with writing.replacing_file(self._path) as draft_path, ExitStack() as drafts:
@@ -84,7 +91,9 @@ class ResultsFile:
                     action = action_for(result) if result else LineAction.SET_ASIDE
                     ended = line.endswith(b"\n")
                     changed |= action is not LineAction.KEEP or not ended
-                    if action is LineAction.KEEP:
+                    if result and action is LineAction.KEEP:
+                        if (keys := carried(result)) and not line.rstrip().endswith(keys[1:]):
+                            line, changed = _line(result, keys), True
                         draft.write(line.rstrip() + b"\n")
                     elif action is LineAction.SET_ASIDE and (result or (ended and line.strip())):
                         aside = aside or drafts.enter_context(
@@ -102,12 +111,12 @@ class ResultsFile:
                 self._file = successor
         return set_aside
 
-    def append(self, result: SubmissionResult) -> None:
-        """Adds a result to the file.
+    def append(self, result: SubmissionResult, carried: bytes = b"") -> None:
+        """Adds a result to the file, with the keys of the JSON object `carried`.
 
         Raises ValueError once closed, which ends threads that outlive an interrupt.
         """
-        line = msgspec.json.encode(result) + b"\n"
+        line = _line(result, carried)
         with self._lock:
             try:
                 while line:
@@ -131,6 +140,11 @@ class ResultsFile:
             fix = "wait for it to end, or give --out another file"
             raise InvalidInput("another `judge grade` is writing to this file", fix, self._place)
         return file
+
+
+def _line(result: SubmissionResult, carried: bytes) -> bytes:
+    own = msgspec.json.encode(result)
+    return (own[:-1] + b"," + carried[1:] if carried else own) + b"\n"
 
 
 @contextmanager

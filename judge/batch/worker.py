@@ -24,6 +24,7 @@ from judge.errors import MachineError
 from judge.execute.cache.store import Cache
 from judge.execute.parallel import usable_cores
 from judge.execute.session import Session
+from judge.execute.workfolder import transient
 from judge.formats.workspace.settings import read_settings
 from judge.model.problem import Problem
 from judge.model.program import Data
@@ -35,6 +36,8 @@ _EXTENSION = "judge"
 _CHUNK_LIMIT_S = 1.0
 """After this, what is left of a chunk goes back, so that finished results do not wait for it."""
 _ABANDONED_S = 600
+_PROBLEMS_PER_CORE = 32
+"""A worker forgets the problem that it was sent longest ago, to keep within this many."""
 
 
 class ChunkReply(NamedTuple):
@@ -98,6 +101,11 @@ class _ClientJob:
             except MachineError as error:
                 self._refusal = str(error)
         self._problems[name] = unpack(packed, self._contents.__getitem__)
+        # From now on its files last as long as the problem does.
+        for digest in wanted - blobs_in(self._packed):
+            del self._contents[digest]
+        if len(self._problems) > _PROBLEMS_PER_CORE * usable_cores():
+            del self._problems[next(iter(self._problems))]
         return []
 
     def receive(self, pieces: Sequence[Piece]) -> None:
@@ -112,12 +120,14 @@ class _ClientJob:
                     raise MachineError("test data changed during the job", "run it again")
                 with suppress(OSError):  # it is only kept for later jobs
                     self._cache.store(path)
-                self._contents[digest] = path
+                self._contents[digest] = transient(path)
 
-    def grade(self, task: Task) -> SubmissionResult:
+    def grade(self, task: Task) -> SubmissionResult | None:
+        """Grades a task, or gives None if this worker lacks its problem."""
+        if (problem := self._problems.get(task.submission.problem)) is None or self.closed:
+            return None
         if self._grader is None:
             return unjudged(task, self._refusal, self._worker)
-        problem = self._problems[task.submission.problem]
         languages = languages_used(problem, task.submission.program.language)
         # A command that names an absent file fails, and would look like the submission's fault.
         for path in (path for name in languages for path in self._packed.named_paths.get(name, ())):
@@ -192,7 +202,7 @@ def grade_chunk(job: str, tasks: Sequence[Task]) -> ChunkReply:
         client_job.running += 1
         try:
             for task in tasks:
-                result = client_job.grade(task) if client_job.has(task.submission.problem) else None
+                result = client_job.grade(task)
                 # A run that was cut short by the worker's shutdown is for another to make.
                 if result is None or client_job.closed:
                     return ChunkReply(

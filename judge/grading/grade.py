@@ -41,6 +41,7 @@ def grade_prepared(
     solutions: Sequence[Solution],
     *,
     run_all: bool = False,
+    first_failure: bool = False,
     progress: OnProgress = ignore_progress,
 ) -> ProblemResult:
     problem = prepared.problem
@@ -53,6 +54,7 @@ def grade_prepared(
             cases,
             _judging(prepared, solution, build),
             frozenset() if run_all or needs_every_case(solution) else decisive,
+            first_failure,
         )
         for index, (solution, build) in enumerate(zip(solutions, builds, strict=True))
         if runnable(build)

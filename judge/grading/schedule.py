@@ -24,7 +24,10 @@ class SolutionRun:
         cases: Sequence[Case],
         judge: Callable[[Session, Case], CaseResult],
         skippable_groups: frozenset[str],
+        first_failure: bool = False,
     ) -> None:
+        """With `first_failure`, every case after a failing one is skipped too."""
+        self._stops, self._last_wanted = first_failure, len(cases)
         self.name = name
         self.next = 0
         self.slowest_s = 0.0
@@ -44,6 +47,9 @@ class SolutionRun:
             with self._lock:
                 for group in self._skippable.intersection(self._cases[index].groups):
                     self._first_timeouts[group] = min(index, self._first_timeouts.get(group, index))
+        if self._stops and result.verdict.failed:
+            with self._lock:
+                self._last_wanted = min(index, self._last_wanted)
         self.slowest_s = max(self.slowest_s, result.wall_s)
         self._results[index] = result
 
@@ -58,6 +64,8 @@ class SolutionRun:
 
     def _skipped(self, index: int) -> CaseResult | None:
         case = self._cases[index]
+        if index > self._last_wanted:
+            return CaseResult(case.name, Verdict.SKIP, "an earlier case had failed")
         if not case.groups or any(self._first_timeouts.get(g, index) >= index for g in case.groups):
             return None
         return CaseResult(case.name, Verdict.SKIP, "it had already timed out in this group")

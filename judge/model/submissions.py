@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from judge.errors import JudgeError, Place
 from judge.model.program import Program
@@ -17,6 +17,15 @@ class Submission(Struct, frozen=True):
     id: str | int
     problem: str
     program: Program
+    carried: bytes = b""
+    """The other keys of its line, as a JSON object. They are added to its result."""
+
+
+class GradeOptions(Struct, frozen=True):
+    """How many cases are run, and how much is told of them."""
+
+    first_failure: bool = False
+    each_case: bool = False
 
 
 class Submitter(NamedTuple):
@@ -53,6 +62,15 @@ class Feedback(Struct, frozen=True):
     text: str
 
 
+class CaseOutcome(Struct, frozen=True):
+    """What a submission got on one case."""
+
+    name: str
+    verdict: Verdict
+    cpu_s: float
+    memory_bytes: int
+
+
 class SubmissionResult(Struct, frozen=True):
     """A line of the results file. Users' scripts read these names."""
 
@@ -81,6 +99,8 @@ class SubmissionResult(Struct, frozen=True):
     unreadable: bool = False
     """Something was handed in, but no program could be read from it. It has no score."""
     feedback: Feedback | None = None
+    cases: tuple[CaseOutcome, ...] | UnsetType = UNSET
+    """It is left out of the line unless it was asked for."""
 
 
 class ProblemTotals(NamedTuple):
@@ -90,6 +110,18 @@ class ProblemTotals(NamedTuple):
     verdicts: Counter[Verdict]
     mean_score: float | None
     max_score: float | None
+
+
+class PassAt(NamedTuple):
+    """An estimate of pass@k."""
+
+    k: int
+    least: float
+    most: float
+    """It is above `least` only if submissions that were not judged could make it so."""
+    problems: int
+    too_few: int
+    """The problems that are left out, for having fewer than k submissions."""
 
 
 class JudgeErrorCount(NamedTuple):
@@ -119,3 +151,6 @@ class BatchSummary(NamedTuple):
     """The submitters with a submission that could not be read."""
     from_files: bool = False
     """The submissions came as files, in a folder or a zip, and not as JSON Lines."""
+    pass_at: tuple[PassAt, ...] = ()
+    rejected_records: int = 0
+    """The lines of a data set that name no problem."""

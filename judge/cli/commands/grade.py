@@ -1,6 +1,7 @@
 """The `judge grade` command."""
 
 import gc
+import re
 import sys
 import time
 from collections.abc import Mapping
@@ -9,11 +10,12 @@ from pathlib import Path
 import click
 
 from judge.api.context import open_context
-from judge.api.grade import GradeRequest, grade
+from judge.api.grade import GradeRequest, grade, is_data_set
+from judge.api.overrides import LimitOverrides
 from judge.cli import console, exit_codes, options
 from judge.errors import JudgeError, Place
 from judge.model.progress import OnProgress, Progress
-from judge.model.submissions import RejectedEntry
+from judge.model.submissions import GradeOptions, RejectedEntry
 from judge.report.terminal.batch import render_batch_summary, render_rejected_entry, time_span
 from judge.text import visible
 
@@ -21,6 +23,13 @@ _PATH = click.Path(path_type=Path, readable=False)
 _PEM = click.Path(path_type=Path, exists=True, dir_okay=False)
 _FIRST_ESTIMATE_S = 2
 _LOG_EVERY_S = 30
+
+
+def _read_ks(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, ...]:
+    words = [] if text is None else [word.strip() for word in text.split(",")]
+    if not all(re.fullmatch("[1-9][0-9]{0,5}", word) for word in words):
+        raise click.BadParameter(f"{text!a} is no list of numbers from 1 up; write 1,10")
+    return tuple(sorted(set(map(int, words))))
 
 
 @click.command("grade")
@@ -46,8 +55,14 @@ _LOG_EVERY_S = 30
     "packages",
     metavar="PATH",
     multiple=True,
-    help="More problems than the workspace's, such as a package or a contest.",
+    help="More problems than the workspace's, such as a package, a contest or a .jsonl data set.",
 )
+@click.option(
+    "--pass-at", metavar="K,...", callback=_read_ks, help="Print pass@k for each of these."
+)
+@click.option("--first-failure", is_flag=True, help="Stop each submission at a failing case.")
+@click.option("--each-case", is_flag=True, help="Put every case's verdict in the results.")
+@options.limits
 @options.jobs
 @click.option("--fresh", is_flag=True, help="Keep no result of an earlier run.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
@@ -62,6 +77,10 @@ def command(
     feedback: Path | None,
     problem: str | None,
     packages: tuple[str, ...],
+    pass_at: tuple[int, ...],
+    first_failure: bool,
+    each_case: bool,
+    limits: LimitOverrides,
     jobs: int | None,
     fresh: bool,
     scheduler: str | None,
@@ -76,6 +95,8 @@ def command(
     \b
     Examples:
       judge grade --submissions class/ --out results.jsonl --csv grades.csv
+      judge grade --problems apps.jsonl --submissions samples.jsonl \\
+          --out results.jsonl --first-failure --pass-at 1,10
       judge grade --submissions samples.jsonl --out results.jsonl \\
           --scheduler tcp://127.0.0.1:8786
     """
@@ -85,7 +106,11 @@ def command(
         csv=csv,
         feedback=feedback,
         problem=problem,
-        packages=packages,
+        packages=[each for each in packages if not is_data_set(each)],
+        data_sets=[Path(each) for each in packages if is_data_set(each)],
+        options=GradeOptions(first_failure, each_case),
+        limits=limits,
+        pass_at=pass_at,
         scheduler=scheduler,
         wait_s=wait_s,
         tls=tls,
@@ -93,20 +118,15 @@ def command(
     # `main` makes garbage collection rare, but over hours the garbage would add up.
     gc.freeze()
     gc.set_threshold(2000)
-    with open_context(packages, console.live_progress, jobs=jobs, fresh=fresh) as context:
+    with open_context(request.packages, console.live_progress, jobs=jobs, fresh=fresh) as context:
         summary = grade(context, request, _Listener())
     written = [str(Place(path)) for path in (out, csv, feedback) if path]
     console.show(render_batch_summary(summary, written, console.screen()))
     if code := exit_codes.of_errors(summary.errors):
         return code
     # A stray file is a warning, but a malformed line makes its file an invalid one.
-    return (
-        3
-        if summary.judge_errors
-        else 2
-        if summary.rejected_entries and not summary.from_files
-        else 0
-    )
+    invalid = summary.rejected_records or (summary.rejected_entries and not summary.from_files)
+    return 3 if summary.judge_errors else 2 if invalid else 0
 
 
 class _Listener:

@@ -5,21 +5,28 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+import msgspec
+from msgspec.structs import replace
+
 from judge import data
 from judge.errors import InvalidInput, Place
+from judge.formats.json_lines import first_key, name_at, parse_object, refuse_array, refuse_packed
+from judge.formats.programs.local_files import MAX_SOURCE_BYTES
 from judge.formats.programs.read import program_from_text
 from judge.formats.submissions.problem_names import ProblemNames
-from judge.languages import Language
-from judge.model.program import MIB
-from judge.model.submissions import Entry, RejectedEntry, Submission
-from judge.text import byte_size, clip, visible
+from judge.formats.submissions.raw_answers import last_block, only_quotes_fences
+from judge.languages import Language, language_named
+from judge.model.program import MIB, Program
+from judge.model.submissions import Entry, RejectedEntry, Submission, SubmissionResult
+from judge.text import byte_size
 
 MAX_LINE_CHARS = 32 * MIB
-MAX_ID_CHARS = 1000
 
-_KEYS = ("id", "problem", "language", "code")
+_PROBLEM_KEYS = ("problem", "question_id", "problem_id", "task_id")
+_ANSWER_KEYS = ("code", "completion", "response")
+"""`code` is a program or a raw answer, and the others are raw answers."""
 _SHAPE = 'write one {"id", "problem", "language", "code"} object on each line'
-_PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"PAR1", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ")
+_NO_CODE = "the answer holds no code"
 
 
 class LineReader:
@@ -30,27 +37,72 @@ class LineReader:
 
     def read(self, path: Path, raw: io.BufferedReader) -> Iterator[Entry]:
         with raw:
-            if raw.peek(8).startswith(_PACKED):
-                fix = "unpack it, or pipe JSON Lines to `--submissions -`"
-                raise InvalidInput("this file is packed, not text", fix, Place(path))
+            refuse_packed(raw.peek(8), path, "unpack it, or pipe JSON Lines to `--submissions -`")
             text = data.unix_newlines(data.decode(iter(raw.read1, b""), path))
             for number, line in enumerate(_bounded_lines(text), 1):
                 place = Place(path, number)
-                if number == 1 and line and line.strip() == "[":
-                    fix = "convert it, for example with: jq -c '.[]'"
-                    raise InvalidInput("this is one JSON array, not JSON Lines", fix, place)
-                try:
-                    if line is None or line.strip():
-                        yield place, self._submission(_parse(line))
-                except InvalidInput as error:
-                    yield RejectedEntry(place, error.cause, error.fix)
+                if line is None:
+                    cause = f"the line is longer than {byte_size(MAX_LINE_CHARS)}"
+                    yield RejectedEntry(place, cause, _SHAPE)
+                elif line.strip():
+                    refuse_array(line, place)
+                    try:
+                        yield place, self._submission(parse_object(line, _SHAPE), number)
+                    except InvalidInput as error:
+                        yield RejectedEntry(place, error.cause, error.fix)
 
-    def _submission(self, row: dict[str, object]) -> Submission:
-        if missing := [key for key in _KEYS if row.get(key) is None]:
-            raise InvalidInput(f"it has no {', '.join(map(json.dumps, missing))}", _SHAPE)
-        name, problem = _name(row, "id"), self._problems.match(str(_name(row, "problem")))
-        program = program_from_text(row["code"], row["language"], self._languages)
-        return Submission(name, problem, program)
+    def _submission(self, row: dict[str, object], number: int) -> Submission:
+        problem_key = first_key(row, _PROBLEM_KEYS)
+        given = [key for key in _ANSWER_KEYS if key in row]
+        answer_key = first_key(row, _ANSWER_KEYS) or next(iter(given), None)
+        if not problem_key or not answer_key:
+            raise InvalidInput(f'it has no "{"code" if problem_key else "problem"}"', _SHAPE)
+        name = number if row.get("id") is None else name_at(row, "id")
+        problem = self._problems.match(str(name_at(row, problem_key)))
+        program = self._program(row, answer_key)
+        used = ("id", "problem", "language", answer_key)
+        carried = {key: value for key, value in row.items() if key not in used}
+        return Submission(name, problem, program, _carried(carried))
+
+    def _program(self, row: dict[str, object], key: str) -> Program:
+        """The program of a line. An answer that holds none gives a program that fails to build."""
+        text, language = "" if row[key] is None else row[key], row.get("language")
+        if not isinstance(text, str):
+            raise InvalidInput(f'"{key}" is neither a string nor null', _SHAPE)
+        block = last_block(text) if "```" in text else None
+        if key == "code" and text.strip() and not (block and self._is_raw(text, language)):
+            if language is None:
+                raise InvalidInput('it has no "language"', _SHAPE)
+            return program_from_text(text, language, self._languages)
+        if language is None:
+            language = block.tag if block and self._language(block.tag) else "python"
+        code = (block.code if block else text).encode(errors="replace")
+        refusal = "" if code.strip() else _NO_CODE
+        if len(code) > MAX_SOURCE_BYTES:
+            code, refusal = b"", f"the code is larger than {byte_size(MAX_SOURCE_BYTES)}"
+        return replace(program_from_text(code, language, self._languages), refusal=refusal)
+
+    def _is_raw(self, text: str, name: object) -> bool:
+        language = self._language(name)
+        return not language or not only_quotes_fences(text.encode(errors="replace"), language)
+
+    def _language(self, name: object) -> Language | None:
+        known = language_named(name, self._languages) if isinstance(name, str) else None
+        return self._languages.get(known or "")
+
+
+def _carried(keys: dict[str, object]) -> bytes:
+    """The keys as a JSON object. One that a result has too gets `input_` in front."""
+    taken = SubmissionResult.__struct_fields__
+    keys = {f"input_{key}" if key in taken else key: value for key, value in keys.items()}
+    if not keys:
+        return b""
+    try:
+        # Strict readers take neither half a surrogate pair nor NaN.
+        valid = json.loads(json.dumps(keys, ensure_ascii=False).encode(errors="replace"))
+        return msgspec.json.encode(valid)
+    except RecursionError as error:
+        raise InvalidInput("this is nested too deeply", _SHAPE) from error
 
 
 def _bounded_lines(text: Iterable[str]) -> Iterator[str | None]:
@@ -67,34 +119,3 @@ def _bounded_lines(text: Iterable[str]) -> Iterator[str | None]:
                 parts, length = [], 0
     if length:
         yield "".join(parts) if length <= MAX_LINE_CHARS else None
-
-
-def _parse(line: str | None) -> dict[str, object]:
-    if line is None:
-        raise InvalidInput(f"the line is longer than {byte_size(MAX_LINE_CHARS)}", _SHAPE)
-    try:
-        # Files that were joined with `cat` have a byte order mark at each seam.
-        row = json.loads(line.removeprefix("\ufeff").rstrip("\n"), strict=False)
-    except json.JSONDecodeError as error:
-        cause = f"this is not JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
-        raise InvalidInput(cause, _SHAPE) from error
-    except (RecursionError, ValueError) as error:
-        raise InvalidInput("this is nested too deeply, or has a huge number", _SHAPE) from error
-    if not isinstance(row, dict):
-        raise InvalidInput("this is not a JSON object", _SHAPE)
-    return row
-
-
-def _name(row: dict[str, object], key: str) -> str | int:
-    value = row[key]
-    if isinstance(value, int) and not isinstance(value, bool):
-        return value if -(1 << 63) <= value < 1 << 63 else str(value)
-    if not isinstance(value, str) or not 0 < len(value) <= MAX_ID_CHARS:
-        fix = f"make it an integer, or a string of 1 to {MAX_ID_CHARS} characters"
-        raise InvalidInput(f'"{key}" is no name', fix)
-    try:
-        value.encode()
-    except UnicodeEncodeError as error:
-        cause = f'"{key}" is not UTF-8 text: {visible(clip(value, 60))}'
-        raise InvalidInput(cause, "save the file as UTF-8") from error
-    return value

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection
-from functools import lru_cache
 
 from judge.errors import InvalidInput, suggest
 from judge.text import clip
+
+_MOST_COMPARISONS = 50_000
 
 
 class ProblemNames:
@@ -16,8 +17,7 @@ class ProblemNames:
         self._by_letters: dict[str, list[str]] = {}
         for known in self._ids:
             self._by_letters.setdefault(_letters(known), []).append(known)
-        # A suggestion is slow among thousands of ids, and a wrong name tends to recur.
-        self._suggest = lru_cache(256)(lambda word: suggest(word, sorted(problem_ids)))
+        self._fixes: dict[str, str] = {}
 
     def match(self, word: str) -> str:
         """The id of the problem that `word` names.
@@ -30,7 +30,13 @@ class ProblemNames:
         if len(alike := self._by_letters.get(_letters(word), [])) == 1:
             return alike[0]
         word = clip(word, 60)
-        raise InvalidInput(f"there is no problem '{word}'", self._suggest(word))
+        raise InvalidInput(f"there is no problem '{word}'", self._fix(word))
+
+    def _fix(self, word: str) -> str:
+        # A suggestion is slow among thousands of ids, and a wrong name tends to recur.
+        if word not in self._fixes and len(self._fixes) * len(self._ids) < _MOST_COMPARISONS:
+            self._fixes[word] = suggest(word, sorted(self._ids))
+        return self._fixes.get(word, "check the name, and what --problems names")
 
 
 def _letters(name: str) -> str:

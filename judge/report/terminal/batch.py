@@ -1,6 +1,6 @@
 """What `grade` prints: the lines and files that it left out, its progress, and its summary."""
 
-from judge.model.submissions import BatchSummary, ProblemTotals, RejectedEntry
+from judge.model.submissions import BatchSummary, PassAt, ProblemTotals, RejectedEntry
 from judge.model.verdict import Verdict
 from judge.report.terminal.layout import VERDICT_COLOURS, Screen, aligned, cells, column_widths, pad
 from judge.text import clip, count, duration, listed, points, visible
@@ -26,6 +26,8 @@ def time_span(seconds: float) -> str:
 
 def render_batch_summary(summary: BatchSummary, written: list[str], screen: Screen) -> str:
     lines = [*_table(summary.problems, screen), ""]
+    if summary.pass_at:
+        lines += [*(line for each in summary.pass_at for line in screen.say(_pass_at(each))), ""]
     for error in summary.judge_errors[:_SHOWN_JUDGE_ERRORS]:
         heading = f"JE for {count(error.submissions, 'submission')} on {error.worker}"
         lines += screen.say(visible(heading), "cyan", prefix="✗ ")
@@ -56,6 +58,16 @@ def render_batch_summary(summary: BatchSummary, written: list[str], screen: Scre
         prefix, colour = ("✗ ", "red") if unjudged else ("! ", "yellow")
     lines += screen.say(outcome, "bold", colour, prefix=prefix)
     return "\n".join(lines) + "\n"
+
+
+def _pass_at(estimate: PassAt) -> str:
+    k, least, most, problems, too_few = estimate
+    if not problems:
+        return f"pass@{k}: unknown, as no problem has {count(k, 'submission')}"
+    figure = f"{least:.4f}" if least == most else f"between {least:.4f} and {most:.4f}"
+    text = f"pass@{k}: {figure} over {count(problems, 'problem')}"
+    text += ", as JE may be a failure or a pass" * (least != most)
+    return text + f"; {too_few:,} left out, with fewer than {k} submissions" * bool(too_few)
 
 
 def _table(problems: list[ProblemTotals], screen: Screen) -> list[str]:

@@ -1,0 +1,54 @@
+"""Records of open-r1/codeforces."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from judge.errors import InvalidInput
+from judge.formats.datasets.definition import Definition, Row, Test, named_cases, typed
+from judge.model.problem import Comparison, JuryProgram
+from judge.model.program import Program
+
+_PARTIAL = "only some of the official tests are in the record, so AC proves less"
+_OTHER_WORD = re.compile(r"\b(?!(?:yes|no)\b)\w*[^\W\d]", re.IGNORECASE)
+
+
+class _Record(Struct):
+    official_tests: list[Test] | None
+    official_tests_complete: bool | None = None
+    time_limit: float | None = None
+    memory_limit: float | None = None
+    input_mode: Literal["stdio", "file"] | None = None
+    generated_checker: str | None = None
+    interaction_format: str | None = None
+
+
+def read(row: Row) -> Definition:
+    record = typed(row, _Record, "the record")
+    if record.interaction_format:
+        cause = "the problem is interactive, and the record has no interactor"
+        raise InvalidInput(cause, "leave out the submissions to it")
+    tests = record.official_tests or []
+    limits = {"time": record.time_limit, "memory": record.memory_limit}
+    keys: Row = {"limits": {key: value for key, value in limits.items() if value}}
+    if record.input_mode == "file":
+        keys["files"] = {"input": "input.txt", "output": "output.txt"}
+    # Codeforces takes YES and NO in any letter case, but not other words.
+    only_yes_or_no = not any(_OTHER_WORD.search(test.output) for test in tests)
+    source = record.generated_checker
+    checker = _printing_checker(source) if source else Comparison(ignore_case=only_yes_or_no)
+    warnings = (_PARTIAL,) if record.official_tests_complete is False else ()
+    return Definition(named_cases({"official": tests}), keys, checker, warnings)
+
+
+def _printing_checker(source: str) -> JuryProgram:
+    name, code = "generated_checker.py", f"{_adapter_source()}\n\ncheck({source!a})\n".encode()
+    return JuryProgram(Program(name, "python", {name: code}, (name,)), "testlib")
+
+
+@cache
+def _adapter_source() -> str:
+    return Path(__file__).with_name("printing_checker.py").read_text("utf-8")
