@@ -116,6 +116,8 @@ class Builder:
 
     def build(self, program: Program, policy: RunPolicy) -> Build:
         plan = self._plan(program, policy)
+        if program.refusal:
+            return replace(plan, error=program.refusal)
         if not policy.keep_builds:
             return self._compile(plan, policy, transient)
 
