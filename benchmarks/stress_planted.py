@@ -1,8 +1,9 @@
 """Planted bugs: does `judge stress` find each in 20 s, and shrink it to the known minimum?
 
 Hypothesis hunts for the same bugs in the same programs, with the same time to find them.
+With --generators, `stress` has no spec, but only a plain Python generator of up to 50 items.
 
-    python -m benchmarks.stress_planted [--seed N] [--no-hypothesis] [BUG...]
+    python -m benchmarks.stress_planted [--seed N] [--no-hypothesis | --generators] [BUG...]
 """
 
 import argparse
@@ -19,6 +20,7 @@ from typing import NamedTuple
 import hypothesis
 import yaml
 
+from benchmarks.stress_bugs.generators import GENERATORS, OPENING
 from benchmarks.stress_bugs.strategies import STRATEGIES
 
 HERE = Path(__file__).parent / "stress_bugs"
@@ -58,15 +60,19 @@ def measure(text):
     return len(items), sum(int(item) if item.isdigit() else ord(item) for item in items)
 
 
-def with_stress(name, folder, seed):
+def with_stress(name, folder, options):
     problem = folder / "problems" / name
     (problem / "solutions").mkdir(parents=True)
-    spec = {"input": SHAPES[BUGS[name]["shape"]]["input"]}
+    shape = BUGS[name]["shape"]
+    spec = {"title": name} if options.generators else {"input": SHAPES[shape]["input"]}
     (problem / "problem.yaml").write_text(yaml.dump(spec, sort_keys=False))
     for path, bug in ((problem / "solutions/right.cpp", "false"), (folder / "wrong.cpp", "true")):
         path.write_text(program(f"const bool BUG = {bug};\n{body(name)}"))
     command = [sys.executable, "-m", "judge", "stress", problem, folder / "wrong.cpp", "--json"]
-    command += ["--time", FIND_S, "--shrink-time", SHRINK_S, "--seed", seed]
+    command += ["--time", options.time, "--shrink-time", 3 * options.time, "--seed", options.seed]
+    if options.generators:
+        (folder / "gen.py").write_text(OPENING + GENERATORS[shape])
+        command += ["--generator", folder / "gen.py"]
     finished = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, check=False)
     report = json.loads(finished.stdout)
     found = report["counterexample"]
@@ -114,19 +120,32 @@ def is_minimal(name, outcome):
     return measure(outcome.shrunk) == known
 
 
+def is_near_minimal(name, outcome):
+    """Whether it has at most twice the values and letters of the known minimum."""
+    most = 2 * measure(known_minimum(name))[0]
+    return outcome.found_s is not None and measure(outcome.shrunk)[0] <= most
+
+
 def cell(name, outcome):
     if outcome.found_s is None:
         return "not found"
-    return f"{outcome.found_s:.1f} s, {'minimal' if is_minimal(name, outcome) else 'not minimal'}"
+    size = "minimal" if is_minimal(name, outcome) else "not minimal"
+    if size != "minimal":
+        size += f" ({measure(outcome.shrunk)[0]} values for {measure(known_minimum(name))[0]})"
+    return f"{outcome.found_s:.1f} s, {size}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--no-hypothesis", action="store_true")
+    parser.add_argument("--generators", action="store_true")
+    parser.add_argument("--time", type=float, default=FIND_S, help="seconds for stress to search")
     parser.add_argument("bugs", nargs="*", default=list(BUGS))
     options = parser.parse_args()
-    results = {"stress": {}} | ({} if options.no_hypothesis else {"Hypothesis": {}})
+    results = {"stress": {}} | (
+        {} if options.no_hypothesis or options.generators else {"Hypothesis": {}}
+    )
     with tempfile.TemporaryDirectory() as temporary:
         folder, binary = Path(temporary), Path(temporary, "every_bug")
         (folder / "judge.yaml").touch()
@@ -139,7 +158,7 @@ def main():
         for name in options.bugs:
             if not differs(binary, name, known_minimum(name)):
                 sys.exit(f"the known minimum of {name} does not fail")
-            results["stress"][name] = with_stress(name, folder, options.seed)
+            results["stress"][name] = with_stress(name, folder, options)
             if "Hypothesis" in results:
                 results["Hypothesis"][name] = with_hypothesis(name, binary, options.seed)
             cells = " | ".join(cell(name, outcomes[name]) for outcomes in results.values())
@@ -147,7 +166,9 @@ def main():
     for tool, outcomes in results.items():
         found = sum(outcome.found_s is not None for outcome in outcomes.values())
         minimal = sum(is_minimal(name, outcome) for name, outcome in outcomes.items())
+        near = sum(is_near_minimal(name, outcome) for name, outcome in outcomes.items())
         print(f"{tool}: found {found} of {len(outcomes)}, and shrank {minimal} to the minimum")
+        print(f"{tool}: {near} are within twice the size of the minimum")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.analysis.stress.cases import OwnCases
-from judge.analysis.stress.inputs import Source, examples_of, generated_inputs, inputs_for
+from judge.analysis.stress.generator import Generator
+from judge.analysis.stress.inputs import Source, examples_of, inputs_for
 from judge.analysis.stress.oracle import Oracle
 from judge.analysis.stress.stress import StressTest
 from judge.api import selection
@@ -104,18 +105,15 @@ def _search(
     build = session.build(program) if program else None
     if build and build.error:
         raise InvalidInput(f"{build.program.name} does not compile:\n{build.error}")
-    if maker:
-        session.build(maker.program)
     _require_references(oracle, program, len(request.references))
 
     def sources() -> Iterator[Source]:
-        if maker:
-            return generated_inputs(session, maker, seed)
         builds = [build] if build else [each for _, each in oracle.references]
         return inputs_for(chosen, seed, builds, where=condition)
 
     cases = OwnCases(oracle, replace(written, cases=chosen.cases), condition, request.group)
-    test = StressTest(oracle, build, cases, sources, seed, condition, progress)
+    origin = Generator(session, maker, seed) if maker else sources
+    test = StressTest(oracle, build, cases, origin, seed, condition, progress)
     report = test.run(request.search_s, request.shrink_s)
     _check_something_was_judged(report, oracle)
     notices += _expected_failure(report, written, program)
@@ -209,7 +207,6 @@ def _expected_failure(report: StressReport, problem: Problem, program: Program |
 def _check_something_was_judged(report: StressReport, oracle: Oracle) -> None:
     passed_over = oracle.counts["invalid"] + oracle.counts["unsolved"]
     passed_over += oracle.counts["unanswered"] * (report.subject is None)
-    drawn = report.tried - report.cases_tried
-    if not report.failure and not report.interrupted and passed_over >= drawn > 0:
+    if not report.failure and not report.interrupted and passed_over >= report.drawn > 0:
         cause = "\n    ".join(["no input could be judged", *report.notices])
         raise InvalidInput(cause, "mend the spec or the generator, or give --group")

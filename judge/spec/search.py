@@ -20,10 +20,13 @@ from judge.spec.extremes import SHAPES, extreme
 from judge.spec.generate import MAX_ROOM_VALUES, ROOM_VALUES, RandomBuilder, Style, generate
 from judge.spec.mutate import Mutator
 from judge.spec.operations import Undefined, Values
+from judge.spec.recipes import build_from
+from judge.spec.relations import Relations
 from judge.spec.repair import repair
 from judge.spec.rng import Rng
 from judge.spec.smallest import smallest
 from judge.spec.types.field import Field
+from judge.spec.variety import VariedBuilder
 from judge.spec.views import FlatView, views
 
 _SLIDE_RUNS = 25
@@ -54,6 +57,9 @@ class Trial(NamedTuple):
     slide: Slide | None = None
     smallest: bool = False
     """It is one of the smallest inputs, which come in order of size."""
+    number: int = 0
+    choices: bytes = b""
+    """If a generator made it: the number that it was given, and the record of what it drew."""
 
 
 def trials(
@@ -63,16 +69,18 @@ def trials(
     wheres: Sequence[Condition] = (),
     *,
     where: Condition | None = None,
+    constants: Sequence[int] = (),
     start_cost_bytes: int = 5000,
 ) -> "Trials":
     """The inputs to try. They end only when no new one turns up, and none comes twice.
 
     `examples` are mutated, each of `wheres` gets a share of the random inputs, and all inputs
-    meet `where`. Starting the programs is taken to cost as much as `start_cost_bytes` of input.
+    meet `where`. `constants` are numbers to favour. Starting the programs is taken to cost as
+    much as `start_cost_bytes` of input.
     """
     if not any(where is None or where.holds(example) for example in examples):
         generate(spec.constraints(where), Rng(seed), Style(size=4))  # raises if it cannot be met
-    return Trials(_Search(spec, seed, wheres, where), examples, start_cost_bytes)
+    return Trials(_Search(spec, seed, wheres, where, constants), examples, start_cost_bytes)
 
 
 class Trials:
@@ -153,8 +161,14 @@ def _rule(obstacle: object, where: Expression | None) -> str:
 
 class _Search:
     def __init__(
-        self, spec: Spec, seed: int, wheres: Sequence[Condition], where: Condition | None
+        self,
+        spec: Spec,
+        seed: int,
+        wheres: Sequence[Condition],
+        where: Condition | None,
+        constants: Sequence[int],
     ) -> None:
+        self.constants = constants
         self.spec, self.seed, self.constraints = spec, seed, spec.constraints(where)
         self.group_constraints = [spec.constraints(where) for where in wheres]
         self.enumeration = smallest(self.constraints)
@@ -167,6 +181,7 @@ class _Search:
 
     def lanes(self, examples: Sequence[Instance]) -> list[tuple[Iterator[Trial | None], int, int]]:
         """Each lane's source, its share, and how many runs pass before its first turn."""
+        relations = Relations(self.constraints)
         return [
             (self.smallest(), 20, -200),
             (self.random(4), 12, 0),
@@ -176,7 +191,14 @@ class _Search:
             (self.random(5000), 4, 60),
             (self.extremes(), 60, 50),
             (self.random(MAX_ROOM_VALUES), 16, 120),
-            (self.mutations(examples), 30, 0),
+            (self.mutations(examples), 24, 0),
+            (self.random(5, varied=True), 14, 10),
+            (self.random(12, varied=True), 14, 10),
+            (self.random(60, varied=True), 8, 30),
+            (self.random(1500, varied=True), 4, 70),
+            (self.related(relations.derived, examples, "numbers made from other values"), 20, 20),
+            (self.related(relations.degenerate, examples, "degenerate points"), 8, 20),
+            (self.shaped(), 12, 80),
             (self.slides(), 16 if self.spec.constraints().sizes else 60, 40),
         ]
 
@@ -190,7 +212,7 @@ class _Search:
             trial = self.trial(values, "one of the smallest inputs")
             yield trial and trial._replace(smallest=True)
 
-    def drawn(self, rng: Rng, size: int) -> Values | None:
+    def drawn(self, rng: Rng, size: int, varied: bool = False) -> Values | None:
         magnitude = rng.pick((None, None, None, size, 2 * size, 1 + rng.scale(10**9)))
         room = min(max(size * 20, 400), ROOM_VALUES)
         if size > 1000 and rng.chance(0.3):
@@ -204,12 +226,18 @@ class _Search:
             if self.group_constraints and rng.chance(0.4)
             else self.constraints
         )
-        return self.attempted(constraints, rng, style)
+        return self.attempted(constraints, rng, style, varied)
 
-    def attempted(self, constraints: Constraints, rng: Rng, style: Style) -> Values | None:
+    def attempted(
+        self, constraints: Constraints, rng: Rng, style: Style, varied: bool
+    ) -> Values | None:
         """An input in that style or, after dead ends, a smaller one."""
         for attempt in range(_ATTEMPTS):
-            builder = RandomBuilder(constraints, rng, style)
+            builder = (
+                VariedBuilder(constraints, rng, style, self.constants)
+                if varied and attempt < 8
+                else RandomBuilder(constraints, rng, style)
+            )
             largest = (
                 style.full and style.size == MAX_ROOM_VALUES and constraints is self.constraints
             )
@@ -235,9 +263,31 @@ class _Search:
                 style = Style(size, style.full and attempt < 16, rng.chance(0.5), None, room)
         return None
 
-    def random(self, size: int) -> Iterator[Trial | None]:
+    def random(self, size: int, varied: bool = False) -> Iterator[Trial | None]:
         for index in count():
-            yield self.trial(self.drawn(Rng(self.seed, size, index), size), "a random input")
+            yield self.trial(
+                self.drawn(Rng(self.seed, size, index), size, varied), "a random input"
+            )
+
+    def related(
+        self, edit: Callable[[Values, Rng], Values | None], examples: Sequence[Instance], what: str
+    ) -> Iterator[Trial | None]:
+        """Small random inputs, and some cases, each with one such edit."""
+        for index in count():
+            rng = Rng(self.seed, what, index)
+            values = self.drawn(rng, rng.pick((3, 4, 4, 6, 6, 10, 20)), varied=True)
+            if examples and rng.chance(0.1):
+                values = rng.pick(examples).editable().values
+            draft = values and edit(values, rng)
+            repaired = repair(self.constraints, draft, ROOM_VALUES) if draft else None
+            yield self.trial(repaired, f"an input with {what}")
+
+    def shaped(self) -> Iterator[Trial | None]:
+        for index in count():
+            rng = Rng(self.seed, "shaped", index)
+            size = rng.pick((8, 20, 20, 70, 70, 300, 2000))
+            values = build_from(self.constraints, {}, rng, Style(size, room=max(20 * size, 400)))
+            yield self.trial(values, "an input of regular shapes")
 
     def extremes(self) -> Iterator[Trial | None]:
         for constraints in (self.constraints, *self.group_constraints):

@@ -1,16 +1,11 @@
-"""Where a stress test's inputs come from: the spec and the cases, or a generator program."""
+"""Where a stress test's inputs come from: the spec, the cases and the programs' constants."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from itertools import count
-
-from msgspec.structs import replace
+from decimal import Decimal
 
 from judge import data
 from judge.execute.builds import Build
-from judge.execute.session import Session
-from judge.grading.inputs import generate
-from judge.grading.normalize import clean
 from judge.model.problem import Drawn, Generated, Problem
 from judge.spec import Condition, Instance, Violation
 from judge.spec.search import Trial, trials
@@ -20,6 +15,12 @@ Source = Trial | Callable[[], Trial]
 
 _LARGEST_EXAMPLE_BYTES = 20_000
 _MOST_EXAMPLES = 200
+_MOST_CONSTANTS = 60
+_CONSTANT = re.compile(
+    rb"(?<![\w.])(?:(?!(?:1|2|10)L{0,2} ?(?:<<|\*\*))(\d{1,19}(?:\.\d{1,9})?)(?:[eE]\+?(\d\d?))?"
+    rb"|(1|2|10)L{0,2} ?(?:<<|\*\*) ?(\d\d?))(?!\d)"
+)
+"""Such as 1005, 2e5, 10**9 and 1 << 20."""
 _NATIVE = frozenset({"c", "cpp", "rust", "go", "d", "haskell"})
 
 
@@ -74,26 +75,19 @@ def inputs_for(
         examples_of(problem)[0],
         [] if where else [group.where for group in problem.groups if group.where],
         where=where,
+        constants=constants_of(builds),
         start_cost_bytes=5000 if starts_quickly(builds) else 60_000,
     )
 
 
-def generated_inputs(session: Session, generator: Generated, seed: int) -> Iterator[Source]:
-    """Yields calls of a generator program.
-
-    Each call gets a new number, in place of `{seed}` or else as its last argument.
-    """
-
-    def make(number: int) -> Trial:
-        given = (
-            generator.args
-            if any("{seed}" in a for a in generator.args)
-            else (*generator.args, "{seed}")
-        )
-        args = tuple(argument.replace("{seed}", str(number)) for argument in given)
-        printed = generate(session.uncached, replace(generator, args=args), None)
-        content = data.read(clean(printed, session.cache.work, end_line=True))
-        return Trial(content, None, f"`{' '.join((generator.program.name, *args))}`")
-
-    # The numbers fit in a C int.
-    return (partial(make, (seed * 1_000_003 + index) % (2**31 - 1)) for index in count())
+def constants_of(builds: Sequence[Build]) -> list[int]:
+    """The numbers above 2 in the programs' entry files, such as the size of a buffer."""
+    found: dict[int, None] = {}
+    for program in (build.program for build in builds):
+        source = program.files.get(program.sources[0], b"") if program.sources else b""
+        for digits, exponent, base, power in _CONSTANT.findall(data.head(source, 100_000)):
+            if digits:
+                found[int(Decimal(digits.decode()).scaleb(int(exponent or 0)))] = None
+            else:
+                found[(2 if base == b"1" else int(base)) ** int(power)] = None
+    return [number for number in found if number > 2][:_MOST_CONSTANTS]

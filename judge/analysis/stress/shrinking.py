@@ -1,13 +1,15 @@
 """From a failure to a simpler input that fails in the same way."""
 
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from judge import data
 from judge.analysis.budget import Budget
+from judge.analysis.stress.choices import ChoiceShrinker
+from judge.analysis.stress.generator import Choice, Generator, Recording
 from judge.analysis.stress.inputs import Source, made, starts_quickly
 from judge.analysis.stress.oracle import Oracle
 from judge.execute.builds import Build
@@ -106,6 +108,34 @@ class Shrinking:
         with suppress(_OutOfTime):
             Shrinker(spec, start, fails, min(session.jobs, 4), tick, where, patience).run()
             self.finished = True
+
+    def by_choices(
+        self, budget: Budget, generator: Generator, trial: Trial, progress: OnProgress
+    ) -> bool:
+        """Shrinks the choices of the generator that made `trial`; False if they are not known."""
+        start = generator.recording_of(trial)
+
+        def replay(choices: Sequence[Choice]) -> Recording | None:
+            if budget.spent:
+                raise _OutOfTime
+            return generator.replay(trial, choices)
+
+        def shrink(confirm: bool) -> None:
+            def fails(given: bytes) -> bool:
+                found = self._same_failure(given, confirm)
+                self.best = found or self.best
+                self._advance(1, progress)
+                return found is not None
+
+            with suppress(_OutOfTime):
+                assert start
+                ChoiceShrinker(start, replay, fails).run()
+                self.finished = True
+
+        if start:
+            self.finished = False
+            self._confirming(shrink)
+        return start is not None
 
     def by_retrying(
         self, budget: Budget, sources: Iterable[Source], progress: OnProgress, *, once: bool = False

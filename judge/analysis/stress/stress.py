@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator
 from judge import data
 from judge.analysis.budget import Budget
 from judge.analysis.stress.cases import OwnCases
+from judge.analysis.stress.generator import Generator
 from judge.analysis.stress.inputs import Source
 from judge.analysis.stress.oracle import Oracle
 from judge.analysis.stress.search import Search
 from judge.analysis.stress.shrinking import Shrinking
+from judge.analysis.stress.slowness import Climb
 from judge.analysis.stress.starvation import starvation
 from judge.execute.builds import Build
 from judge.model.progress import OnProgress, Progress
@@ -20,12 +22,16 @@ from judge.spec import Condition, Violation
 from judge.text import count
 
 _LONG_CASE_BYTES = 1000
+_TURNS = 4
+_CLIMBING_SHARE = 0.33
+"""The search takes its time in turns, and between them this share goes to the climb."""
 
 
 class StressTest:
     """Tries the problem's cases, searches for a failing input, and shrinks it.
 
-    Each call of `sources` starts the same stream of inputs again.
+    Inputs come from `origin`: a generator program, or a function whose every call starts the same
+    stream again.
     """
 
     def __init__(
@@ -33,19 +39,23 @@ class StressTest:
         oracle: Oracle,
         build: Build | None,
         cases: OwnCases,
-        sources: Callable[[], Iterator[Source]],
+        origin: Generator | Callable[[], Iterator[Source]],
         seed: int,
         where: Condition | None,
         progress: OnProgress,
     ) -> None:
-        self._oracle, self._build, self._cases, self._sources = oracle, build, cases, sources
+        self._oracle, self._build, self._cases = oracle, build, cases
+        self._generator = origin if isinstance(origin, Generator) else None
+        self._sources = origin.inputs if isinstance(origin, Generator) else origin
         self._seed, self._where, self._progress = seed, where, progress
         self._search = Search(oracle, build)
+        self._climb = Climb(oracle, build, seed, where) if build and not self._generator else None
         self._shrinking: Shrinking | None = None
 
     @property
     def _first(self) -> Failure | None:
-        return self._cases.failure or self._search.failure or self._oracle.dispute
+        climbed = self._climb.failure if self._climb else None
+        return self._cases.failure or self._search.failure or climbed or self._oracle.dispute
 
     def run(self, search_s: float, shrink_s: float) -> StressReport:
         """Runs the test. An interrupt ends it early, with the best that it has."""
@@ -70,8 +80,9 @@ class StressTest:
             problem_id=problem.id,
             subject=self._build.program.name if self._build else None,
             seed=self._seed,
-            tried=cases.tried + search.tried,
+            tried=cases.tried + search.tried + (self._climb.tried if self._climb else 0),
             cases_tried=cases.tried,
+            drawn=search.tried,
             search_s=(found_s or ended_s) - started_s,
             exhausted=search.exhausted,
             unchecked=problem.judging.needs_answer
@@ -96,16 +107,32 @@ class StressTest:
             detail = f"s, {count(tried, 'input')} tried, {tried / spent_s:,.0f} a second"
             self._progress(Progress("searching", int(spent_s), math.ceil(search_s), detail))
 
-        self._search.run(sources, budget, on_input)
+        search, climb = self._search, self._climb
+        for turn in range(_TURNS):
+            pause = Budget.of(min(search_s * (1 - _CLIMBING_SHARE) / _TURNS, budget.left_s))
+            last = climb is None or turn == _TURNS - 1
+            search.run(sources, budget, on_input, None if last else pause)
+            if climb is None or search.failure or search.exhausted or budget.spent:
+                return
+            climb.run(
+                Budget.of(min(search_s * _CLIMBING_SHARE / (_TURNS - 1), budget.left_s)), on_input
+            )
+            if climb.failure or budget.spent:
+                return
 
     def _shrink(self, first: Failure, budget: Budget) -> None:
         oracle, progress = self._oracle, self._progress
         shrinking = self._shrinking = Shrinking(
             oracle, None if first.dispute else self._build, first
         )
-        if not oracle.problem.spec:
-            rest = itertools.islice(self._sources(), self._search.tried, None)
-            shrinking.by_retrying(budget, rest, progress)
+        if self._generator and not oracle.problem.spec:
+            trial = self._search.trial
+            if not (trial and shrinking.by_choices(budget, self._generator, trial, progress)):
+                rest = itertools.islice(
+                    self._sources(), 0 if trial is None else self._search.tried, None
+                )
+                if trial := shrinking.by_retrying(budget, rest, progress):
+                    shrinking.by_choices(budget, self._generator, trial, progress)
             return
         # A short input that fails is often found sooner than a long case is cut down.
         if self._cases.failure and data.size(first.case.data) > _LONG_CASE_BYTES:
@@ -115,7 +142,9 @@ class StressTest:
     def _origin(self) -> str:
         if failure := self._cases.failure:
             return f"the case {failure.case.name}"
-        return self._search.trial.origin if self._search.trial else ""
+        if self._search.trial:
+            return self._search.trial.origin
+        return "one of the costliest inputs" if self._climb and self._climb.failure else ""
 
     def _accepted_by(self, failure: Failure) -> tuple[str, ...]:
         problem = self._oracle.problem

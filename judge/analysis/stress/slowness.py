@@ -1,0 +1,129 @@
+"""The search for slowness: climbing towards costly inputs, and growing them to the bounds."""
+
+import itertools
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from judge.analysis.budget import Budget
+from judge.analysis.stress.oracle import Oracle
+from judge.execute.builds import Build
+from judge.grading.case import UncheckedRun
+from judge.model.stress import Failure
+from judge.spec import Condition, Instance
+from judge.spec.generate import Style
+from judge.spec.mutate import Mutator
+from judge.spec.operations import Values
+from judge.spec.recipes import Recipe, build_from
+from judge.spec.rng import Rng
+
+_MIDDLING = Style(size=3000, room=12_000)
+_FIRST_RECIPES = 10
+_KEPT = 6
+_MUTATED_BYTES = 10_000
+"""Values are changed one by one only in inputs up to this size."""
+
+
+class _Measured(NamedTuple):
+    cpu_s: float
+    recipe: Recipe
+    values: Values | None
+    """Kept if they are few enough to mutate."""
+
+
+class Climb:
+    """Looks for an input on which a program passes a limit.
+
+    It times recipes on middling inputs, varies the costliest, and makes the best at full size.
+    Only the program under test runs, until it fails. Timing steers it, so no seed repeats it.
+    """
+
+    def __init__(self, oracle: Oracle, build: Build, seed: int, where: Condition | None) -> None:
+        assert oracle.problem.spec
+        self.failure: Failure | None = None
+        self.tried = 0
+        self._oracle, self._build, self._seed, self._spec = oracle, build, seed, oracle.problem.spec
+        self._constraints = self._spec.constraints(where)
+        self._mutator = Mutator(self._constraints)
+        self._middling: list[_Measured] = []
+        self._largest: list[_Measured] = []
+        """The costliest of each size, costliest first."""
+        self._grown: list[Recipe] = []
+        self._spent_s = {True: 0.0, False: 0.0}
+        """The time that went into inputs of the largest size, and into the others."""
+        self._seen: set[int] = set()
+        self._steps, self._lock = itertools.count(), threading.Lock()
+
+    def run(self, budget: Budget, on_input: Callable[[], None]) -> None:
+        """Climbs until the program fails or the budget is spent. A later call goes on."""
+
+        def steps() -> Iterator[int]:
+            while not (self.failure or budget.spent):
+                yield next(self._steps)
+
+        def work(step: int) -> None:
+            started_s, rng = time.monotonic(), Rng(self._seed, "climb", step)
+            grow = step > _FIRST_RECIPES and self._spent_s[True] <= self._spent_s[False]
+            recipe, values = self._next_largest(rng) if grow else self._next_middling(rng, step)
+            if values and self._measure(recipe, values, self._largest if grow else self._middling):
+                on_input()
+            self._spent_s[grow] += time.monotonic() - started_s
+
+        self._oracle.session.map(work, steps())
+
+    def _next_middling(self, rng: Rng, step: int) -> tuple[Recipe, Values | None]:
+        fresh = step < _FIRST_RECIPES or not self._middling or rng.chance(0.25)
+        recipe = {} if fresh else _varied(rng, self._middling)
+        return recipe, build_from(self._constraints, recipe, rng, _MIDDLING)
+
+    def _next_largest(self, rng: Rng) -> tuple[Recipe, Values | None]:
+        with self._lock:
+            waiting = [each.recipe for each in self._middling[:2] if each.recipe not in self._grown]
+            self._grown += waiting[:1]
+        if not waiting and self._largest:
+            parent = _favoured(rng, self._largest)
+            if parent.values and rng.chance(0.7):
+                return parent.recipe, self._mutator.mutate(parent.values, rng)
+        recipe = dict(waiting[0]) if waiting else _varied(rng, self._largest or self._middling)
+        return recipe, build_from(self._constraints, recipe, rng, Style())
+
+    def _measure(self, recipe: Recipe, values: Values, ranking: list[_Measured]) -> bool:
+        """Runs the program on an input, unless it has met it, and says whether it did."""
+        instance, oracle = Instance(values), self._oracle
+        given = self._spec.write(instance)
+        key = hash((given, ranking is self._largest))
+        if key in self._seen or not (case := oracle.place(given, instance)):
+            return False
+        self._seen.add(key)
+        self.tried += 1
+        outcome = oracle.run_alone(self._build, case)
+        if not isinstance(outcome, UncheckedRun) and outcome.verdict.failed:
+            self.failure = oracle.test(self._build, given, instance) or self.failure
+            return True
+        cpu_s = outcome.run.cpu_s if isinstance(outcome, UncheckedRun) else outcome.cpu_s
+        # The top of the ranking must not fill with inputs that are invalid.
+        leads = ranking is self._largest and (not ranking or cpu_s > 1.5 * ranking[0].cpu_s)
+        if leads and oracle.rejection_of(given):
+            return True
+        with self._lock:
+            measured = _Measured(cpu_s, recipe, values if len(given) < _MUTATED_BYTES else None)
+            ranking[:] = sorted([*ranking, measured], key=lambda each: -each.cpu_s)[:_KEPT]
+        return True
+
+
+def _favoured(rng: Rng, ranking: list[_Measured]) -> _Measured:
+    return ranking[min(rng.many(3, 0, len(ranking) - 1))]
+
+
+def _varied(rng: Rng, ranking: list[_Measured]) -> Recipe:
+    """A costly recipe with a few shapes left to be drawn anew, or taken from another."""
+    if not ranking:
+        return {}
+    recipe, other = dict(_favoured(rng, ranking).recipe), rng.pick(ranking).recipe
+    for key in rng.shuffled(list(recipe))[: rng.between(1, 1 + len(recipe) // 3)]:
+        if other.get(key, recipe[key]) != recipe[key] and rng.chance(0.3):
+            recipe[key] = other[key]
+        else:
+            del recipe[key]
+    return recipe

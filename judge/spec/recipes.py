@@ -1,0 +1,199 @@
+"""Recipes: a shape for each field, from which an input of any size can be made.
+
+Shapes that make a program slow on a middling input usually make it slower still on a large one.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from judge.spec import patterns
+from judge.spec.build import Edge, origin
+from judge.spec.constraints import Constraints
+from judge.spec.errors import DeadEnd, TooLarge
+from judge.spec.generate import RandomBuilder, Style
+from judge.spec.items import OneOf, Repeat
+from judge.spec.operations import Undefined, Values
+from judge.spec.rng import Rng
+from judge.spec.types.field import Field
+from judge.spec.types.graph import Graph
+
+Recipe = dict[str, int]
+"""For each thing that has a shape, a number that picks it."""
+
+_Shape = Callable[[Rng, int, int, int, int], int]
+"""Gives the value at an index among so many, between two bounds."""
+
+
+def _spread(at: int, length: int, low: int, high: int) -> int:
+    return low + (high - low) * at // max(length - 1, 1)
+
+
+_SHAPES: tuple[_Shape, ...] = (
+    *[lambda rng, at, n, low, high: rng.between(low, high)] * 4,
+    *[lambda rng, at, n, low, high: high] * 3,
+    *[lambda rng, at, n, low, high: low] * 2,
+    lambda rng, at, n, low, high: min(max(1, low), high),
+    lambda rng, at, n, low, high: min(max(-1, low), high),
+    lambda rng, at, n, low, high: (low + high) // 2,
+    lambda rng, at, n, low, high: _spread(at, n, low, high),
+    lambda rng, at, n, low, high: _spread(n - 1 - at, n, low, high),
+    lambda rng, at, n, low, high: min(origin(low, high) + at, high),
+    lambda rng, at, n, low, high: max(high - at, low),
+    lambda rng, at, n, low, high: rng.between(high - (high - low) // 10, high),
+    lambda rng, at, n, low, high: rng.between(low, low + (high - low) // 10),
+    lambda rng, at, n, low, high: min(origin(low, high) + rng.below(3), high),
+    lambda rng, at, n, low, high: low + rng.scale(high - low),
+    lambda rng, at, n, low, high: high if at % 2 else low,
+    lambda rng, at, n, low, high: high if 2 * at >= n else low,
+    lambda rng, at, n, low, high: low if 2 * at >= n else high,
+    lambda rng, at, n, low, high: high if at == n - 1 else low,
+    lambda rng, at, n, low, high: high if at >= n - 3 else min(max(-1, low), high),
+    lambda rng, at, n, low, high: low if at == n - 1 else high,
+    lambda rng, at, n, low, high: high if at in (0, n - 1) else low,
+    lambda rng, at, n, low, high: rng.between(low, high) if rng.chance(0.05) else low,
+    lambda rng, at, n, low, high: rng.between(low, high) if rng.chance(0.05) else high,
+    lambda rng, at, n, low, high: _spread(2 * min(at, n - 1 - at), n, low, high),
+)
+_TREES: tuple[Callable[[Rng, int, int], int], ...] = (
+    lambda rng, v, n: rng.below(v),
+    *[lambda rng, v, n: v - 1] * 2,
+    lambda rng, v, n: 0,
+    lambda rng, v, n: v - 1 if v % 2 else v - 2,
+    lambda rng, v, n: v - 1 if 2 * v <= n else rng.below(n // 2 + 1),
+    lambda rng, v, n: min(v - 1, n // 2),
+    lambda rng, v, n: (v - 1) // 2,
+    lambda rng, v, n: max(v - 1 - rng.below(4), 0),
+    lambda rng, v, n: max(v - 2, 0),
+    lambda rng, v, n: max(v - math.isqrt(n), 0),
+)
+"""The parent of vertex v of n: random, path, star, caterpillars, broom, binary, deep, spiders."""
+
+
+class _RecipeBuilder(RandomBuilder):
+    def __init__(self, constraints: Constraints, rng: Rng, style: Style, recipe: Recipe) -> None:
+        super().__init__(constraints, rng, style)
+        self.recipe, self.rounds, self.column_name = recipe, [1], ""
+        self.kinds_taken: dict[str, int] = {}
+        self.few_tests = self.picked("tests", 4) > 0
+
+    def picked(self, key: str, options: int) -> int:
+        if key not in self.recipe:
+            self.recipe[key] = self.rng.below(1 << 30)
+        return self.recipe[key] % options
+
+    def shape(self, name: str) -> _Shape:
+        return _SHAPES[0 if self.retrying else self.picked(name, len(_SHAPES))]
+
+    def scalar(self, field: Field, low: int, high: int) -> int:
+        if low == high or self.retrying:
+            return super().scalar(field, low, high)
+        if field.name in self.constraints.sizes or field.bounds_length:
+            top = super().scalar(field, low, high)
+            lesser = (low, max(math.isqrt(top), low), max(top // 2, low))
+            number = (*lesser, *[top] * 17)[self.picked(f"size of {field.name}", 20)]
+        elif self.rounds[-1] == 1 and self.picked(f"top of {field.name}", 3) == 0:
+            number = high
+        else:
+            at = self.path[-1] if self.path else 0
+            number = self.shape(field.name)(self.rng, at, self.rounds[-1], low, high)
+        if self.many_rounds and not self.constraints.where:
+            return number
+        return self.constraints.next_possible(field, self.values, number, high)
+
+    def sequence(self, field: Field, length: int, low: int, high: int, distinct: bool) -> list[int]:
+        lookahead = self.constraints.lookaheads.get(id(field))
+        if self.retrying or (lookahead and lookahead.has_gaps):
+            return super().sequence(field, length, low, high, distinct)
+        if field.symbols:  # any letter may be the one that matters
+            order = Rng(self.picked(f"letters of {field.name}", 1000)).shuffled(
+                range(low, high + 1)
+            )
+        shape, rng = self.shape(field.name), self.rng
+        items = [shape(rng, at, length, low, high) for at in range(length)]
+        if not distinct:
+            return [order[item - low] for item in items] if field.symbols else items
+        # The same order, with values that differ.
+        start, end = patterns.window(low, high, items[0], length) if items else (low, high)
+        close = self.picked(f"spread of {field.name}", 2)
+        pool = range(start, end + 1) if close else sorted(rng.distinct(length, low, high))
+        for at, value in zip(sorted(range(length), key=items.__getitem__), pool, strict=False):
+            items[at] = value
+        return items
+
+    def column(self, field: Field, length: int, repeat: Repeat) -> list[Any]:
+        self.column_name = field.name
+        return super().column(field, length, repeat)
+
+    def steps(self, widths: list[int]) -> list[int]:
+        shape, length = self.shape(self.column_name), len(widths)
+        return [shape(self.rng, at, length, 0, width - 1) for at, width in enumerate(widths)]
+
+    def repeat(self, repeat: Repeat, rounds: int) -> None:
+        self.rounds.append(rounds)
+        try:
+            super().repeat(repeat, rounds)
+        finally:
+            self.rounds.pop()
+
+    def kind(self, choice: OneOf) -> int:
+        kinds, style = len(choice.kinds), self.picked(choice.key, 4)
+        if self.retrying or style == 0:
+            return self.rng.below(kinds)
+        favourite = self.picked(f"kind of {choice.key}", kinds)
+        if style == 1:
+            return self.rng.below(kinds) if self.rng.chance(0.02) else favourite
+        # In turn, or in one block each.
+        at = self.kinds_taken[choice.key] = self.kinds_taken.get(choice.key, -1) + 1
+        return (favourite + (at if style == 2 else at * kinds // max(self.rounds[-1], 1))) % kinds
+
+    def parents(self, field: Field, vertices: int) -> list[int]:
+        parent = _TREES[self.picked(f"tree of {field.name}", len(_TREES))]
+        return [parent(self.rng, vertex, vertices) for vertex in range(1, vertices)]
+
+    def edges(self, field: Graph, vertices: int, size: int) -> list[Edge]:
+        flags, name, rng = field.flags, field.name, self.rng
+        if (
+            size < vertices - 1
+            or self.retrying
+            or 2 * size > field.edge_capacity(vertices) + vertices
+        ):
+            return patterns.graph(rng, field, vertices, size, plain=self.picked(name + "'", 2) == 0)
+        edges = list(zip(self.parents(field, vertices), range(1, vertices), strict=True))
+        two_way = "directed" in flags and flags.isdisjoint(("acyclic", "ordered"))
+        taken, style = set(edges), self.picked(f"chords of {name}", 4)
+        for attempt in range(4 * size):
+            if len(edges) == size:
+                break
+            # Chords lie anywhere, between near vertices, at the first vertex or among the last.
+            u, v = rng.many(2, 0, vertices - 1)
+            if attempt < 2 * size:
+                span = min(2 * math.isqrt(size - vertices + 1) + 2, vertices)
+                near = max(u - 1 - v % (2 + 2 * size // vertices), 0)
+                last = vertices - 1 - u % span, vertices - 1 - v % span
+                u, v = ((u, v), (u, near), (0, v), last)[style]
+            edge = (u, v) if two_way or u < v else (v, u)
+            if u != v and edge not in taken:
+                taken.add(edge)
+                edges.append(edge)
+        if len(edges) < size:
+            return super().edges(field, vertices, size)
+        labels = 0 if "ordered" in flags else self.picked(f"labels of {name}", 4)
+        if labels > 1:
+            label = rng.shuffled(range(vertices)) if labels == 2 else range(vertices - 1, -1, -1)
+            edges = [(label[u], label[v]) for u, v in edges]
+        order = self.picked(f"order of {name}", 3)
+        return rng.shuffled(edges) if order == 2 else edges[:: -1 if order else 1]
+
+
+def build_from(constraints: Constraints, recipe: Recipe, rng: Rng, style: Style) -> Values | None:
+    """An input of the sizes of `style`; None if it breaks a rule.
+
+    Shapes that `recipe` lacks are drawn, and added to it.
+    """
+    try:
+        return _RecipeBuilder(
+            constraints, rng, style._replace(full=True, plain=True), recipe
+        ).build()
+    except (DeadEnd, TooLarge, Undefined):
+        return None

@@ -1,0 +1,115 @@
+"""What `stress` can reach: a generator's choices, related values, and costly shapes."""
+
+from itertools import islice
+
+import pytest
+import yaml
+
+from judge import Judge
+from judge.spec import parse_spec
+from judge.spec.generate import Style
+from judge.spec.recipes import build_from
+from judge.spec.rng import Rng
+from judge.spec.search import trials
+
+SUM = "read n; read -a a; s=0; for x in ${a[@]}; do s=$((s + x)); done\n"
+
+
+@pytest.fixture
+def api(workspace, tmp_path, monkeypatch):
+    workspace({})
+    monkeypatch.chdir(tmp_path)
+    with Judge() as judge:
+        yield judge
+
+
+@pytest.fixture
+def generated(api, workspace):
+    def run(generator, mine):
+        workspace(
+            {
+                "problems/p/problem.yaml": "",
+                "problems/p/solutions/right.sh": SUM + "echo $s\n",
+                "mine.sh": SUM + mine + "\n",
+                "gen.py": generator,
+            }
+        )
+        return api.stress("p", "mine.sh", generator="gen.py", seed=1, time=200, shrink_time=200)
+
+    return run
+
+
+def test_a_python_generator_is_shrunk_and_keeps_its_promise(generated):
+    generator = """
+        from random import randint
+        n = randint(10, 20) - 9
+        print(n)
+        print(*(2 * randint(1, 50) for _ in range(n)))
+        """
+    found = generated(generator, "echo $((n > 1 && a[n - 1] > 20 ? 0 : s))").counterexample
+    assert (found.input, found.shrink_finished) == ("2\n2 22\n", True)
+
+
+def test_the_first_call_prints_what_the_generator_prints_by_itself(api, workspace, capsys):
+    generator = """
+import random, sys
+random.seed(NUMBER)
+items = random.sample(range(99), 5) + random.choices(range(9), k=3)
+random.shuffle(items)
+own = random.Random(7)
+print(items, random.uniform(1, 2), own.getrandbits(70), own.randrange(0, 90, 3), own.randint(-5, 5))
+"""
+    exec(generator.replace("NUMBER", "1000003"), {})
+    workspace(
+        {"problems/p/problem.yaml": "", "gen.py": generator.replace("NUMBER", "int(sys.argv[1])")}
+    )
+    found = api.stress(
+        "p", code="exit 1", language="bash", generator="gen.py", seed=1, shrink_time=0
+    )
+    assert found.counterexample.input == capsys.readouterr().out
+
+
+def test_a_generator_that_crashes_is_reported_with_its_own_line(generated):
+    with pytest.raises(Exception, match=r"(?s)gen.py.*line 2.*ZeroDivisionError"):
+        generated("import random\nprint(1 // 0)\n", "echo $s")
+
+
+def spec_of(text):
+    return parse_spec(yaml.load(text, yaml.BaseLoader))
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        (
+            "- {N: 4, K: 'int(1, 10**18)', C: 'int(1, 10**9)'}\n- A: ints(N, 1, 10**9)",
+            "C > 100 and min(A) > 100 and distinct(A) and K % C == 0 and K // C > max(A)"
+            " and any(K // C == sum(A) - x for x in A)",
+        ),
+        ("- A: ints(5, 1, 10**9)", "distinct(A) and 999 < min(A) < 10**8 and max(A) - min(A) < 50"),
+        ("- A: int(1, 10**9)", "A == 738291047"),
+        (
+            "- repeat: 3\n  lines:\n    - {X: 'int(0, 10**9)', Y: 'int(0, 10**9)'}",
+            "distinct(X) and distinct(Y) and max(X) - min(X) > 10**6"
+            " and abs(X[1] - X[0]) != abs(Y[1] - Y[0])"
+            " and (X[1] - X[0]) * (Y[2] - Y[0]) == (X[2] - X[0]) * (Y[1] - Y[0])",
+        ),
+    ],
+    ids=["a product", "a narrow window", "a constant", "points on a line"],
+)
+def test_the_search_makes_what_uniform_values_never_are(text, wanted):
+    spec = spec_of(text)
+    holds = spec.condition(wanted).holds
+    assert any(holds(t.instance) for t in islice(trials(spec, 1, constants=[738291047]), 20_000))
+
+
+def test_a_recipe_keeps_its_shapes_as_it_grows():
+    spec = spec_of("- N: int(1, 10**5)\n- P: parents(N)")
+    depths = set()
+    for seed in range(30):
+        recipe = {}
+        made = [build_from(spec.constraints(), recipe, Rng(seed, n), Style(n)) for n in (100, 400)]
+        small, large = (each["P"] == list(range(1, each["N"])) for each in made)
+        assert small == large
+        depths.add(small)
+    assert depths == {True, False}
