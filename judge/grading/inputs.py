@@ -22,6 +22,8 @@ from judge.rules.protocols import ACCEPT_STATUS, THREAD_DIED, thread_died
 from judge.text import listed
 
 GENERATOR_LIMITS = Limits(time_s=30, memory_bytes=2048 * MIB, output_bytes=512 * MIB)
+_DRAWS = 50
+_REDRAW_STEP = 4 * 10**9
 _WORTH_REMEMBERING_BYTES = 2048
 _PRINTS_NOTHING = "printed nothing; it must write the input to standard output"
 _NOT_REPEATABLE = (
@@ -100,7 +102,7 @@ def prepare_case(
         elif doubts is not None and earlier and earlier != data.digest(given):
             doubts[case.name] = _NOT_REPEATABLE
     elif isinstance(given, Drawn):
-        given = _draw(session, problem, given)
+        given = _valid_draw(session, problem, case, given)
     try:
         if problem.normalize_text:
             given = clean(given, session.cache.work, end_line=True)
@@ -172,6 +174,20 @@ def _jury_programs(problem: Problem) -> list[tuple[Program, str]]:
     for group in problem.groups:
         found |= {id(each.program): (each.program, "validator") for each in group.validators}
     return list(found.values())
+
+
+def _valid_draw(session: Session, problem: Problem, case: Case, drawn: Drawn) -> Data:
+    """The first draw that the validators accept. Later ones are of the same kind as the first."""
+    for attempt in range(_DRAWS):
+        given = _draw(session, problem, replace(drawn, index=drawn.index + attempt * _REDRAW_STEP))
+        try:
+            for validator in problem.judging_of(case).validators:
+                _validate(session, validator, case, given)
+            return given
+        except InvalidInput as error:
+            cause = f"{error.cause}\n    and {_DRAWS - 1} other draws were rejected too"
+    fix = "say the validator's rule in the input spec, or make the case with a generator"
+    raise InvalidInput(cause, fix, case.place)
 
 
 def _draw(session: Session, problem: Problem, drawn: Drawn) -> Data:

@@ -23,9 +23,15 @@ class Relations:
     def __init__(self, constraints: Constraints) -> None:
         self._numbers = [view for view in views(constraints) if view.is_quantity]
         self._free = [view for view in self._numbers if view.name not in constraints.sizes]
+        self._targets: list[FlatView] = []
+        """The free views, each as often as it should be picked: wide single numbers most."""
         by_range = defaultdict(list)
         for view in self._free:
             ends = view.field and not view.part and constraints.widest(view.field)
+            bits = (ends[1] - ends[0]).bit_length() if ends else 20
+            self._targets += [view] * (
+                1 + min(bits, 64) * (3 if view.field and view.field.is_number else 1)
+            )
             if ends and ends[1] - ends[0] >= 4:
                 by_range[ends, view.places].append(view)
         self._alike = [(ends, members) for (ends, _), members in by_range.items()]
@@ -36,8 +42,9 @@ class Relations:
         if not self._free:
             return None
         for _ in range(rng.pick((1, 1, 1, 2, 3))):
-            target = rng.pick(self._free)
-            others = [view for view in self._numbers if view is not target or rng.chance(0.3)]
+            target = rng.pick(self._targets)
+            sources = self._numbers if rng.chance(0.3) else self._free
+            others = [view for view in sources if view is not target or rng.chance(0.2)]
             lists = [
                 [unit * 10**target.places // 10**view.places for unit in units]
                 for view in others or [target]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from judge import Judge
+from judge import InvalidInput, Judge
 
 PAIR = "input:\n  - A: int(0, 1000)\n    B: int(0, 1000)\n"
 SUM = "read a b; echo $((a + b))\n"
@@ -132,3 +132,16 @@ def test_scale_draws_again_what_a_validator_rejects(api, workspace):
     workspace(EVEN)
     points = api.scale("p").solutions[0].points
     assert len(points) == 5 and {point.verdict for point in points} == {"AC"}
+
+
+def test_a_random_case_is_drawn_again_until_the_validators_accept_it(api, workspace):
+    workspace(EVEN | {"problems/p/cases.yaml": "- random: {count: 6, seed: 1}\n"})
+    assert api.run("p").ok
+    workspace(
+        {
+            "problems/p/even.sh": "exit 43\n",
+            "problems/p/cases.yaml": "- random: {count: 1, seed: 1}\n",
+        }
+    )
+    with pytest.raises(InvalidInput, match="49 other draws"):
+        api.submit("p", code="true", language="bash")

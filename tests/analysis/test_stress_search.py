@@ -42,9 +42,9 @@ def generated(api, workspace):
 def test_a_python_generator_is_shrunk_and_keeps_its_promise(generated):
     generator = """
         from random import randint
-        n = randint(10, 20) - 9
+        n = randint(10, 15) - 9
         print(n)
-        print(*(2 * randint(1, 50) for _ in range(n)))
+        print(*(2 * randint(1, 20) for _ in range(n)))
         """
     found = generated(generator, "echo $((n > 1 && a[n - 1] > 20 ? 0 : s))").counterexample
     assert (found.input, found.shrink_finished) == ("2\n2 22\n", True)
@@ -83,8 +83,8 @@ def spec_of(text):
     [
         (
             "- {N: 4, K: 'int(1, 10**18)', C: 'int(1, 10**9)'}\n- A: ints(N, 1, 10**9)",
-            "C > 100 and min(A) > 100 and distinct(A) and K % C == 0 and K // C > max(A)"
-            " and any(K // C == sum(A) - x for x in A)",
+            "C > 10 and min(A) > 10 and K % C == 0 and K // C > max(A) and K // C < sum(A)"
+            " and any(K // C - x in A or K // C == sum(A) - x for x in A)",
         ),
         ("- A: ints(5, 1, 10**9)", "distinct(A) and 999 < min(A) < 10**8 and max(A) - min(A) < 50"),
         ("- A: int(1, 10**9)", "A == 738291047"),

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judge import data
-from judge.analysis.stress.inputs import Source
+from judge.analysis.stress.inputs import PYTHONS, Source
 from judge.execute.builds import Build
 from judge.execute.run import Invocation
 from judge.execute.session import Session
@@ -23,7 +23,6 @@ from judge.rules.protocols import thread_died
 from judge.spec.search import Trial
 
 _MARK = b"\0choices\0"
-_PYTHONS = ("python", "pypy")
 _LEAST_STEERED_TIME_S = 1.0
 
 
@@ -48,7 +47,8 @@ class Generator:
     """Calls a generator. One in Python that uses `random` has its choices recorded and varied."""
 
     def __init__(self, session: Session, generator: Generated, seed: int) -> None:
-        self._session, self._generator, self._seed = session.uncached, generator, seed
+        self._session = session.using(cache="skip", warm="trust")
+        self._generator, self._seed = generator, seed
         self._recorder: Build | None = None
         self._slowest_s = 0.0
         if not session.build(generator.program).error and (wrapped := _wrapped(generator.program)):
@@ -120,7 +120,7 @@ def _parsed(text: bytes) -> list[Choice]:
 def _wrapped(program: Program) -> Program | None:
     """The generator inside the recorder, if it is in Python and names `random`."""
     sources = [each for each in program.files.values() if isinstance(each, bytes)]
-    if program.language not in _PYTHONS or not any(b"random" in each for each in sources):
+    if program.language not in PYTHONS or not any(b"random" in each for each in sources):
         return None
     entry = program.sources[0]
     text = Path(__file__).with_name("recorder.py").read_bytes()

@@ -13,6 +13,7 @@ from judge.spec.search import Trial, trials
 Source = Trial | Callable[[], Trial]
 """An input, or the work of making one, which a worker then does."""
 
+PYTHONS = ("python", "pypy")
 _LARGEST_EXAMPLE_BYTES = 20_000
 _MOST_EXAMPLES = 200
 _MOST_CONSTANTS = 60
@@ -76,7 +77,9 @@ def inputs_for(
         [] if where else [group.where for group in problem.groups if group.where],
         where=where,
         constants=constants_of(builds),
-        start_cost_bytes=5000 if starts_quickly(builds) else 60_000,
+        start_cost_bytes=5000
+        if all(each.program.language in {*_NATIVE, *PYTHONS} for each in builds)
+        else 60_000,
     )
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from judge import data
+from judge.analysis.stress.inputs import PYTHONS
 from judge.errors import InvalidInput, MachineError
 from judge.execute.builds import Build
 from judge.execute.session import Session
@@ -14,7 +15,7 @@ from judge.grading.building import build_all, obstacle, runnable
 from judge.grading.case import UncheckedRun, check_output, run_case
 from judge.grading.inputs import prepare_case, prepare_for_new_inputs
 from judge.model.problem import Case, Problem
-from judge.model.program import MIB, Program
+from judge.model.program import MIB, Data, Program
 from judge.model.progress import OnProgress, ignore_progress
 from judge.model.results import CaseResult
 from judge.model.stress import Failure
@@ -46,8 +47,8 @@ class Oracle:
         progress: OnProgress = ignore_progress,
     ) -> None:
         self.session = session
-        self._quick = session.uncached
-        self._exact = session.uncached
+        self._quick = session.using(cache="skip", warm="trust")
+        self._exact = session.using(cache="skip", warm="off")
         self.problem = prepare_for_new_inputs(session, problem)
         judging = self.problem.judging
         self._trusting = replace(self.problem, spec=None, judging=replace(judging, validators=()))
@@ -191,13 +192,14 @@ class Oracle:
             return None
         # Where many answers are right, show the first reference's rather than the fastest's.
         case = replace(case, answer=consensus.answer)
-        digests = {
-            None if each is None else data.digest(each)
-            for each in (case.answer, failure.case.answer)
-        }
-        if len(digests) == 1 or failure.verdict in _NEEDING_NO_ANSWER:
+        if failure.verdict in _NEEDING_NO_ANSWER:  # a run that ends so was not started warm
             return replace(failure, case=case)
-        return _unless_judge_failed(self._run(self._exact, problem, build, case))
+        again = _unless_judge_failed(self._run(self._exact, problem, build, case))
+        # A program that fails only now and then is wrong too, unless a warm start may be to blame.
+        programs = [build.program, *(each.program for each in problem.judging.output_programs)]
+        if again or any(each.language in PYTHONS for each in programs):
+            return again
+        return failure if _same(case.answer, failure.case.answer) else None
 
     def _despite_dispute(
         self,
@@ -297,6 +299,12 @@ class Oracle:
     def _note_failure(self, name: str, case: Case, result: CaseResult) -> None:
         notice = f"the reference {name} got {result.verdict} on {input_preview(case)}"
         self._reference_failures.setdefault(name, notice)
+
+
+def _same(one: Data | None, other: Data | None) -> bool:
+    return one is other or (
+        one is not None and other is not None and data.digest(one) == data.digest(other)
+    )
 
 
 def _rejection(case: Case, error: InvalidInput) -> str:
