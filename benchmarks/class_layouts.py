@@ -62,7 +62,7 @@ def graded(folder: Path, layout: str, sources: list[Path]) -> dict[int, tuple[st
 def course_verdict(source: Path) -> str:
     """The course's words for the first case that failed."""
     failures = re.findall(
-        r"^[-!] (?:ex\w+: )?(.*)", source.with_suffix(".md").read_text(), re.MULTILINE
+        r"^(?:-|!|@@) (?:ex\w+: )?(.*)", source.with_suffix(".md").read_text(), re.MULTILINE
     )
     return failures[0] if failures else "Accepted"
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from judge import data, writing
 from judge.errors import InvalidInput, Place
 from judge.formats.submissions.layouts import is_clutter
@@ -45,8 +47,8 @@ def write_feedback(
     homes, files = _FileNames(), _FileNames()
     with writing.replacing_folder(folder, check=lambda: check_feedback_folder(folder, {})) as new:
         for result in results:
-            details = result.feedback.text if result.feedback else ""
-            text = render_feedback(result, "" if result.problem in broken else details)
+            shown = replace(result, feedback=None) if result.problem in broken else result
+            text = render_feedback(shown)
             _write(new / homes.of(str(result.id)) / f"{files.of(result.problem)}.txt", text)
         for submitter in submitters:
             if not (home := new / homes.of(submitter)).exists():

@@ -25,7 +25,7 @@ from judge.model.submissions import (
     SubmissionResult,
 )
 from judge.model.verdict import Verdict
-from judge.report.feedback import render_sections, sections
+from judge.report.feedback import sections
 from judge.text import clip, visible
 
 _MESSAGE_CHARS = 2000
@@ -101,7 +101,7 @@ class SubmissionGrader:
         if task.samples is not None and result.score is not None:
             sandboxed = session.sandbox != "none"
             found = sections(problem, judged.grades[0], task.samples, sandboxed=sandboxed)
-            result = replace(result, feedback=Feedback(task.samples, render_sections(found)))
+            result = replace(result, feedback=Feedback(task.samples, tuple(found)))
         # With no digest it matches no set-up, so the next command grades it again.
         return (
             replace(result, setup_digest="")

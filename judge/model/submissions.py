@@ -54,12 +54,22 @@ class RejectedEntry(NamedTuple):
 Entry = tuple[Place, Submission] | RejectedEntry | Submitter
 
 
+class FeedbackSection(Struct, frozen=True):
+    """One part of the feedback: the compiler's words, a sample, the hidden cases or a group."""
+
+    title: str
+    verdict: Verdict
+    details: str = ""
+    score: float | None = None
+    max_score: float | None = None
+
+
 class Feedback(Struct, frozen=True):
     """What a submitter may be told of the cases."""
 
     samples: tuple[str, ...]
-    """The names of the cases that were samples when the text was written."""
-    text: str
+    """The names of the cases that were samples when it was written."""
+    sections: tuple[FeedbackSection, ...]
 
 
 class CaseOutcome(Struct, frozen=True):

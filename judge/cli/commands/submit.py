@@ -40,6 +40,7 @@ class _Request(Struct, frozen=True):
 @click.option("--save", is_flag=True, help="Keep it in solutions/<id>/, with what it earned.")
 @click.option("--name", metavar="NAME", help="With --save: the file name to keep it under.")
 @click.option("--force", is_flag=True, help="With --save: replace a different file of that name.")
+@click.option("--gradescope", type=options.FILE, help="Write Gradescope's results.json.")
 @shared_flags
 def command(
     argument: str,
@@ -50,6 +51,7 @@ def command(
     save: bool,
     name: str | None,
     force: bool,
+    gradescope: Path | None,
     **shared: Any,
 ) -> int:
     """Judge files from anywhere, always afresh.
@@ -69,6 +71,13 @@ def command(
         argument, paths, language, tolerance, limits, save, name, force, Flags(**shared)
     )
     _check(request)
+    if gradescope:
+        from judge.cli.gradescope import submit_for_gradescope
+
+        if save:
+            raise InvalidInput("--save cannot go with --gradescope", "leave one of them out")
+        judging = SubmitRequest(tolerance=tolerance, limits=limits)
+        return submit_for_gradescope(argument, paths, language, judging, request.flags, gradescope)
     reporter = Reporter(request.flags)
     if not request.flags.watch:
         return _judge(request, reporter)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,7 +25,7 @@ from judge.formats.submissions.student_files import (
     StudentFile,
     StudentFiles,
     check_inside,
-    is_set_aside,
+    is_auxiliary,
     unpack_into,
 )
 from judge.languages import Language, language_of
@@ -175,14 +174,14 @@ class FolderReader:
                 by_problem.setdefault(problem, []).append(file)
         for problem, candidates in by_problem.items():
             try:
-                main = files.main_source(candidates, partial(self._names, problem))
+                main = files.main_source(candidates, ProblemNames([problem]).is_named)
             except InvalidInput as error:
                 yield _rejected(candidates[0], error, submitter, problem)
                 continue
             yield _submission(submitter, problem, files, main)
             used |= files.used_by(main)
             for file in candidates:
-                if file != main and file.path not in used and not is_set_aside(file):
+                if file != main and file.path not in used and not is_auxiliary(file):
                     cause = f"{main.path.name} was taken for the program instead"
                     yield RejectedEntry(Place(file.shown), cause, "keep only the one that counts")
         for file, failure in files.failures:
@@ -194,7 +193,7 @@ class FolderReader:
     def _left_out(self, file: StudentFile, found: Collection[str]) -> InvalidInput | None:
         """Why a file that may be a submission is not graded. `found` are the problems with one."""
         problem = self._problem_of(file)
-        if problem in found or (found and is_set_aside(file)):
+        if problem in found or (found and is_auxiliary(file)):
             return None
         if file.path.suffix.lower() in _OTHER_ARCHIVES:
             return InvalidInput("only zip files are unpacked", "unpack it, or pack it as a zip")
@@ -215,14 +214,8 @@ class FolderReader:
     def _is_named_source(self, path: Path) -> bool:
         return bool(language_of(path.name, self._languages) and self._problem_named(path.stem))
 
-    def _names(self, problem: str, word: str) -> bool:
-        return self._problem_named(word) == problem
-
     def _problem_named(self, word: str) -> str:
-        try:
-            return self._problems.match(word)
-        except InvalidInput:
-            return ""
+        return self._problems.match(word) if self._problems.is_named(word) else ""
 
 
 def _submission(

@@ -19,6 +19,9 @@ class ProblemNames:
             self._by_letters.setdefault(_letters(known), []).append(known)
         self._fixes: dict[str, str] = {}
 
+    def is_named(self, word: str) -> bool:
+        return word in self._ids or len(self._by_letters.get(_letters(word), [])) == 1
+
     def match(self, word: str) -> str:
         """The id of the problem that `word` names.
 

@@ -132,7 +132,7 @@ class StudentFiles:
         def is_named(file: StudentFile) -> bool:
             return names_problem(file.path.stem)
 
-        current = _narrowed(sources, lambda file: not is_set_aside(file))
+        current = _narrowed(sources, lambda file: not _is_set_aside(file))
         left = _narrowed(current, lambda file: is_named(file) or not _is_test(file))
         if 1 < len(left) <= MAX_COMPARED:
             programs = list(filter(self.is_program, left))
@@ -208,7 +208,12 @@ def _blamed_on(path: Path) -> Iterator[None]:
         raise InvalidInput(cause, "check permissions, or download it again", Place(path)) from error
 
 
-def is_set_aside(file: StudentFile) -> bool:
+def is_auxiliary(file: StudentFile) -> bool:
+    """Whether its name or its folder says that it is not the submission."""
+    return _is_set_aside(file) or _is_test(file)
+
+
+def _is_set_aside(file: StudentFile) -> bool:
     """Whether it lies in a folder of tests, of old versions or of what a build made."""
     return any(map(_BESIDE_FOLDERS.fullmatch, file.folders))
 

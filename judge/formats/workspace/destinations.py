@@ -23,6 +23,7 @@ _DESCRIPTIONS = ("problem.yaml", "problem.xml", "cases.yaml")
 _START_BYTES = 1 << 13
 _OUTPUT_STARTS = (
     r'\{\s*"format":\s*\d+,\s*"',  # JSON
+    r'\{\s*"output_format": "text",',  # Gradescope's results
     r'<\?xml [^>]*>\s*<testsuites( />|>\s*<testsuite [^>]*package="judge")',
     r"## [✅❌] .*\s+Judged ",
     r"(?s)<!doctype html>.{,200}default-src 'none'; img-src data:; style-src 'sha256-",

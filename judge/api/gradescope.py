@@ -1,0 +1,117 @@
+"""`submit --gradescope`: grading one student's files, and telling only what they may know."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from judge import writing
+from judge.api import outputs
+from judge.api.context import Context
+from judge.api.submit import SubmitRequest, prepare_for
+from judge.batch.grader import SubmissionGrader, Task
+from judge.errors import InvalidInput, JudgeError
+from judge.formats.programs.read import hidden_from_submissions
+from judge.formats.submissions.problem_names import ProblemNames
+from judge.formats.submissions.student_files import StudentFile, StudentFiles
+from judge.formats.workspace.destinations import is_output
+from judge.model.problem import Problem
+from judge.model.program import Program
+from judge.model.submissions import Submission, SubmissionResult
+from judge.model.verdict import Verdict
+from judge.report.feedback import WITHOUT_SANDBOX, sample_names
+from judge.report.gradescope import render_gradescope
+
+SEE_WHY = "run the command without --gradescope to see why; the reason may quote a hidden case"
+
+
+class Graded(NamedTuple):
+    """The result, of which only the feedback may be shown, and notices that anyone may read."""
+
+    result: SubmissionResult
+    notices: tuple[str, ...] = ()
+
+
+def grade_for_gradescope(
+    open_context: Callable[[], AbstractContextManager[Context]],
+    argument: str,
+    paths: Sequence[Path],
+    language: str | None,
+    request: SubmitRequest,
+    target: Path,
+) -> Graded:
+    """Grades the files, folders and zip files in `paths` as one submission, and writes `target`.
+
+    No error that it raises quotes a case.
+    """
+    targets = {"--gradescope": target}
+    outputs.check_targets(targets)
+    blank = SubmissionResult("", argument, Verdict.JE, None)
+    # However the command ends, the student is told, and no earlier score is left standing.
+    if not writing.is_stream(target) and (not os.path.lexists(target) or is_output(target)):
+        _write(blank, target)
+    with open_context() as context:
+        with _unquoted(only_placed=True):
+            problem = context.load(argument)
+        outputs.check_not_inputs(targets, context.workspace, [problem], paths)
+        blank = replace(blank, problem=problem.id)
+        try:
+            program = _read_submission(context, problem, paths, language)
+        except InvalidInput as error:
+            unread = replace(blank, verdict=Verdict.SKIP, message=error.cause, unreadable=True)
+            graded = Graded(unread)
+        else:
+            outputs.check_not_inputs(targets, context.workspace, [], [program])
+            graded = _grade(context, problem, program, request)
+    _write(graded.result, target)
+    return graded
+
+
+def _read_submission(
+    context: Context, problem: Problem, paths: Sequence[Path], language: str | None
+) -> Program:
+    scratch = context.session.cache.work.new_folder()
+    languages = context.workspace.settings.languages
+    files = StudentFiles(languages, scratch, hidden_from_submissions(problem))
+    for given in filter(os.path.lexists, paths):
+        path = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
+        files.add(StudentFile(path, path if given.is_dir() else path.parent, given))
+    sources = files.files if language and len(files.files) == 1 else files.sources()
+    if sources:
+        names = ProblemNames([problem.id])
+        return files.program(files.main_source(sources, names.is_named), language)
+    for file, error in files.failures:
+        raise InvalidInput(f"{file.shown.name}: {error.cause}")
+    raise InvalidInput(
+        "no file has the extension of a known language" if files.files else "no file was found"
+    )
+
+
+def _grade(context: Context, problem: Problem, program: Program, request: SubmitRequest) -> Graded:
+    session = context.session
+    session.toolchain(program.language)  # if it is missing, that may be said
+    with _unquoted():
+        prepared = prepare_for(context, problem, request)
+    if prepared.disputes:
+        raise InvalidInput("the references disagree on a case", SEE_WHY)
+    task = Task(Submission("", problem.id, program), "", samples=sample_names(problem))
+    result = SubmissionGrader(session, os.uname().nodename).grade(task, prepared.problem)
+    return Graded(result, (WITHOUT_SANDBOX,) * (session.sandbox == "none"))
+
+
+@contextmanager
+def _unquoted(*, only_placed: bool = False) -> Iterator[None]:
+    """Withholds the words of an error; with `only_placed`, just of one that is about a file."""
+    try:
+        yield
+    except JudgeError as error:
+        if only_placed and not error.place:
+            raise
+        raise type(error)("the problem cannot be judged", SEE_WHY) from None
+
+
+def _write(result: SubmissionResult, target: Path) -> None:
+    writing.write_file(render_gradescope(result).encode(), target)
