@@ -11,6 +11,7 @@ from judge.batch.index import source_digest
 from judge.errors import JudgeError, MachineError
 from judge.execute.doctor import self_test
 from judge.execute.session import Session
+from judge.formats.datasets.scripts import as_script
 from judge.formats.programs.graders import solution_for
 from judge.grading.grade import grade_prepared
 from judge.grading.prepare import PreparedProblem
@@ -81,7 +82,8 @@ class SubmissionGrader:
         session = self._session
         blank = unjudged(task, "", self._worker)
         blank = replace(blank, runner=session.runner.kind, sandbox=session.sandbox)
-        solution = solution_for(problem, task.submission.program)
+        program = task.submission.program
+        solution = solution_for(problem, as_script(program) if problem.wraps_scripts else program)
         prepared = PreparedProblem(problem, frozenset(case.name for case in problem.cases))
         try:
             toolchain = session.toolchain(solution.program.language)

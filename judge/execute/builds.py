@@ -38,6 +38,7 @@ _WHAT_CAN_BE_INCLUDED = (
     "the problem"
 )
 _LINKER_FAILED = re.compile(rb"ld returned|linker command failed|ld: ")
+_MOST_REMEMBERED = 512
 
 
 class Build(Struct, frozen=True):
@@ -128,8 +129,16 @@ class Builder:
             if (build := self._builds.get(plan.key)) is None:
                 folder = self._cache.sealed(plan.key)
                 build = _ready(plan, folder) if folder else self._compile(plan, policy, keep_folder)
-                self._builds[plan.key] = build
+                self._remember(build)
             return build
+
+    def _remember(self, build: Build) -> None:
+        """Keeps the latest builds in memory. A data set may have a checker for each problem."""
+        with self._locks_lock:
+            self._builds[build.key] = build
+            if len(self._builds) > _MOST_REMEMBERED:
+                del self._builds[oldest := next(iter(self._builds))]
+                self._locks.pop(oldest, None)
 
     def _lock(self, key: str) -> threading.RLock:
         with self._locks_lock:

@@ -194,6 +194,8 @@ class Problem(Struct, frozen=True):
     """By language, or `default`: files laid over a submitted program before it is built."""
     python: str = "python"
     """The language that runs a Python solution: packages set their limits for `pypy`."""
+    wraps_scripts: bool = False
+    """A Python solution may be written as the body of a function, as some data sets allow."""
     private_paths: tuple[Path, ...] = ()
     """Test data and solutions outside `folder`, which no program may read either."""
     warnings: tuple[str, ...] = ()

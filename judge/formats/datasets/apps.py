@@ -46,7 +46,9 @@ def read(row: Row) -> Definition:
         inputs = [list(map(_json, arguments)) for arguments in inputs]
         outputs = [_json(each[0] if wrapped else each) for each in outputs]
     cases = named_cases({"test": map(Test, map(_lines, inputs), map(_lines, outputs))})
-    return Definition(cases, keys, None if tests.fn_name else _ALLCLOSE)
+    if tests.fn_name:
+        return Definition(cases, keys)
+    return Definition(cases, keys, _ALLCLOSE, wraps_scripts=True)
 
 
 def _are_wrapped(outputs: list[Any], starter: str, function: str) -> bool:

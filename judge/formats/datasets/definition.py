@@ -33,6 +33,7 @@ class Definition(Struct, frozen=True):
     checker: Comparison | JuryProgram | None = None
     """How outputs are judged, where `keys` cannot say it."""
     warnings: tuple[str, ...] = ()
+    wraps_scripts: bool = False
 
     def problem(self, name: str, settings: Settings) -> Problem:
         if not self.cases:
@@ -43,7 +44,7 @@ class Definition(Struct, frozen=True):
             raise InvalidInput("a test is not UTF-8 text", "save the file as UTF-8") from error
         if self.checker:
             problem = replace(problem, judging=replace(problem.judging, checkers=(self.checker,)))
-        return replace(problem, warnings=self.warnings)
+        return replace(problem, warnings=self.warnings, wraps_scripts=self.wraps_scripts)
 
 
 def typed(value: object, kind: type[T], what: str) -> T:

@@ -34,7 +34,9 @@ def read(row: Row) -> Definition:
     if not function and any(t.testtype == "functional" for each in tests.values() for t in each):
         raise InvalidInput("its tests are functional, but metadata has no func_name", AS_PUBLISHED)
     keys = {"limits": _LIMITS, "function": function}
-    return Definition(named_cases(tests), keys, None if function else _EQUAL_NUMBERS)
+    if function:
+        return Definition(named_cases(tests), keys)
+    return Definition(named_cases(tests), keys, _EQUAL_NUMBERS, wraps_scripts=True)
 
 
 def _tests(row: Row, key: str) -> list[_Test]:
