@@ -9,6 +9,7 @@ package's `submissions/`:
       contest: Some Contest
       spec: specs/trip.yaml
       unsaid: a path exists       # optional: a promise of the statement that the spec leaves out
+      validator: specs/trip.py    # optional: a validator of your own that checks that promise
       time_limit: 2
       validator_args: [n=1000]    # optional: those of the group with the full bounds
       accepted: [accepted/a.cpp, accepted/b.py]
@@ -47,6 +48,9 @@ def copy_of(folder, entry):
             (copy / "data/testdata.yaml").write_text(
                 yaml.dump({"input_validator_flags": arguments})
             )
+    if "validator" in entry:
+        (copy / "input_validators").mkdir(exist_ok=True)
+        shutil.copy(folder / entry["validator"], copy / "input_validators/promise.py")
     shutil.rmtree(copy / "submissions", ignore_errors=True)
     for name in (name for kind in KINDS for name in entry.get(kind, ())):
         source, target = package / "submissions" / name, copy / "submissions" / name
@@ -80,6 +84,12 @@ def is_valid(validators, data):
     """None if the package has no validator."""
     runs = (subprocess.run(each, input=data, capture_output=True) for each in validators)
     return all(run.returncode == 42 for run in runs) if validators else None
+
+
+def compile_programs(copy, entry):
+    """Runs the solutions on the samples, which leaves every program in the judge's cache."""
+    command = [sys.executable, "-m", "judge", "run", copy, "--samples", "-j1"]
+    subprocess.run([*command, "--time-limit", str(entry["time_limit"])], check=False)
 
 
 def stress(options, entry, copy, validators, kind, name):
@@ -152,6 +162,7 @@ def parse_options():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, help="the -j of each search")
     parser.add_argument("--at-once", type=int, default=1, help="how many searches run together")
+    parser.add_argument("--prepare", action="store_true", help="only copy and compile")
     parser.add_argument("--results", type=Path, help="by default, FOLDER/results.jsonl")
     options = parser.parse_intermixed_args()
     options.results = options.results or options.folder / "results.jsonl"
@@ -179,6 +190,10 @@ def main():
         if chosen:
             prepared = copy_of(options.folder, entry), validators_of(options.folder, entry)
             waiting += [(entry, *prepared, *solution) for solution in chosen]
+            if options.prepare:
+                compile_programs(prepared[0], entry)
+    if options.prepare:
+        return
 
     def run(task):
         row = stress(options, *task)
