@@ -207,7 +207,7 @@ def _satisfied_groups(session: Session, problem: Problem, case: Case, given: Dat
     """Validates the input against the spec, and against the groups that the case names."""
     if problem.spec is None:
         return []
-    from judge.spec import Violation
+    from judge.spec import Undecided, Violation
 
     conditions = {group.name: group.where for group in problem.groups if group.where}
     key = satisfied = None
@@ -218,6 +218,9 @@ def _satisfied_groups(session: Session, problem: Problem, case: Case, given: Dat
     if satisfied is None:
         try:
             instance = problem.spec.read(data.read(given))
+        except Undecided as error:
+            cause = f"case {case.name} cannot be checked: {error.message}"
+            raise InvalidInput(cause, error.fix, error.place) from None
         except Violation as violation:
             place = (
                 Place(case.input, violation.line) if isinstance(case.input, Path) else case.place

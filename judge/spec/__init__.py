@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from judge.errors import InvalidInput, Place, place_of
 from judge.spec.constants import expand, expand_spec
-from judge.spec.errors import Violation
+from judge.spec.errors import Undecided, Violation
 from judge.spec.expression import Expression, TooManySteps
 from judge.spec.items import Block, walk
 from judge.spec.operations import Undefined, Values, truth, unpacked
@@ -20,7 +20,7 @@ from judge.spec.types.field import Field
 if TYPE_CHECKING:
     from judge.spec.constraints import Constraints
 
-__all__ = ["Condition", "Instance", "Spec", "Violation", "parse_spec"]
+__all__ = ["Condition", "Instance", "Spec", "Undecided", "Violation", "parse_spec"]
 
 GENERATOR_VERSION = 4
 """Raise it whenever `Spec.draw` gives other bytes than before."""

@@ -19,6 +19,8 @@ class Violation(Exception):
 class Undecided(Violation):
     """A condition takes too many steps on an input, which may nevertheless be valid."""
 
+    fix = "check it in a validator program, and take it out of the spec"
+
 
 class DeadEnd(Exception):
     """The choices made so far cannot be completed to a valid input. It may carry the rule."""

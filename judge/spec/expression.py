@@ -66,8 +66,6 @@ _either = itemwise(lambda left, right: bool(left or right))
 class TooManySteps(Undefined):
     """An expression was given up at the step limit, so it may well hold."""
 
-    fix = "check it in a validator program, and take it out of the spec"
-
     def __init__(self, message: str = "", place: Place | None = None) -> None:
         super().__init__(message)
         self.place = place

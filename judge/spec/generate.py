@@ -8,7 +8,7 @@ from judge.spec import patterns
 from judge.spec.build import Edge, InputBuilder, origin
 from judge.spec.columns import interleaved, plain_columns, plain_kinds
 from judge.spec.constraints import Constraints
-from judge.spec.errors import DeadEnd, TooLarge
+from judge.spec.errors import DeadEnd, TooLarge, Undecided
 from judge.spec.expression import Expression, TooManySteps, quoted
 from judge.spec.items import OneOf, Repeat
 from judge.spec.operations import Each, Undefined, Values
@@ -357,7 +357,8 @@ def find_input(
 
 
 def step_limit_error(error: TooManySteps) -> InvalidInput:
-    return InvalidInput(f"cannot draw an input: {error}", error.fix, error.place)
+    fix = f"{Undecided.fix}; or say it with a type, such as brackets(...)"
+    return InvalidInput(f"cannot draw an input: {error}", fix, error.place)
 
 
 def _gave_up(constraints: Constraints, obstacle: object) -> InvalidInput:

@@ -12,7 +12,7 @@ from judge.spec.conditions import arguments, conjuncts
 from judge.spec.errors import DeadEnd
 from judge.spec.expression import Expression
 from judge.spec.operations import Values
-from judge.spec.types.field import Field, size_of
+from judge.spec.types.field import Field
 
 _MARGINS = {
     ast.Eq: (0, 0),
@@ -95,7 +95,8 @@ def with_counts(
     """The units, changed no more than the counts demand. `some_of` picks which ones change."""
     fewest, most = [0] * len(field.symbols), [len(units)] * len(field.symbols)
     for unit, limit, (below, above) in counts:
-        number = size_of(limit, values)
+        if not isinstance(number := limit(values), int):
+            continue
         fewest[unit] = max(fewest[unit], 0 if below is None else number + below)
         most[unit] = min(most[unit], len(units) if above is None else number + above)
     if not sum(fewest) <= len(units) <= sum(most) or any(map(int.__gt__, fewest, most)):

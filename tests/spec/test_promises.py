@@ -1,4 +1,4 @@
-"""What a spec can promise is read, described and drawn at full size; a case too small is an error."""
+"""What a spec can promise is read, described, shrunk and drawn at full size."""
 
 import hashlib
 import shutil
@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
+from judge import Judge
 from judge.errors import InvalidInput
 from judge.spec import Violation, expression
-from judge.spec.errors import Undecided
 from judge.spec.shrink import Shrinker
 from judge.spec.validator import validator_source
 from tests.spec.specs import SPECS, spec_of
@@ -109,10 +109,8 @@ def test_promises_are_described():
         assert words in text
 
 
-@pytest.mark.parametrize("python", [sys.executable, "pypy3"])
-def test_the_exported_validator_knows_them(tmp_path, python):
-    if not shutil.which(python):
-        pytest.skip(f"{python} is not installed")
+def test_the_exported_validator_knows_them(tmp_path):
+    python = shutil.which("pypy3") or sys.executable
     for name in ("tokens", "promises", "rounds"):
         spec = spec_of(SPECS[name])
         (tmp_path / "validate.py").write_bytes(validator_source(spec, exact_spacing=True))
@@ -190,8 +188,12 @@ def test_the_step_limit_is_not_taken_for_an_invalid_input(monkeypatch):
     monkeypatch.setattr(expression, "MAX_STEPS", 20_000)
     spec = spec_of(COLLINEAR)
     parabola = "\n".join(" ".join(str(at**power) for at in range(200)) for power in (1, 2))
-    with pytest.raises(Undecided, match="too many steps"):
-        spec.read(f"200\n{parabola}\n".encode())
+    with Judge() as judge, pytest.raises(InvalidInput, match="cannot be checked") as raised:
+        cases = [{"input": f"200\n{parabola}\n", "output": "1"}]
+        problem = judge.define("points", cases, input=spec.source)
+        judge.submit(problem, code="echo 1", language="bash")
+    assert "too many steps" in raised.value.cause
+    assert "validator program" in raised.value.fix
     with pytest.raises(InvalidInput, match="too many steps") as raised:
         spec.draw(1, 0)
     assert "validator program" in raised.value.fix

@@ -7,7 +7,7 @@ from decimal import Decimal
 from judge import data
 from judge.execute.builds import Build
 from judge.model.problem import Drawn, Generated, Problem
-from judge.spec import Condition, Instance, Violation
+from judge.spec import Condition, Instance, Undecided, Violation
 from judge.spec.search import Trial, trials
 
 Source = Trial | Callable[[], Trial]
@@ -42,6 +42,8 @@ def examples_of(problem: Problem) -> tuple[list[Instance], list[str]]:
         try:
             text = "".join(data.decode(data.chunks(case.input), case.place and case.place.path))
             examples.append(problem.spec.read(data.encode(text)))
+        except Undecided as error:
+            broken.append(f"case {case.name} cannot be checked: {error.message}; {error.fix}")
         except Violation as violation:
             broken.append(f"case {case.name} breaks the spec, at {violation}")
         if len(examples) == _MOST_EXAMPLES:

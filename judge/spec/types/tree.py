@@ -22,7 +22,9 @@ class Tree(Graph):
 
     def describe_shape(self) -> str:
         return (
-            f"tree with root {self.base}, u the parent of v," if "rooted" in self.flags else "tree"
+            f"tree with root {self.base} (u is the parent of v)"
+            if "rooted" in self.flags
+            else "tree"
         )
 
     def arranged(self, builder: InputBuilder, vertices: int, edges: list[Any]) -> list[Any]:
