@@ -44,10 +44,12 @@ def copy_of(folder, entry):
     if not copy.exists():
         shutil.copytree(package, copy, ignore=LEFT_OUT)
         shutil.copytree(package / "data/sample", copy / "data/sample")
-        if arguments := " ".join(entry.get("validator_args", ())):
-            (copy / "data/testdata.yaml").write_text(
-                yaml.dump({"input_validator_flags": arguments})
-            )
+    if arguments := " ".join(entry.get("validator_args", ())):
+        # New inputs are validated as samples are, whose bounds may be narrower.
+        path = copy / "data/sample/testdata.yaml"
+        settings = yaml.safe_load(path.read_text()) if path.exists() else {}
+        settings["input_validator_flags"] = arguments
+        path.write_text(yaml.dump(settings))
     if "validator" in entry:
         (copy / "input_validators").mkdir(exist_ok=True)
         shutil.copy(folder / entry["validator"], copy / "input_validators/promise.py")
