@@ -14,7 +14,7 @@ from judge.api.context import Context
 from judge.api.submit import SubmitRequest, prepare_for
 from judge.batch.grader import SubmissionGrader, Task
 from judge.errors import InvalidInput, JudgeError
-from judge.formats.programs.read import hidden_from_submissions
+from judge.formats.programs.read import hidden_from_submissions, program_from_text
 from judge.formats.submissions.problem_names import ProblemNames
 from judge.formats.submissions.student_files import StudentFile, StudentFiles
 from judge.formats.workspace.destinations import is_output
@@ -58,8 +58,14 @@ def grade_for_gradescope(
             problem = context.load(argument)
         outputs.check_not_inputs(targets, context.workspace, [problem], paths)
         blank = replace(blank, problem=problem.id)
+        # What fails here is the teacher's to mend, so it must not count as the student's.
+        languages = context.workspace.settings.languages
+        if language is not None:
+            program_from_text("", language, languages)
+        scratch = context.session.cache.work.new_folder()
+        files = StudentFiles(languages, scratch, hidden_from_submissions(problem))
         try:
-            program = _read_submission(context, problem, paths, language)
+            program = _read_submission(files, problem, paths, language)
         except InvalidInput as error:
             unread = replace(blank, verdict=Verdict.SKIP, message=error.cause, unreadable=True)
             graded = Graded(unread)
@@ -71,11 +77,8 @@ def grade_for_gradescope(
 
 
 def _read_submission(
-    context: Context, problem: Problem, paths: Sequence[Path], language: str | None
+    files: StudentFiles, problem: Problem, paths: Sequence[Path], language: str | None
 ) -> Program:
-    scratch = context.session.cache.work.new_folder()
-    languages = context.workspace.settings.languages
-    files = StudentFiles(languages, scratch, hidden_from_submissions(problem))
     for given in filter(os.path.lexists, paths):
         path = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
         files.add(StudentFile(path, path if given.is_dir() else path.parent, given))

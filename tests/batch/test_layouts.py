@@ -157,6 +157,13 @@ def test_without_problem_the_names_say_what_is_for_what(read):
     assert set(found.unreadable) == {("bob_2", "add"), ("cy_3", "add")}
 
 
+def test_in_the_teachers_own_layout_too_work_is_found_or_marked(read):
+    inner = zipped({"hw/add.py": SCRIPT})
+    found = read({"ann/hw.zip": inner, "bob/hw.rar": "", "cy/add.pdf": "", "di/notes.txt": ""})
+    assert list(found.programs) == [("ann", "add")]
+    assert set(found.unreadable) == {("bob", "add"), ("bob", "echo"), ("cy", "add")}
+
+
 def test_a_number_from_canvas_is_told_from_a_problems(read):
     files = {"ann_1_5_ex1-1.py": SCRIPT, "ann_1_6_ex-2.py": SCRIPT}
     found = read(files, problems=("ex1", "ex11", "ex2"))

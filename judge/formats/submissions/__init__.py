@@ -41,7 +41,7 @@ class SubmissionReader:
         try:
             if source != STANDARD_INPUT and (source.is_dir() or is_zip(source)):
                 yield from self._folders.read(source, ignored, scratch)
-            elif self._problem:
+            elif self._problem and (source == STANDARD_INPUT or source.exists()):
                 fix = 'leave it out, and give each line its "problem"'
                 raise InvalidInput("--problem is for a folder or a zip file", fix)
             elif source == STANDARD_INPUT:
