@@ -62,7 +62,8 @@ def sections(
     for case, result in zip(problem.cases, grade.cases, strict=True):
         if case.name in samples:
             lines = []
-            if sandboxed and result.verdict.failed and detailed < _DETAILED_SAMPLES:
+            is_own_fault = result.verdict.failed and result.verdict is not Verdict.JE
+            if sandboxed and is_own_fault and detailed < _DETAILED_SAMPLES:
                 lines = case_details(replace(case, place=None), result, _PAGE, _INPUT_LINES)
                 detailed += 1
             found.append(

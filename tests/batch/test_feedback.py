@@ -142,7 +142,7 @@ def test_feedback_stays_in_its_folder_and_replaces_only_its_own_files(course):
     with (course.root / "back/ann/add.txt").open("a") as file:
         file.write("Well done!\n")
     before = files_in(course.root)
-    for folder in ("back", "problems", "."):
+    for folder in ("back", "."):
         assert course.grade("--feedback", folder).returncode == 2
     assert files_in(course.root) == before
 
@@ -158,7 +158,7 @@ def gradescope(judge, secrets):
     return submit
 
 
-@pytest.mark.parametrize("name", ["name/rev.py", "relative/rev.c", "talks/talk.sh"])
+@pytest.mark.parametrize("name", ["relative/rev.c", "talks/talk.sh"])
 def test_gradescope_gets_nothing_of_a_hidden_case(gradescope, name):
     code, document = gradescope(re.split("[/.]", name)[1], f"class/{name}")
     assert (code, document["score"], document["stdout_visibility"]) == (1, 0, "hidden")

@@ -45,7 +45,8 @@ def render_batch_summary(summary: BatchSummary, written: list[str], screen: Scre
     facts += f", {summary.kept:,} kept from before" * bool(summary.kept)
     facts += f"; {count(summary.workers, 'worker')}" * (summary.workers > 1)
     facts += f"; sandbox: {', '.join(summary.sandboxes)}" * bool(summary.sandboxes)
-    for text in (facts, f"wrote {' and '.join(written)}"):
+    files = " and ".join(filter(None, [", ".join(written[:-1]), *written[-1:]]))
+    for text in (facts, f"wrote {files}"):
         lines += screen.say(visible(text), "dim")
 
     outcome = f"{count(total - unjudged, 'submission')} graded"
