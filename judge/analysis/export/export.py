@@ -9,7 +9,13 @@ from msgspec.structs import replace
 from judge.analysis.export.verify import verify
 from judge.errors import JudgeError, MachineError, Unexpected
 from judge.execute.session import Session
-from judge.formats.export.contest import PROBLEM_LIST, ContestProblem, problem_list, write_zip
+from judge.formats.export.contest import (
+    PROBLEM_LIST,
+    ContestProblem,
+    add_letter,
+    problem_list,
+    write_zip,
+)
 from judge.formats.export.files import check_destination, staged_package
 from judge.formats.export.libraries import self_contained
 from judge.formats.export.package import build_package, check_exportable
@@ -100,6 +106,7 @@ def export_contest(
                 raise type(error)(f"{problem.id}: {error.cause}", error.fix, error.place) from error
             packages[letter] = replace(result, folder=folder / name, zip=folder / f"{name}.zip")
             if result.ok:
+                add_letter(staged / name, letter)
                 write_zip(staged / name, staged / f"{name}.zip")
         if not all(result.ok for result in packages.values()):
             raise _Discarded

@@ -50,6 +50,12 @@ def problem_list(members: Sequence[ContestProblem]) -> bytes:
     return MARK.encode() + yaml_bytes(entries)
 
 
+def add_letter(package: Path, label: str) -> None:
+    """Tells DOMjudge the letter of a staged package, if it has a file of settings for DOMjudge."""
+    if (settings := package / "domjudge-problem.ini").exists():
+        data.write(settings.read_bytes() + f"short-name='{label}'\n".encode(), settings)
+
+
 def check_zip(path: Path, *, replace: bool) -> None:
     """Refuses to overwrite a file, unless it is the zip of an earlier export."""
     if not os.path.lexists(path):
