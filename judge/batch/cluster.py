@@ -18,7 +18,7 @@ from distributed import Client, KilledWorker, Security
 from judge import data
 from judge.batch import worker
 from judge.batch.grader import Task, unjudged
-from judge.batch.problems import Assignment
+from judge.batch.problems import Assignment, ReadyProblem
 from judge.batch.serialize import Serialized
 from judge.errors import InvalidInput, JudgeError, MachineError
 from judge.model.program import MIB, Data
@@ -257,8 +257,11 @@ class _Feeder:
                 self._returned += reversed(chunk)
                 return
             try:
-                for name, ready in {each.ready.problem.id: each.ready for each in chunk}.items():
-                    await self._supply(address := reply.address, name, ready.packed)
+                needed = {task.submission.problem: ready for task, ready in chunk}
+                # One chunk at a time, or the later would push out the problems of the earlier.
+                async with self._supplying[address := reply.address]:
+                    for name, ready in needed.items():
+                        await self._supply(address, name, ready)
             except Exception as error:  # it may just have died, and another can step in
                 address, failures = None, failures + 1
                 if failures == _SUPPLY_ATTEMPTS:
@@ -296,7 +299,7 @@ class _Feeder:
         for task, _ in chunk:
             self._record(unjudged(task, why, where))
 
-    async def _supply(self, address: str, name: str, problem: Serialized) -> None:
+    async def _supply(self, address: str, name: str, ready: ReadyProblem) -> None:
         async def call(function: Callable[..., Any], *arguments: object) -> Any:
             asked = self._client.run(function, self._job, *arguments, workers=[address])
             answers = asyncio.ensure_future(asked)
@@ -309,14 +312,13 @@ class _Feeder:
             finally:
                 answers.cancel()
 
-        offer = (__version__, self._setup.value, name, problem.value)
-        async with self._supplying[address]:
-            if await call(worker.has, name):
-                return
-            contents = problem.contents | self._setup.contents
-            while missing := await call(worker.install, *offer):
-                for shipment in _shipments((digest, contents[digest]) for digest in missing):
-                    await call(worker.receive, shipment)
+        if await call(worker.has, name):
+            return
+        offer = (__version__, self._setup.value, name, ready.packed.value, ready.kept)
+        contents = ready.packed.contents | self._setup.contents
+        while missing := await call(worker.install, *offer):
+            for shipment in _shipments((digest, contents[digest]) for digest in missing):
+                await call(worker.receive, shipment)
 
 
 def _shipments(contents: Iterable[tuple[str, Data]]) -> Iterator[list[worker.Piece]]:

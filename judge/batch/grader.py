@@ -97,19 +97,19 @@ class SubmissionGrader:
                 self._require_runtime(solution.program.language)
         except (JudgeError, OSError) as error:
             return replace(blank, message=_message(str(error)))
-        result = _filled(blank, judged.grades[0], judged.max_score)
+        grade = judged.grades[0]
+        if stops and grade.verdict is Verdict.SKIP and grade.first_failure:
+            # A package may ignore the case that failed, such as a sample.
+            grade = replace(grade, verdict=grade.first_failure.verdict)
+        result = _filled(blank, grade, judged.max_score)
         if task.options.each_case:
-            result = replace(result, cases=tuple(map(_outcome, judged.grades[0].cases)))
+            result = replace(result, cases=tuple(map(_outcome, grade.cases)))
         if task.samples is not None and result.score is not None:
             sandboxed = session.sandbox != "none"
-            found = sections(problem, judged.grades[0], task.samples, sandboxed=sandboxed)
+            found = sections(problem, grade, task.samples, sandboxed=sandboxed)
             result = replace(result, feedback=Feedback(task.samples, tuple(found)))
         # With no digest it matches no set-up, so the next command grades it again.
-        return (
-            replace(result, setup_digest="")
-            if self._in_doubt(problem, judged.grades[0])
-            else result
-        )
+        return replace(result, setup_digest="") if self._in_doubt(problem, grade) else result
 
     def _in_doubt(self, problem: Problem, grade: Grade) -> bool:
         """Whether a capped stack, or a library that was edited meanwhile, may have decided it."""

@@ -88,9 +88,7 @@ class Job:
             else:
                 place, submission = entry
                 # Those to one problem of a data set go together, so that it is read once.
-                together = submission.problem in self.data_set.ids
-                turn = self.data_set.place_of(submission.problem).line if together else None
-                self.index.add(place, submission, turn or 0)
+                self.index.add(place, submission, self.data_set.turn_of(submission.problem))
             progress(Progress("reading submissions", 0, 0, f"{number:,}"))
         self.unreadable = self.roster.unreadable(self.index.problem_ids())
         marked = {result.id for result in self.unreadable}

@@ -24,6 +24,8 @@ class ReadyProblem(NamedTuple):
     packed: Serialized
     digest: str
     samples: tuple[str, ...]
+    kept: bool
+    """It is needed throughout the job, and not only for a while as a data set's is."""
 
 
 class Assignment(NamedTuple):
@@ -91,4 +93,5 @@ class JobProblems:
         for text in prepared.problem.submitter_warnings:
             self._warned[text].add(problem.id)
         packed = pack_problem(problem := prepared.problem)
-        return ReadyProblem(problem, packed, packed.digest, sample_names(problem))
+        kept = problem.id not in self._data_set.ids
+        return ReadyProblem(problem, packed, packed.digest, sample_names(problem), kept)

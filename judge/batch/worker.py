@@ -9,6 +9,7 @@ import asyncio
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -36,8 +37,8 @@ _EXTENSION = "judge"
 _CHUNK_LIMIT_S = 1.0
 """After this, what is left of a chunk goes back, so that finished results do not wait for it."""
 _ABANDONED_S = 600
-_PROBLEMS_PER_CORE = 32
-"""A worker forgets the problem that it was sent longest ago, to keep within this many."""
+_PROBLEMS_PER_THREAD = 32
+"""A worker has this many of a data set's problems at most, and forgets the oldest."""
 
 
 class ChunkReply(NamedTuple):
@@ -63,7 +64,7 @@ class Piece(NamedTuple):
 class _ClientJob:
     """One client's job on this worker."""
 
-    def __init__(self, packed: Setup, worker: str) -> None:
+    def __init__(self, packed: Setup, worker: str, threads: int) -> None:
         self._packed, self._worker = packed, worker
         self._contents: dict[str, Data] = {}
         self._arriving: dict[str, Path] = {}
@@ -71,6 +72,8 @@ class _ClientJob:
         self._grader: SubmissionGrader | None = None
         self._refusal = ""
         self._problems: dict[str, Problem] = {}
+        self._forgettable: deque[str] = deque()
+        self._most_forgettable = _PROBLEMS_PER_THREAD * threads
         self.used_s = time.monotonic()
         self.running = 0
         self.closed = False
@@ -86,7 +89,7 @@ class _ClientJob:
     def has(self, problem: str) -> bool:
         return problem in self._problems and not self.closed
 
-    def install(self, name: str, packed: Problem) -> list[str]:
+    def install(self, name: str, packed: Problem, kept: bool) -> list[str]:
         """Installs a problem, or returns the digests of the content that must be sent first."""
         wanted = blobs_in((packed, self._packed))
         for digest in wanted - self._contents.keys():
@@ -104,8 +107,10 @@ class _ClientJob:
         # From now on its files last as long as the problem does.
         for digest in wanted - blobs_in(self._packed):
             del self._contents[digest]
-        if len(self._problems) > _PROBLEMS_PER_CORE * usable_cores():
-            del self._problems[next(iter(self._problems))]
+        if not kept:
+            self._forgettable.append(name)
+        if len(self._forgettable) > self._most_forgettable:
+            self._problems.pop(self._forgettable.popleft(), None)
         return []
 
     def receive(self, pieces: Sequence[Piece]) -> None:
@@ -230,7 +235,13 @@ async def has(job: str, problem: str, dask_worker: Any) -> bool:
 
 
 async def install(
-    job: str, client_version: str, setup: Setup, name: str, problem: Problem, dask_worker: Any
+    job: str,
+    client_version: str,
+    setup: Setup,
+    name: str,
+    problem: Problem,
+    kept: bool,
+    dask_worker: Any,
 ) -> list[str]:
     """Installs a problem on this worker.
 
@@ -244,10 +255,10 @@ async def install(
         if job not in state.client_jobs:
             await asyncio.to_thread(state.drop_abandoned)
             state.client_jobs[job] = await asyncio.to_thread(
-                _ClientJob, setup, str(dask_worker.name)
+                _ClientJob, setup, str(dask_worker.name), dask_worker.state.nthreads
             )
         state.client_jobs[job].used_s = time.monotonic()
-        return await asyncio.to_thread(state.client_jobs[job].install, name, problem)
+        return await asyncio.to_thread(state.client_jobs[job].install, name, problem, kept)
 
 
 async def receive(job: str, pieces: Sequence[Piece], dask_worker: Any) -> None:

@@ -1,7 +1,6 @@
 """`grade` on a data set: samples, raw answers, pass@k and resuming."""
 
 import json
-import os
 from itertools import combinations
 
 import pytest
@@ -80,6 +79,17 @@ def test_resuming_follows_the_record_the_options_and_the_carried_keys(course):
     assert course.results()[1]["run"] == "b" and "cases" not in course.results()[1]
 
 
+def test_first_failure_on_a_sample_that_the_package_ignores(course, workspace):
+    files = {"problem.yaml": "name: Pack", "data/testdata.yaml": "grader_flags: ignore_sample"}
+    files |= {
+        f"data/{group}/1.{end}": "1" for group in ("sample", "secret") for end in ("in", "ans")
+    }
+    workspace({f"pack/{name}": text for name, text in files.items()})
+    course.submit({"id": 1, "problem": "pack", "code": "echo 2"})
+    assert course.grade("--problems", "pack", "--first-failure", "--time-limit", 2).returncode == 0
+    assert course.verdicts() == {"1/pack": ("WA", 0)}
+
+
 def test_a_cluster_gives_the_same_results_for_more_problems_than_a_worker_keeps(course, tmp_path):
     pytest.importorskip("distributed")
     from benchmarks.batch_cluster import LoopbackCluster
@@ -89,7 +99,7 @@ def test_a_cluster_gives_the_same_results_for_more_problems_than_a_worker_keeps(
     write(course.root / "set.jsonl", *problems)
     course.submit(*({"id": n, "problem": n % 40, "note": n} for n in range(44)))
     with LoopbackCluster(tmp_path / ".cluster") as cluster:
-        cluster.add_workers("one", wrapper=("taskset", "-c", min(os.sched_getaffinity(0))))
+        cluster.add_workers("one")
         options = ("--first-failure", "--each-case", "--pass-at", 1, "--scheduler", cluster.address)
         done = course.grade("--problems", "set.jsonl", *options)
     assert done.returncode == 0 and "pass@1: 0.0250 over 40 problems" in done.stdout

@@ -19,6 +19,7 @@ from judge.text import byte_size
 
 
 class _Record(NamedTuple):
+    number: int
     place: Place
     offset: int
     length: int
@@ -41,6 +42,10 @@ class DataSet:
     def place_of(self, name: str) -> Place:
         return self._records[name].place
 
+    def turn_of(self, name: str) -> int:
+        """A number from 1 that follows the order of the files; 0 for a problem from elsewhere."""
+        return self._records[name].number if name in self._records else 0
+
     def add(self, path: Path, content: Data) -> Iterator[RejectedEntry]:
         """Notes the records of a file, and yields the lines that name no problem.
 
@@ -60,7 +65,9 @@ class DataSet:
                         raise InvalidInput(cause, "leave out its largest tests")
                     name = id_of(_row(raw), position)
                     earlier = self._records.get(name)
-                    self._records[name] = _Record(place, offset, len(raw), zlib.crc32(raw), earlier)
+                    self._records[name] = _Record(
+                        len(self._records) + 1, place, offset, len(raw), zlib.crc32(raw), earlier
+                    )
                 except InvalidInput as error:
                     yield RejectedEntry(place, error.cause, error.fix)
                 position += 1
