@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from judge.api.results import CaseResult, SubmitResult
     from judge.errors import InvalidInput, JudgeError, MachineError
     from judge.model.export import ContestExportResult, ExportResult, GenerateResult
+    from judge.model.handout import HandoutResult
     from judge.model.verdict import Verdict
     from judge.report.json.audit import AuditResult
     from judge.report.json.run import RunResult
@@ -21,6 +22,7 @@ __all__ = [
     "Counterexample",
     "ExportResult",
     "GenerateResult",
+    "HandoutResult",
     "InvalidInput",
     "Judge",
     "JudgeError",
@@ -39,6 +41,7 @@ _MODULES = {
     "api.results": ("CaseResult", "SubmitResult"),
     "errors": ("InvalidInput", "JudgeError", "MachineError"),
     "model.export": ("ContestExportResult", "ExportResult", "GenerateResult"),
+    "model.handout": ("HandoutResult",),
     "model.verdict": ("Verdict",),
     "report.json.audit": ("AuditResult",),
     "report.json.run": ("RunResult",),

@@ -25,6 +25,7 @@ from judge.formats.yaml.problem import define_problem
 from judge.grading.prepare import PreparedProblem
 from judge.model import problem as model
 from judge.model.export import ContestExportResult, ExportResult, GenerateResult, PackageFormat
+from judge.model.handout import HandoutResult
 from judge.model.program import Limits
 from judge.model.scope import Scope
 from judge.report.json.audit import AuditResult, audit_result
@@ -353,6 +354,24 @@ class Judge:
         problem = self._problem(problem)
         with self._call(problem) as context:
             return generate(context, problem._read, _path(to, "to"), force=force)
+
+    def handout(
+        self,
+        problems: ProblemArgument | Sequence[ProblemArgument] = (),
+        to: PathArgument = "handout",
+        *,
+        pdf: bool = False,
+    ) -> HandoutResult:
+        """Writes what contestants get to the folder `to`, by default for the contest."""
+        from judge.api.handout import write_handout
+
+        workspace = self._workspace
+        named = [problems] if isinstance(problems, Problem | str | os.PathLike) else problems
+        chosen = [*map(self._problem, named or workspace.contest_ids() or workspace.problem_ids())]
+        if not chosen:
+            raise InvalidInput("there are no problems to hand out", "name some")
+        with self._call(chosen[0]) as context:
+            return write_handout(context, [each._read for each in chosen], _path(to, "to"), pdf=pdf)
 
     def _problem(self, problem: ProblemArgument) -> Problem:
         return problem if isinstance(problem, Problem) else self.load(problem)

@@ -3,15 +3,19 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from judge.api.context import Context
+from judge.formats.public import stated_samples
 from judge.formats.workspace.examples import copy_examples
 from judge.formats.workspace.find import FOLDERS, MARKER, Workspace, workspace_for
 from judge.formats.workspace.new_problem import start_problem
 from judge.formats.yaml.problem import beside
-from judge.grading.prepare import prepared_samples
+from judge.grading.samples import make_samples
 from judge.grading.scoring import max_score
 from judge.model.problem import Case, Problem
 from judge.model.program import Data
+from judge.model.sample import Sample, is_conversation
 
 __all__ = [
     "Workspace",
@@ -25,12 +29,22 @@ __all__ = [
 ]
 
 
-def samples(context: Context, problem: Problem) -> tuple[Case, ...]:
-    """The samples with their inputs and answers. Programs run only if one of those is missing."""
-    cases = tuple(case for case in problem.cases if case.sample)
-    if all(isinstance(case.input, Data) and case.answer is not None for case in cases):
-        return cases
-    return prepared_samples(context.session, problem)
+def samples(context: Context, problem: Problem) -> list[Sample]:
+    """The samples as contestants see them. Programs run only if something is not on disk."""
+    stated = stated_samples(problem)
+    cases = tuple(case for case in problem.cases if case.sample and case.name not in stated)
+    if all(_is_ready(problem, case) for case in cases):
+        made = [Sample(case.name, case.data, case.answer) for case in cases]
+    else:
+        made = make_samples(context.session, replace(problem, cases=cases))
+    return sorted([*made, *stated.values()], key=lambda each: each.name) if stated else made
+
+
+def _is_ready(problem: Problem, case: Case) -> bool:
+    """Whether the case can be shown as it was read. A file may first need cleaning."""
+    kind = bytes if problem.normalize_text else Data
+    whole = isinstance(case.input, kind) and isinstance(case.answer, kind)
+    return whole and not is_conversation(problem, case)
 
 
 def shared_paths(workspace: Workspace) -> list[Path]:

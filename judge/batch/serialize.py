@@ -73,7 +73,7 @@ def pack_problem(problem: Problem) -> Serialized:
         source="",
         license="",
         jury_tests=(),
-        groups=tuple(replace(group, validators=()) for group in problem.groups),
+        groups=tuple(replace(group, validators=(), description="") for group in problem.groups),
     )
     return _pack(bare)
 

@@ -167,6 +167,8 @@ def _turns(solution: Run, interactor: Run) -> list[tuple[bool, bytes]]:
     for said_ns, from_solution, content in sorted(turns, reverse=True):
         if said_ns >= since_ns and (room_bytes := room_bytes - len(content)) >= 0:
             kept.append((from_solution, content))
+    if kept and (since_ns or len(kept) < len(turns)):
+        kept.append((kept[-1][0], b"...\n"))
     return kept[::-1]
 
 

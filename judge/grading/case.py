@@ -75,7 +75,7 @@ def run_case(
         result, run, output = run_interactive(session, judging, build, invocation, case)
         if result.verdict is Verdict.AC and judging.needs_answer:
             return UncheckedRun(run, output, result)
-        return result if result.verdict.failed else replace(result, transcript=())
+        return result if result.verdict.failed or case.sample else replace(result, transcript=())
     run = session.run(build, invocation, accept)
     return failed_result(case.name, run) or UncheckedRun(run, run.stdout)
 
@@ -90,9 +90,9 @@ def check_output(
     result = checker.with_check_result(
         result_of(case.name, unchecked.run, check_result.verdict), check_result
     )
-    if (talk := unchecked.talk) and check_result.verdict.failed:
-        return replace(result, transcript=talk.transcript)
-    if talk and not check_result.scored:
+    if (talk := unchecked.talk) and (check_result.verdict.failed or case.sample):
+        result = replace(result, transcript=talk.transcript)
+    if talk and not (check_result.verdict.failed or check_result.scored):
         return replace(result, fraction=talk.fraction, points=talk.points)
     return result
 

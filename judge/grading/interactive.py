@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from judge import data
 from judge.execute.builds import Build
 from judge.execute.interaction import Interaction, Party, interact
 from judge.execute.run import Invocation, Run, Stop
@@ -14,6 +15,7 @@ from judge.grading.verdict import failed_result, result_of
 from judge.model.problem import Case, Judging, JuryProgram
 from judge.model.program import Data
 from judge.model.results import CaseResult, Message
+from judge.model.sample import NEXT_PASS
 from judge.model.verdict import Verdict
 
 _FLUSH_HINT = (
@@ -50,9 +52,12 @@ def run_interactive(
     play = _interactive_pass if judging.interactor else _batch_pass
     feedback: dict[str, Data] = {}
     passes: list[CaseResult] = []
+    conversation: list[Message] = []
     while True:
         result, run, left = play(context, call, feedback)
         passes.append(result)
+        if case.sample:
+            conversation += (NEXT_PASS, *(result.transcript or _batch_turns(judging, call, run)))
         if result.verdict.failed or checker.NEXT_PASS not in left:
             break
         if len(passes) == judging.max_passes:
@@ -63,6 +68,8 @@ def run_interactive(
         feedback = {name: content for name, content in left.items() if name != checker.NEXT_PASS}
     if judging.max_passes > 1 and result.verdict.failed:
         result = replace(result, message=f"pass {len(passes)}: {result.message}")
+    if case.sample and not result.verdict.failed:
+        result = replace(result, transcript=tuple(conversation[1:]))
     result = replace(
         result,
         cpu_s=max(each.cpu_s for each in passes),
@@ -71,6 +78,12 @@ def run_interactive(
         cached=all(each.cached for each in passes),
     )
     return result, run, left.get(checker.TESTLIB_OUTPUT, b"")
+
+
+def _batch_turns(judging: Judging, call: Invocation, run: Run) -> tuple[Message, ...]:
+    """A pass with no interactor, as a conversation."""
+    turns = Message(False, data.read(call.stdin)), Message(True, data.read(run.stdout))
+    return () if judging.interactor else tuple(turn for turn in turns if turn.content)
 
 
 def _batch_pass(context: _InteractiveCase, call: Invocation, feedback: dict[str, Data]) -> _Pass:

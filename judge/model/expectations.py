@@ -27,6 +27,8 @@ class Group(Struct, frozen=True):
     place: Place | None = None
     validators: "tuple[JuryProgram, ...]" = ()
     """They must accept each of its cases."""
+    description: str = ""
+    """Markdown for the scoring table."""
 
     def scored(self, cases: Sequence[str]) -> ScoreGroup:
         """The group in a score tree.

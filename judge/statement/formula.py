@@ -121,6 +121,9 @@ def _mathml(element: Element) -> str:
         for name, value in element.attrib.items()
         if _ATTRIBUTES.fullmatch(name) and _WORD_OR_SMALL_LENGTH.fullmatch(value)
     )
+    # Browsers space these as they do `+`, where TeX sets them close.
+    if tag == "mo" and _content(element) in ("|", "‖", "/") and "lspace" not in element.attrib:
+        attributes += ' lspace="0" rspace="0"'
     children = "".join(map(_mathml, element))
     return f"<{tag}{attributes}>{escape(_content(element))}{children}</{tag}>"
 

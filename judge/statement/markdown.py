@@ -6,6 +6,7 @@ A formula becomes a token of type `math` (in the line) or `display_math`. Raw HT
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
@@ -71,7 +72,23 @@ def picture_label(image: Token) -> str:
 
 def literal(text: str) -> str:
     """Markdown that shows this text. It has character references, as `\\(` starts a formula."""
-    return re.sub(r"[!-/:-@\[-`{-~]", lambda found: f"&#{ord(found[0])};", text)
+    return re.sub(r"[!-+\-./:-@\[-`{-~]", lambda found: f"&#{ord(found[0])};", text)
+
+
+def code(text: str) -> str:
+    """Markdown that shows this text as code."""
+    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{ticks} {text} {ticks}" if len(ticks) > 1 else f"`{text}`"
+
+
+def headings(markdown: str) -> list[tuple[int, str]]:
+    """The line, from 0, and the text of each heading."""
+    blocks = _parser().disable("inline").parse(markdown)
+    return [
+        (opening.map[0], inline.content.strip("*_ "))
+        for opening, inline in pairwise(blocks)
+        if opening.type == "heading_open" and opening.map and not opening.level
+    ]
 
 
 def with_dollars(markdown: str) -> str:

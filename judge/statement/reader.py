@@ -51,9 +51,8 @@ def is_pdf(path: Path) -> bool:
     return path.suffix == ".pdf"
 
 
-def read_statement(path: Path, root: Path, max_bytes: int = MAX_BYTES) -> Statement:
-    """Read a statement that is not a PDF. `root` is the problem's folder."""
-    text = read_source(path, max_bytes)
+def as_markdown(text: str, path: Path) -> str:
+    """Convert the text of a statement from the form that its file's name shows."""
     if path.suffix == ".tex":
         from judge.statement.from_latex import latex_to_markdown
 
@@ -68,7 +67,7 @@ def read_statement(path: Path, root: Path, max_bytes: int = MAX_BYTES) -> Statem
         text = task_to_markdown(text, read_source(info))
     elif path.suffix == ".txt":
         text = "    " + text.replace("\n", "\n    ")
-    return Statement(text, path.parent, root)
+    return text
 
 
 def read_source(path: Path, max_bytes: int = MAX_BYTES) -> str:

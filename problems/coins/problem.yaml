@@ -1,11 +1,12 @@
 title: The Heavy Coin
 limits: {time: 1s, memory: 256MiB}
+constants: {MAX_N: 729}
 
 # Only the interactor reads a case. It tells the solution N and keeps H to itself.
 interactor: {program: interactor.py, protocol: icpc}
 
 input:
-  - N: int(1, 729)
+  - N: int(1, MAX_N)
     H: int(1, N)
 
 groups:

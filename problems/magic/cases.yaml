@@ -86,7 +86,7 @@
 - random: {count: 2, seed: 1, where: R <= 10 and C <= 10}
 
 # The largest comes first, so a slow solution times out once and skips the rest.
-- {name: largest, generate: plant.py 800 800 3}
-- {name: widest, generate: plant.py 3 800 4}
-- {name: tallest, generate: plant.py 800 3 5}
+- {name: largest, generate: "plant.py {{MAX_SIDE}} {{MAX_SIDE}} 3"}
+- {name: widest, generate: "plant.py 3 {{MAX_SIDE}} 4"}
+- {name: tallest, generate: "plant.py {{MAX_SIDE}} 3 5"}
 - {name: past-small, generate: plant.py 11 11 6}

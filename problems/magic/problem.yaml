@@ -1,9 +1,10 @@
 title: Magic Squares In Grid
 limits: {time: 1s, memory: 256MiB}
+constants: {MAX_SIDE: 800}
 
 input:
-  - R: int(1, 800)
-    C: int(1, 800)
+  - R: int(1, MAX_SIDE)
+    C: int(1, MAX_SIDE)
   - G: grid(R, C, 0, 15)
 
 groups:

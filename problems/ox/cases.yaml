@@ -21,7 +21,7 @@
 
 # Full
 - {name: all-o, generate: repeat.py O 28, output: 1073741820}
-- {name: all-x, generate: repeat.py X 28}
-- {name: alternating, generate: repeat.py XO 28}
+- {name: all-x, generate: "repeat.py X {{MAX_LENGTH}}"}
+- {name: alternating, generate: "repeat.py XO {{MAX_LENGTH}}"}
 - {name: past-medium, generate: repeat.py OOX 10}
 - random: {count: 2, seed: 2, where: len(S) >= 20}

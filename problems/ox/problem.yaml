@@ -1,8 +1,9 @@
 title: Paint and Connect
 limits: {time: 1s, memory: 256MiB}
+constants: {MAX_LENGTH: 28}
 
 input:
-  - S: string(1, 28, "OX")
+  - S: string(1, MAX_LENGTH, "OX")
 
 groups:
   small:  {points: 30, where: len(S) <= 5}

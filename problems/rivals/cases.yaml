@@ -25,4 +25,4 @@
 - {name: clique-100, generate: cliques.py 1 100}
 - {name: many-cliques, generate: cliques.py 100 10}
 - random: {count: 2, seed: 1, where: N <= 12 and M >= N}
-- random: {count: 1, seed: 2, where: N == 1000 and M == 5000}
+- random: {count: 1, seed: 2, where: N == MAX_N and M == MAX_M}

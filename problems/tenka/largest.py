@@ -2,6 +2,6 @@
 
 import sys
 
-LIMIT = 10**6
+LIMIT = int("{{MAX_SIDE}}")
 
 print(*(LIMIT - (LIMIT - int(remainder)) % 4 for remainder in sys.argv[1:]))

@@ -1,9 +1,10 @@
 title: Tenka 1-2-3 Puzzle
 limits: {time: 2s, memory: 256MiB}
+constants: {MAX_SIDE: 10**6}
 
 input:
-  - M: int(1, 10**6)
-    N: int(1, 10**6)
+  - M: int(1, MAX_SIDE)
+    N: int(1, MAX_SIDE)
 
 groups:
   small:  {points: 40, where: M <= 4 and N <= 4}

@@ -5,7 +5,7 @@ import pytest
 from judge.errors import InvalidInput
 from judge.grading.grade import grade_problem
 from judge.model.verdict import Verdict
-from judge.statement.reader import read_statement
+from judge.statement.complete import complete
 
 INFO = """
 title = 'Double'
@@ -89,8 +89,8 @@ def test_what_info_and_task_say(repository, read_all):
     (rule,) = problem.solutions[1].expectation.rules
     assert rule.required == {Verdict.WA} and Verdict.RE not in rule.permitted
     assert Verdict.TLE in rule.permitted
-    markdown = read_statement(problem.statement, problem.folder).markdown
-    assert markdown == "## Statement\nUp to $1000$.\n"
+    markdown = complete(problem).statement.markdown
+    assert markdown.startswith("## Statement\nUp to $1000$.\n\n")
 
 
 @pytest.mark.parametrize(

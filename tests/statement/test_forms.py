@@ -9,7 +9,7 @@ from judge.formats.workspace.find import workspace_for
 from judge.report.html.statement import render_statement
 from judge.report.terminal.layout import Screen
 from judge.report.terminal.overview import render_overview
-from judge.statement.reader import MAX_BYTES, read_statement
+from judge.statement.reader import MAX_BYTES, as_markdown, read_source
 
 NATIVE = {"cases.yaml": "- {input: '1', output: '1'}"}
 ICPC = {"problem.yaml": "name: Echo", "data/secret/1.in": "1", "data/secret/1.ans": "1"}
@@ -98,7 +98,7 @@ def test_polygon_latex_is_exported_in_the_icpc_form(tmp_path):
 def test_pictures_travel_with_a_copied_statement(tmp_path, suffix, source, written):
     files = {f"statement/problem.en.{suffix}": source, "statement/i/a 1.png": "png"}
     files = statement_files(load(tmp_path, ICPC | files), "T", legacy=False)
-    assert files[f"statement/problem.en.{suffix}"].decode().endswith(written)
+    assert files[f"statement/problem.en.{suffix}"].decode().endswith(written + "\n")
     assert files["statement/i-a_1.png"].read_text() == "png"
 
 
@@ -113,4 +113,4 @@ def test_pictures_travel_with_a_copied_statement(tmp_path, suffix, source, writt
 def test_a_statement_past_a_limit_is_refused(tmp_path, name, piece, times, cause):
     (tmp_path / name).write_text(piece * times)
     with pytest.raises(InvalidInput, match=cause):
-        read_statement(tmp_path / name, tmp_path)
+        as_markdown(read_source(tmp_path / name), tmp_path / name)

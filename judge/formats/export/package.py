@@ -16,9 +16,11 @@ from judge.formats.export.statement import statement_files
 from judge.formats.export.submissions import submission_files
 from judge.formats.package import unsupported
 from judge.formats.programs.graders import needs_cpython
+from judge.formats.public import ATTACHMENTS, attachments, stated_samples
 from judge.model.problem import Problem
 from judge.model.program import MIB
 from judge.model.results import ProblemResult
+from judge.model.sample import judged_samples
 from judge.model.verdict import Verdict
 from judge.spec.validator import is_exactly_spaced
 from judge.text import count, duration, listed
@@ -82,7 +84,9 @@ def build_package(
     title = problem.title or problem.id
     notes: list[str] = []
 
-    files = testdata.case_files(problem, secret)
+    shown = {each.name: each for each in judged_samples(result)} | stated_samples(problem)
+    files = testdata.case_files(problem, secret, shown.values())
+    files |= {f"{ATTACHMENTS}/{name}": path for name, path in attachments(problem).items()}
     files |= statement_files(problem, title, legacy=legacy)
     files |= input_validators(problem, notes, legacy=legacy)
     files |= programs.included_files(problem, legacy=legacy)

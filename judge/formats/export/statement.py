@@ -6,7 +6,8 @@ from pathlib import Path
 from judge.formats.export.files import Files, safe_name
 from judge.model.problem import Problem
 from judge.statement import latex, markdown
-from judge.statement.reader import MARKDOWN_TITLE, Statement, is_pdf, read_source, read_statement
+from judge.statement.complete import NEXT_SAMPLE, OTHER_SAMPLES, complete, filled_source
+from judge.statement.reader import MARKDOWN_TITLE, is_pdf
 
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".pdf", ".svg")
 # Each pattern's first group is what comes before the address, and its second is the address.
@@ -24,9 +25,7 @@ def statement_files(problem: Problem, title: str, *, legacy: bool) -> Files:
     if path and is_pdf(path):
         # Legacy lets the language be left out, and DOMjudge looks only for that name.
         return {f"{folder}/problem{'' if legacy else '.en'}.pdf": path}
-    statement = Statement("", problem.folder, problem.folder)
-    if path:
-        statement = read_statement(path, problem.folder)
+    statement, _, appended = complete(problem)
     # The judge that takes the package puts the title on top.
     statement = statement._replace(markdown=MARKDOWN_TITLE.sub("", statement.markdown))
     names: dict[Path, str] = {}
@@ -42,16 +41,28 @@ def statement_files(problem: Problem, title: str, *, legacy: bool) -> Files:
         picture = statement.picture(found[2].strip("<>"))
         return found[1] + ((picture and name_picture(picture)) or found[2])
 
+    def as_latex(block: str) -> str:
+        return latex.render(statement._replace(markdown=block), name_picture)
+
     heading = f"\\problemname{{{latex.escape(title)}}}\n\n"
-    typed = read_source(path) if path and path.suffix == ".tex" else None
+    typed = None
+    if path and path.suffix == ".tex":
+        typed = filled_source(problem, lambda _, block: as_latex(block))
     # Polygon's `problem` environment and its commands exist only in Polygon's own style.
     if typed is not None and "\\begin{problem}" not in typed:
-        suffix, text = "tex", _LATEX_PICTURE.sub(rename, typed)
+        suffix, text = (
+            "tex",
+            _LATEX_PICTURE.sub(rename, typed) + (appended and "\n" + as_latex(appended)),
+        )
         text = text if "\\problemname" in text else heading + text
     elif legacy or (path and path.suffix != ".md"):
         suffix, text = "tex", heading + latex.render(statement, name_picture)
     else:
         suffix, text = "md", markdown.with_dollars(statement.markdown)
         text = markdown.edit_prose(text, lambda prose: _MARKDOWN_PICTURE.sub(rename, prose))
+    # Samples that are not placed come last anyway.
+    text = text.rstrip().removesuffix(OTHER_SAMPLES).rstrip() + "\n"
+    for slot, name in ((NEXT_SAMPLE, "nextsample"), (OTHER_SAMPLES, "remainingsamples")):
+        text = text.replace(slot, f"\\{name}" if suffix == "tex" else f"{{{{{name}}}}}")
     files: Files = {f"{folder}/{name}": picture for picture, name in names.items()}
     return files | {f"{folder}/problem.en.{suffix}": text.encode()}

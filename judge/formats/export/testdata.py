@@ -1,11 +1,13 @@
 """The data/ folder of an export: cases, groups and their scoring."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from judge.data import digest
 from judge.formats.export.files import Files, Link, safe_name, yaml_bytes
 from judge.formats.package import unsupported
 from judge.model.problem import Case, Problem
+from judge.model.sample import Sample
 from judge.model.score_tree import CaseScore, ScoreGroup
 
 
@@ -83,8 +85,8 @@ def _can_be_written(node: ScoreGroup) -> bool:
     return node.combine == "min" or len(scores) == 1 or not any(s.accepted for s in scores)
 
 
-def case_files(problem: Problem, secret: list[Subtask]) -> Files:
-    """The input and answer files of every case.
+def case_files(problem: Problem, secret: list[Subtask], shown: Iterable[Sample]) -> Files:
+    """The input and answer files of every case, and the conversations among `shown`.
 
     Content that has been written once is linked to, as problemtools asks.
     """
@@ -103,6 +105,9 @@ def case_files(problem: Problem, secret: list[Subtask]) -> Files:
             first = written.setdefault((digest(case.data), digest(answer)), path)
             files[f"{path}.in"] = case.data if first == path else Link(f"{first}.in")
             files[f"{path}.ans"] = answer if first == path else Link(f"{first}.ans")
+    for sample in (each for each in shown if each.conversation):
+        stem = stems.get(sample.name) or safe_name(sample.name.removeprefix("sample/"))
+        files[f"data/sample/{stem}.interaction"] = sample.interaction()
     return files
 
 

@@ -7,22 +7,39 @@ Given $N$ integers, choose two of them so that their product is as large as poss
 
 ## Input
 
-A line with $N$, where $2 \le N \le 10^5$. Then a line with $A_1, \ldots, A_N$, where
-$|A_i| \le 10^9$.
+A line with $N$, and then a line with $A_1, \ldots, A_N$.
 
 ## Output
 
 The largest value of $A_i \times A_j$ with $i < j$.
+
+## Constraints
+
+{{constraints}}
+
+## Scoring
+
+{{scoring}}
+
+## Samples
+
+{{samples}}
 """
 
 _PROBLEM = """\
 limits: {time: 1s, memory: 256MiB}
 
+# Each bound is stated once. Below, use its name; in cases.yaml, generators, checkers and the
+# statement, write {{MAX_N}}.
+constants:
+  MAX_N: 10**5
+  MAX_A: 10**9
+
 # One item for each line of the input. Every case is checked against this, and random cases are
 # drawn from it. There are also string, permutation, grid, tree, graph and repeat.
 input:
-  - N: int(2, 10**5)
-  - A: ints(N, -10**9, 10**9)
+  - N: int(2, MAX_N)
+  - A: ints(N, -MAX_A, MAX_A)
 
 # A group earns its points when all its cases are AC. A case is in each group whose `where` it
 # satisfies, and otherwise in the last one.
@@ -60,7 +77,7 @@ _CASES = """\
 
 # Printed by a program in this folder.
 - name: largest
-  generate: gen.py 100000 1
+  generate: gen.py {{MAX_N}} 1
 
 # A case can also be a pair of files, NAME.in and NAME.ans, in testcases/<this problem's id>/.
 """
@@ -74,7 +91,7 @@ import sys
 n, seed = map(int, sys.argv[1:])
 random.seed(seed)
 print(n)
-print(*(random.randint(-(10**9), 10**9) for _ in range(n)))
+print(*(random.randint(-{{MAX_A}}, {{MAX_A}}) for _ in range(n)))
 '''
 
 _BRUTE = '''\

@@ -31,7 +31,7 @@ DESCRIBING_KEYS = (
     *("title", "limits", "input", "checker", "interactor", "validators", "passes"),
     *("constants", "author", "source", "license", "function"),
 )
-_GROUP_KEYS = ("points", "where", "includes", "validators", "scoring")
+_GROUP_KEYS = ("points", "where", "includes", "validators", "scoring", "description")
 _KEYS = (*DESCRIBING_KEYS, "groups", "solutions")
 
 
@@ -213,6 +213,7 @@ def _groups(
                 all_or_nothing=scoring == "all",
                 place=place_of(name),
                 validators=validators,
+                description=" ".join(values.scalars(given.get("description"), "description")),
             )
         )
     _refuse_cycles(groups)

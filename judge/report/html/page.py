@@ -15,14 +15,19 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def render_page(
-    template: str, *, styles: Sequence[str] = (), script: str | None = None, **context: object
+    template: str,
+    *,
+    styles: Sequence[str] = (),
+    more_css: str = "",
+    script: str | None = None,
+    **context: object,
 ) -> str:
     """Fill a template that extends `page.html`. `styles` and `script` are files beside it.
 
     Every string that the template prints is escaped and has its control characters spelled out.
     The policy admits the style and the script by hash, so `style=` attributes have no effect.
     """
-    css = "".join(_source(name) for name in ("page.css", *styles))
+    css = "".join(_source(name) for name in ("page.css", *styles)) + more_css
     code = _source(script) if script else ""
     policy = f"default-src 'none'; img-src data:; style-src {_hash(css)}; "
     policy += f"script-src {_hash(code)}; base-uri 'none'; form-action 'none'"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from judge.model.results import CaseResult, ProblemResult, Report
+from judge.model.sample import judged_samples
 from judge.model.verdict import Verdict
 from judge.report.axes import Dot, LogAxis, dots, memory_axis, time_axis
 from judge.report.headline import headline
@@ -36,7 +37,7 @@ class StripPlot(NamedTuple):
 def render_html(report: Report) -> str:
     return render_page(
         "results.html",
-        styles=["results.css"],
+        styles=["samples.css", "results.css"],
         script="results.js",
         report=report,
         headline=headline(report),
@@ -47,6 +48,7 @@ def render_html(report: Report) -> str:
         plots=_plots,
         preview=preview,
         rejected_solutions=rejected_solutions,
+        judged_samples=judged_samples,
         statement=render_statement,
         sufficient_cases=sufficient_cases,
     )

@@ -1,15 +1,17 @@
-"""Problems as `list` and `show` print them."""
+"""Problems as `list`, `show` and `handout` print them."""
 
 import math
 from collections.abc import Sequence
 
 from judge import data
 from judge.errors import Place
-from judge.model.problem import Case, Comparison, Problem
+from judge.model.handout import HandoutResult
+from judge.model.problem import Comparison, Problem
 from judge.model.program import Data
+from judge.model.sample import NEXT_PASS, Sample
 from judge.report.terminal.layout import Screen, aligned, cells, column_widths, fit, pad
-from judge.statement.reader import MARKDOWN_TITLE, is_pdf, read_statement
-from judge.text import byte_size, duration, points, visible
+from judge.statement.reader import MARKDOWN_TITLE, is_pdf
+from judge.text import byte_size, count, duration, points, visible
 
 _SAMPLE_BYTES = 1 << 14
 
@@ -34,42 +36,60 @@ def render_list(problems: Sequence[tuple[Problem, float]], screen: Screen) -> li
     return [screen.paint(lines[0], "dim"), *lines[1:]]
 
 
-def render_overview(problem: Problem, samples: Sequence[Case], screen: Screen) -> list[str]:
-    lines = _statement(problem, screen)
+def render_overview(problem: Problem, samples: Sequence[Sample], screen: Screen) -> list[str]:
+    from judge.statement import terminal
+    from judge.statement.complete import complete, with_samples
 
-    def section(title: str, body: Sequence[str]) -> None:
-        if body:
-            lines.extend(["", screen.paint(visible(title), "bold"), *body])
+    statement, written, _ = complete(problem)
+    lines = []
+    if not MARKDOWN_TITLE.match(statement.markdown):
+        lines += [screen.paint(visible(problem.title or problem.id), "bold"), ""]
+    if not problem.statement:
+        lines += ["There is no statement.", ""]
+    elif is_pdf(problem.statement):
+        lines += [*screen.say(f"The statement is {Place(problem.statement)}."), ""]
+    text = "\n".join(terminal.render(statement, screen.width, colour=screen.colour)) + "\n\n"
+    text = with_samples(text, ("\n".join(_sample(each, screen)) + "\n\n" for each in samples))
+    lines += text.rstrip("\n").split("\n")
 
-    def prose(rows: Sequence[str]) -> list[str]:
-        return [line for row in rows for line in screen.wrap(visible(row), "  ", "      ")]
+    def section(title: str, rows: Sequence[str]) -> None:
+        if rows:
+            lines.extend([""] * bool(lines[-1]) + [screen.paint(title, "bold")])
+            lines.extend(line for row in rows for line in screen.wrap(visible(row), "  ", "      "))
 
-    section("Judging", prose(_judging(problem)))
-    section("Constraints", prose(problem.spec.describe() if problem.spec else []))
-    section("Groups", prose(_groups(problem) if len(problem.groups) > 1 else []))
-    for case in samples:
-        interactive = problem.judging_of(case).interactor
-        body = _verbatim(
-            "input, which only the interactor sees" if interactive else "input", case.data, screen
-        )
-        if case.answer is not None and not interactive:
-            body += _verbatim("output", case.answer, screen)
-        section(case.name, body)
+    section("Judging", _judging(problem))
+    if problem.spec and "constraints" not in written:
+        section("Input spec", problem.spec.describe())
+    if len(problem.groups) > 1 and "scoring" not in written:
+        section("Groups", _groups(problem))
     return lines
 
 
-def _statement(problem: Problem, screen: Screen) -> list[str]:
-    title = [screen.paint(visible(problem.title or problem.id), "bold"), ""]
-    path = problem.statement
-    if path and is_pdf(path):
-        return title + screen.say(f"The statement is {Place(path)}.")
-    statement = read_statement(path, problem.folder) if path else None
-    if not statement or not statement.markdown.strip():
-        return [*title, "There is no statement."]
-    from judge.statement import terminal
+def render_handout(result: HandoutResult, screen: Screen) -> list[str]:
+    """What `handout` prints."""
+    names = (
+        f"{letter} {name}".strip()
+        for letter, name in zip(result.letters, result.problems, strict=True)
+    )
+    return [
+        *screen.say(visible(f"{count(len(result.problems), 'problem')}: {', '.join(names)}")),
+        *(visible(f"Wrote {Place(path)}") for path in result.files),
+        *screen.notices("note", result.notes),
+    ]
 
-    lines = terminal.render(statement, screen.width, colour=screen.colour)
-    return lines if MARKDOWN_TITLE.match(statement.markdown) else title + lines
+
+def _sample(sample: Sample, screen: Screen) -> list[str]:
+    lines = [screen.paint(visible(sample.name), "bold")]
+    if sample.input is None and not sample.conversation:
+        return [*lines, "  There is no conversation to show: no reference solution is AC on it."]
+    for turn in sample.conversation:
+        if turn == NEXT_PASS:
+            lines.append(screen.paint("  your program is started again", "dim"))
+        label = screen.paint("  you write" if turn.from_solution else "  you read ", "dim")
+        lines += (f"{label}  {visible(row)}" for row in turn.content.splitlines())
+    for title, content in (("input", sample.input), ("output", sample.output)):
+        lines += [] if content is None else _verbatim(title, content, screen)
+    return lines
 
 
 def _judging(problem: Problem) -> list[str]:

@@ -1,0 +1,38 @@
+"""The `judge handout` command."""
+
+from pathlib import Path
+
+import click
+
+from judge.api.context import open_context
+from judge.cli import console
+from judge.report.terminal.overview import render_handout
+
+
+@click.command("handout")
+@click.argument("arguments", metavar="[PROBLEM]...", nargs=-1)
+@click.option(
+    "--to",
+    "folder",
+    metavar="DIR",
+    required=True,
+    type=click.Path(path_type=Path),
+    help="The folder to write to. An earlier handout there is replaced.",
+)
+@click.option("--pdf", is_flag=True, help="Also print problems.pdf, through Chromium or Chrome.")
+def command(arguments: tuple[str, ...], folder: Path, pdf: bool) -> None:
+    """Write what contestants get: statements, samples and attachments.
+
+    index.html works offline, and samples.zip has the samples and each problem's attachments/.
+    With no PROBLEM it is the contest in judge.yaml, or else every problem.
+
+    \b
+    Examples:
+      judge handout --to handout --pdf
+      judge handout tenka --to tenka-handout
+    """
+    from judge.api.handout import load_problems, write_handout
+
+    with open_context(arguments, console.live_progress) as context:
+        result = write_handout(context, load_problems(context, arguments), folder, pdf=pdf)
+    console.show_lines(render_handout(result, console.screen()))

@@ -1,0 +1,64 @@
+"""A handout's archive of samples, and the check of the folder that it is written to."""
+
+import os
+import shutil
+import stat
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from judge import data, writing
+from judge.errors import InvalidInput, Place
+from judge.formats.public import ATTACHMENTS
+from judge.formats.workspace.destinations import is_within
+from judge.model.handout import BOOKLET, PAGE, SAMPLES, Entry, Handout
+from judge.model.problem import Problem
+from judge.model.program import Data
+from judge.statement.reader import is_pdf
+
+_MARK = b'<meta name="generator" content="judge handout">'
+_ELSEWHERE = "give --to another folder"
+
+
+def check_destination(folder: Path, problems: Sequence[Problem]) -> None:
+    """Refuse a folder that a problem reads, or that has other files under a handout's names."""
+    read = (path for each in problems for path in (each.folder / ATTACHMENTS, *each.private_paths))
+    if any(is_within(folder, path) for path in read):
+        cause = "a handout here would be taken for a problem's own files"
+        raise InvalidInput(cause, _ELSEWHERE, Place(folder))
+    is_earlier = os.path.isfile(folder / PAGE) and _MARK in data.head(folder / PAGE, 2000)
+    for path in (folder / name for name in (PAGE, SAMPLES, BOOKLET)):
+        if os.path.lexists(path) and not is_earlier:
+            cause = "this file is not from an earlier handout, so it is not replaced"
+            raise InvalidInput(cause, f"move it away, or {_ELSEWHERE}", Place(path))
+        if not writing.is_writable(path):
+            raise InvalidInput("cannot write the handout here", _ELSEWHERE, Place(folder))
+
+
+def write_archive(handout: Handout, target: Path) -> None:
+    """The archive has no dates in it, so the same handout gives the same bytes."""
+    with zipfile.ZipFile(target, "w") as archive:
+        for entry in handout.entries:
+            own = dict(_own_files(entry))
+            if clash := next((name for name in entry.attachments if name in own), None):
+                cause = f"this attachment has the name of a sample's file in {SAMPLES}"
+                raise InvalidInput(cause, "rename it", Place(entry.attachments[clash]))
+            for name, content in (own | entry.attachments).items():
+                member = zipfile.ZipInfo(f"{entry.folder}/{name}".encode(errors="replace").decode())
+                runs = name in entry.attachments and os.access(entry.attachments[name], os.X_OK)
+                member.external_attr = (stat.S_IFREG | (0o755 if runs else 0o644)) << 16
+                member.compress_type, member.file_size = zipfile.ZIP_DEFLATED, data.size(content)
+                with data.stream(content) as source, archive.open(member, "w") as sink:
+                    shutil.copyfileobj(source, sink)
+
+
+def _own_files(entry: Entry) -> Iterator[tuple[str, Data]]:
+    if (statement := entry.problem.statement) and is_pdf(statement):
+        yield "statement.pdf", statement
+    for number, sample in enumerate(entry.samples, 1):
+        if sample.conversation:
+            yield f"sample-{number}.interaction", sample.interaction()
+        if sample.input is not None:
+            yield f"sample-{number}.in", sample.input
+        if sample.output is not None:
+            yield f"sample-{number}.ans", sample.output

@@ -1,0 +1,77 @@
+"""What a problem's folder holds for contestants: attachments, and samples written out to show."""
+
+import os
+from itertools import groupby
+from pathlib import Path
+
+from judge.errors import InvalidInput, Place
+from judge.formats.textfile import read_bounded
+from judge.model.problem import Problem
+from judge.model.program import MIB
+from judge.model.results import Message
+from judge.model.sample import NEXT_PASS, Sample
+
+ATTACHMENTS = "attachments"
+_PUBLIC_FOLDERS = (ATTACHMENTS, "include", "data/sample")
+
+
+def attachments(problem: Problem) -> dict[str, Path]:
+    """The files under `attachments/`, by their paths from there. Hidden files are left out."""
+    found: dict[str, Path] = {}
+    seen: set[str] = set()
+    for base, folders, names in os.walk(top := problem.folder / ATTACHMENTS, followlinks=True):
+        _require_public(Path(base), problem)
+        if (real := os.path.realpath(base)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__pycache__")))
+        for path in (Path(base, name) for name in sorted(names) if not name.startswith(".")):
+            found[path.relative_to(top).as_posix()] = _require_public(path, problem)
+    return found
+
+
+def stated_samples(problem: Problem) -> dict[str, Sample]:
+    """The samples that an ICPC package shows in place of a case's own files, by the case's name.
+
+    An `.interaction` needs no case.
+    """
+    if problem.format != "icpc":
+        return {}
+    stated = {}
+    folder = problem.folder / "data/sample"
+    for stem in {path.name.partition(".in")[0] for path in folder.glob("*.in*")}:
+
+        def first(*endings: str, stem: str = stem) -> Path | None:
+            return next(filter(os.path.isfile, (folder / (stem + each) for each in endings)), None)
+
+        name = f"sample/{stem}"
+        if talk := first(".interaction"):
+            stated[name] = Sample(name, conversation=_conversation(talk))
+        elif first(".in.statement", ".ans.statement", ".out"):
+            output = first(".ans.statement", ".out", ".ans")
+            hidden = problem.judging.interactor
+            if given := first(".in.statement", *([] if hidden else [".in"])):
+                stated[name] = Sample(name, given, output)
+    return stated
+
+
+def _conversation(path: Path) -> tuple[Message, ...]:
+    turns = []
+    lines = read_bounded(path, MIB, "make it shorter").splitlines()
+    for mark, said in groupby(lines, lambda line: line[:1]):
+        if mark == b"-":
+            turns.append(NEXT_PASS)
+        elif mark in (b"<", b">"):
+            turns.append(Message(mark == b">", b"".join(line[1:] + b"\n" for line in said)))
+    return tuple(turns)
+
+
+def _require_public(path: Path, problem: Problem) -> Path:
+    """The path, unless it is a link to something that may be secret."""
+    real, home = Path(os.path.realpath(path)), problem.folder.resolve()
+    is_public = any(real.is_relative_to(home / name) for name in _PUBLIC_FOLDERS)
+    if not is_public or not (real.is_file() or real.is_dir()):
+        cause = "this attachment is no file in attachments/ or include/, so it may be secret"
+        raise InvalidInput(cause, "put a copy here in place of the link", Place(path))
+    return path

@@ -1,0 +1,29 @@
+"""Making the samples that contestants see: their inputs and answers, or their conversations."""
+
+from judge.execute.session import Session
+from judge.grading.building import runnable, try_build
+from judge.grading.case import judge_case
+from judge.grading.prepare import prepared_samples
+from judge.model.problem import Case, Problem
+from judge.model.results import Message
+from judge.model.sample import Sample, is_conversation, speakers
+from judge.model.verdict import Verdict
+
+
+def make_samples(session: Session, problem: Problem) -> list[Sample]:
+    """A conversation is empty if no reference is AC on its case."""
+    return [
+        Sample(case.name, conversation=_conversation(session, problem, case))
+        if is_conversation(problem, case)
+        else Sample(case.name, case.data, case.answer)
+        for case in prepared_samples(session, problem)
+    ]
+
+
+def _conversation(session: Session, problem: Problem, case: Case) -> tuple[Message, ...]:
+    for solution in () if problem.lacks_answer(case) else speakers(problem, case):
+        if runnable(build := try_build(session, solution)):
+            result = judge_case(session, problem, build, case)
+            if result.verdict is Verdict.AC:
+                return result.transcript
+    return ()

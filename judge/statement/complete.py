@@ -1,0 +1,162 @@
+"""A statement completed from its problem: constants, constraints, scoring and the samples' place.
+
+Every renderer starts from this, so `show`, the report, the handout and the export agree.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from judge.errors import InvalidInput, Place, did_you_mean, suggest
+from judge.model.constants import PLACEHOLDER
+from judge.model.problem import Problem
+from judge.statement.markdown import edit_prose, headings
+from judge.statement.reader import MAX_BYTES, Statement, as_markdown, is_pdf, read_source
+
+# These code points are kept by Unicode for internal use. Each stands in a paragraph of its own.
+NEXT_SAMPLE, OTHER_SAMPLES, _BLOCK = "\ufdd2", "\ufdd3", "\ufdd4"
+
+_SAMPLES = {"samples": OTHER_SAMPLES, "remainingsamples": OTHER_SAMPLES, "nextsample": NEXT_SAMPLE}
+_MARKERS = ("constraints", "scoring", *_SAMPLES)
+_MARKER_LINE = re.compile(r"^[ \t]*\{\{ *([a-z]+)((?:[ ,]+\w+)*) *\}\}[ \t]*$", re.MULTILINE)
+_LATEX_SAMPLES = re.compile(r"\\(nextsample|remainingsamples)\b")
+_OWN_HEADING = {
+    "constraints": re.compile(r"constraints?|制約|ограничения", re.IGNORECASE),
+    "scoring": re.compile(r"scoring|subtasks?|配点|小課題|部分点|система оценки", re.IGNORECASE),
+}
+_AFTER_SAMPLES = re.compile(r"notes?$|(sample )?explanations?\b|примечани", re.IGNORECASE)
+
+
+class Completed(NamedTuple):
+    """A completed statement."""
+
+    statement: Statement
+    """Its Markdown holds `NEXT_SAMPLE` and `OTHER_SAMPLES` where samples go."""
+    written: frozenset[str]
+    """Which of `constraints` and `scoring` were written into it."""
+    appended: str
+    """The sections that it had no marker for, as Markdown."""
+
+
+def complete(problem: Problem, max_bytes: int = MAX_BYTES) -> Completed:
+    """Read and complete the problem's statement. A missing one or a PDF counts as empty."""
+    path = problem.statement if problem.statement and not is_pdf(problem.statement) else None
+    blocks: list[str] = []
+    marked: set[str] = set()
+
+    def set_aside(name: str, block: str) -> str:
+        marked.add(name)
+        blocks.append(block)
+        return f"\n\n{_BLOCK}{len(blocks) - 1}{_BLOCK}\n\n"
+
+    text = ""
+    if path:
+        text = filled_source(problem, set_aside, max_bytes)
+        if path.suffix == ".tex":
+            text = _LATEX_SAMPLES.sub(lambda found: set_aside("", _SAMPLES[found[1]]), text)
+        text = as_markdown(text, path)
+        text = re.sub(rf"[ \t]*{_BLOCK}(\d+){_BLOCK}", lambda found: blocks[int(found[1])], text)
+    own = headings(text)
+    missing = {
+        name: block
+        for name, block in _wanted_blocks(problem)
+        if name not in marked and not any(_OWN_HEADING[name].match(title) for _, title in own)
+    }
+    appended = "".join(f"\n## {name.title()}\n\n{block}\n" for name, block in missing.items())
+    lines = text.split("\n")
+    at = next((line for line, title in own if line and _AFTER_SAMPLES.match(title)), len(lines))
+    placed = OTHER_SAMPLES in text or NEXT_SAMPLE in text
+    lines[at:at] = [appended, "" if placed else OTHER_SAMPLES, ""]
+    statement = Statement("\n".join(lines), path.parent if path else problem.folder, problem.folder)
+    return Completed(statement, frozenset(marked | missing.keys()), appended)
+
+
+def filled_source(
+    problem: Problem, write: Callable[[str, str], str], max_bytes: int = MAX_BYTES
+) -> str:
+    """The statement in its own form, with its constants and markers replaced.
+
+    `write` is given a marker's name and its Markdown, and returns what takes its place.
+    """
+    path = problem.statement
+    assert path
+    source = re.sub(f"[{NEXT_SAMPLE}-{_BLOCK}]", "", read_source(path, max_bytes))
+    source = _with_constants(problem, source, Place(path))
+
+    def block(found: re.Match[str]) -> str:
+        name, names = found[1], found[2].replace(",", " ").split()
+        if name in _SAMPLES:
+            return write(name, _SAMPLES[name])
+        if problem.is_package:
+            return found[0]
+        place = Place(path, source.count("\n", 0, source.find(found[0])) + 1)
+        if name == "constraints":
+            return write(name, _constraints(problem, names, place))
+        if name == "scoring":
+            return write(name, _scoring(problem))
+        if guess := did_you_mean(name, _MARKERS):
+            raise InvalidInput(f"there is no marker '{name}'", guess, place)
+        return found[0]
+
+    if path.suffix == ".md" and "{{" in source:
+        return edit_prose(source, lambda prose: _MARKER_LINE.sub(block, prose))
+    return _MARKER_LINE.sub(block, source)
+
+
+def with_samples(rendered: str, samples: Iterable[str]) -> str:
+    """A rendered statement with each rendered sample in its place. Any left over come last."""
+    waiting = iter(samples)
+
+    def place(found: re.Match[str]) -> str:
+        return next(waiting, "") if found[1] == NEXT_SAMPLE else "".join(waiting)
+
+    slot = rf"(?:<p>)?([{NEXT_SAMPLE}{OTHER_SAMPLES}])(?:</p>)?\n?"
+    return re.sub(slot, place, rendered) + "".join(waiting)
+
+
+def _with_constants(problem: Problem, source: str, place: Place | None) -> str:
+    constants = problem.constants
+    formulas = {}
+    for name, _, variant in (each.partition(".") for each in set(PLACEHOLDER.findall(source))):
+        if variant == "tex" and name in constants.expressions:
+            from judge.statement.notation import to_tex
+
+            formulas[f"{name}.tex"] = to_tex(constants.expressions[name]) or constants.values[name]
+    return replace(constants, values=constants.values | formulas).fill(
+        source,
+        place,
+        lambda name: name in _MARKERS or not constants.could_be_meant(name),
+    )
+
+
+def _wanted_blocks(problem: Problem) -> Iterator[tuple[str, str]]:
+    """What a statement gets without asking. A package's is complete, and so is a PDF."""
+    if problem.is_package or (problem.statement and is_pdf(problem.statement)):
+        return
+    # The spec of an interactive problem describes what only the interactor sees.
+    if problem.spec and not problem.judging.interactor:
+        yield "constraints", _constraints(problem, [], None)
+    if len(problem.groups) > 1:
+        yield "scoring", _scoring(problem)
+
+
+def _constraints(problem: Problem, names: list[str], place: Place | None) -> str:
+    from judge.spec.items import names_in
+    from judge.statement.constraints import constraints
+
+    if problem.spec is None:
+        fix = "describe the input under `input:` in problem.yaml, or remove the marker"
+        raise InvalidInput("{{constraints}} needs an input spec", fix, place)
+    known = [name for name in names_in(problem.spec.items) if name.isidentifier()]
+    for name in names:
+        if name not in known:
+            raise InvalidInput(f"the input has no value '{name}'", suggest(name, known), place)
+    return constraints(problem.spec.items, names)
+
+
+def _scoring(problem: Problem) -> str:
+    from judge.statement.constraints import scoring
+
+    return _with_constants(problem, scoring(problem), None)

@@ -1,0 +1,127 @@
+"""A problem's constraints and scoring table, written as Markdown from its spec and groups."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+
+from judge.model.expectations import Group
+from judge.model.problem import Problem
+from judge.spec.expression import Expression, pretty, source_of
+from judge.spec.items import Block, Line, OneOf, Repeat, Require
+from judge.spec.types.field import Field
+from judge.statement.markdown import code, literal
+from judge.statement.notation import indexed, name_tex, to_tex
+from judge.text import points, visible
+
+_IN_WORDS = {
+    "distinct": "the values of {} are all different",
+    "prime": "{} is prime",
+    "all": "{}",
+}
+
+
+def constraints(items: Block, only: Collection[str] = ()) -> str:
+    """A list of what the spec demands. With `only`, of what it demands of those names."""
+    return "\n".join(_items(items, only))
+
+
+def scoring(problem: Problem) -> str:
+    """A table of the groups."""
+    rows = ["| Group | Points | Constraints |", "|---|--:|---|"]
+    for group in problem.groups:
+        said = _group_words(group, is_last=group is problem.groups[-1])
+        rows.append(f"| {literal(visible(group.name))} | {points(group.points)} | {said} |")
+    return "\n".join(rows)
+
+
+def _group_words(group: Group, *, is_last: bool) -> str:
+    parts = [_capital(_condition(group.where.expression))] if group.where else []
+    parts += [" ".join(group.description.split())] if group.description else []
+    if not parts and (is_last or group.includes) and not group.validators:
+        parts = ["No further constraints"]
+    if not group.all_or_nothing:
+        parts.append("Each case earns an equal share")
+    text = ". ".join([*(part.removesuffix(".") for part in parts[:-1]), *parts[-1:]])
+    return re.sub(r"\\?\|", r"\\|", text)
+
+
+def _items(items: Block, only: Collection[str]) -> Iterator[str]:
+    for item in items:
+        if isinstance(item, Line):
+            yield from (f"- {_field(f)}" for f in item.fields if not only or f.name in only)
+        elif isinstance(item, Repeat):
+            yield from _items(item.body, only)
+        elif isinstance(item, OneOf):
+            for number, kind in enumerate(item.kinds, 1):
+                yield from _kind(kind, number, only)
+        elif isinstance(item, Require) and (not only or item.condition.names <= set(only)):
+            yield "- " + _capital(_condition(item.condition))
+
+
+def _kind(kind: Block, number: int, only: Collection[str]) -> Iterator[str]:
+    """The constraints of one kind of a `one_of`, under the fixed value that starts it."""
+    label = f"In the input of kind {number}"
+    if isinstance(line := kind[0], Line) and (first := line.fields[0]).is_constant:
+        word = first.low.text if first.low else first.symbols[0]
+        label, kind = f"After {code(word)}", (Line(line.fields[1:]), *kind[1:])
+    if inner := list(_items(kind, only)):
+        yield f"- {label}:"
+        yield from (f"  {each}" for each in inner)
+
+
+def _field(field: Field) -> str:
+    """The field's own description, with its bounds, sizes and words set as a statement would."""
+    name = name_tex(field.name)
+    subjects = {
+        field.name: name,
+        f"{field.name}[i]": indexed(name, "i"),
+        f"{field.name}[i][j]": indexed(name, "i,j"),
+        f"|{field.name}|": f"|{name}|",
+        f"|{field.name}[i]|": f"|{indexed(name, 'i')}|",
+        "w": "w",
+    }
+    pieces = {pretty(each.text): _formula(each.text) for each in field.expressions}
+    if field.low and field.high and (low := to_tex(field.low.text)):
+        plain_low, plain_high = pretty(field.low.text), pretty(field.high.text)
+        for subject, tex in subjects.items() if (high := to_tex(field.high.text)) else ():
+            pieces.setdefault(
+                f"{plain_low} ≤ {subject} ≤ {plain_high}", rf"${low} \le {tex} \le {high}$"
+            )
+            pieces.setdefault(f"{subject} = {plain_low}", f"${tex} = {low}$")
+    described = field.describe()
+    known = "|".join(map(re.escape, sorted(pieces, key=len, reverse=True))) or "(?!)"
+    parts = re.split(rf'("[^"]*"|(?<!\w)(?:{known})(?!\w))', described)
+    text = "".join(
+        literal(part) if at % 2 == 0 else pieces.get(part) or code(part[1:-1])
+        for at, part in enumerate(parts)
+    )
+    if described.startswith(f"{field.name} is "):
+        return f"${name}$" + text.removeprefix(literal(field.name))
+    starts_with_bounds = not field.sizes and not parts[0]
+    return text if starts_with_bounds else f"${name}$: {text}"
+
+
+def _condition(expression: Expression) -> str:
+    """A condition as formulas and words, or else as it was typed."""
+    tree, text = expression.tree, expression.text.strip()
+    is_and = isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And)
+    if isinstance(tree, ast.BoolOp) and not any(isinstance(v, ast.BoolOp) for v in tree.values):
+        return (" and " if is_and else " or ").join(_clause(text, each) for each in tree.values)
+    return _clause(text, tree)
+
+
+def _clause(text: str, node: ast.expr) -> str:
+    match node:
+        case ast.Call(ast.Name(function), arguments) if function in _IN_WORDS:
+            listed = ", ".join(_formula(source_of(text, each)) for each in arguments)
+            return _IN_WORDS[function].format(f"({listed})" if len(arguments) > 1 else listed)
+    return _formula(source_of(text, node))
+
+
+def _formula(text: str) -> str:
+    tex = to_tex(text)
+    return code(text) if tex is None else f"${tex}$"
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
