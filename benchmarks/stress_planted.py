@@ -135,6 +135,14 @@ def cell(name, outcome):
     return f"{outcome.found_s:.1f} s, {size}"
 
 
+def compile_every_bug(binary):
+    branches = "".join(f'if (argv[1] == "{name}"s) {{\n{body(name)}}}\n' for name in BUGS)
+    source = program(f"const bool BUG = argv[2][0] == '1';\n{branches}").encode()
+    subprocess.run(
+        ["g++", "-O2", "-std=c++20", "-xc++", "-", "-o", binary], input=source, check=True
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
@@ -149,14 +157,11 @@ def main():
     with tempfile.TemporaryDirectory() as temporary:
         folder, binary = Path(temporary), Path(temporary, "every_bug")
         (folder / "judge.yaml").touch()
-        branches = "".join(f'if (argv[1] == "{name}"s) {{\n{body(name)}}}\n' for name in BUGS)
-        source = program(f"const bool BUG = argv[2][0] == '1';\n{branches}").encode()
-        subprocess.run(
-            ["g++", "-O2", "-std=c++20", "-xc++", "-", "-o", binary], input=source, check=True
-        )
+        if not options.generators:
+            compile_every_bug(binary)
         print("| Bug |", " | ".join(results), "|\n|---|" + "---|" * len(results))
         for name in options.bugs:
-            if not differs(binary, name, known_minimum(name)):
+            if binary.exists() and not differs(binary, name, known_minimum(name)):
                 sys.exit(f"the known minimum of {name} does not fail")
             results["stress"][name] = with_stress(name, folder, options)
             if "Hypothesis" in results:
