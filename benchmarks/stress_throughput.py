@@ -2,7 +2,8 @@
 
 Both compare the same two correct C++ programs on arrays of up to 10 numbers, with as many jobs as
 there are cores. `oj` needs a generator: it gets one in Python, as its manual shows, and one in
-C++. Start-up and compiling are not counted for either tool.
+C++. Start-up and compiling are not counted for either tool. `stress` also compares two programs
+in Python.
 
     python -m benchmarks.stress_throughput [--oj PATH] [--seconds 5]
 """
@@ -34,6 +35,8 @@ FILES = {
     "problems/sum/problem.yaml": SPEC,
     "problems/sum/solutions/right.cpp": SOLUTION % (0, 0),
     "other.cpp": SOLUTION % (1, 1),
+    "right.py": "input()\nprint(sum(map(int, input().split())))\n",
+    "other.py": "n = int(input())\nprint(sum(int(x) for x in input().split()[:n]))\n",
     "generate.py": "import random\nn = random.randint(1, 10)\n"
     "print(n)\nprint(*(random.randint(1, 1000) for _ in range(n)))\n",
     "generate.cpp": """#include <cstdio>
@@ -48,9 +51,9 @@ int main() {
 }
 
 
-def stress_rate(folder, seconds):
+def stress_rate(folder, seconds, *programs):
     command = [sys.executable, "-m", "judge", "stress", folder / "problems/sum"]
-    command += [folder / "other.cpp", "--json", "--time", str(seconds)]
+    command += [*programs, "--json", "--time", str(seconds)]
     report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     return report["tried"] / report["search_s"]
 
@@ -90,8 +93,12 @@ def main():
             (folder / name).write_text(text)
         for source in folder.rglob("*.cpp"):
             subprocess.run(["g++", "-O2", "-w", source, "-o", folder / source.stem], check=True)
-        ours = stress_rate(folder, options.seconds)
+        ours = stress_rate(folder, options.seconds, folder / "other.cpp")
         print(f"judge stress: {ours:.0f} inputs/s")
+        pair = folder / "other.py", "--reference", folder / "right.py"
+        print(
+            f"judge stress, in Python: {stress_rate(folder, options.seconds, *pair):.0f} inputs/s"
+        )
         for label, generator in (
             ("Python", f"{sys.executable} generate.py"),
             ("C++", "./generate"),

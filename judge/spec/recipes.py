@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from judge.spec import patterns
+from judge.spec import numbers, patterns
 from judge.spec.build import Edge, origin
 from judge.spec.constraints import Constraints
 from judge.spec.errors import DeadEnd, TooLarge
@@ -45,11 +45,9 @@ _SHAPES: tuple[_Shape, ...] = (
     lambda rng, at, n, low, high: min(origin(low, high) + rng.below(3), high),
     lambda rng, at, n, low, high: low + rng.scale(high - low),
     lambda rng, at, n, low, high: high if at % 2 else low,
-    lambda rng, at, n, low, high: high if 2 * at >= n else low,
-    lambda rng, at, n, low, high: low if 2 * at >= n else high,
-    lambda rng, at, n, low, high: high if at == n - 1 else low,
-    lambda rng, at, n, low, high: high if at >= n - 3 else min(max(-1, low), high),
-    lambda rng, at, n, low, high: low if at == n - 1 else high,
+    lambda rng, at, n, low, high: max(high - at % 2, low),
+    lambda rng, at, n, low, high: max(high - rng.below(3), low),
+    lambda rng, at, n, low, high: high if rng.chance(0.3) else low,
     lambda rng, at, n, low, high: high if at in (0, n - 1) else low,
     lambda rng, at, n, low, high: rng.between(low, high) if rng.chance(0.05) else low,
     lambda rng, at, n, low, high: rng.between(low, high) if rng.chance(0.05) else high,
@@ -72,18 +70,62 @@ _TREES: tuple[Callable[[Rng, int, int], int], ...] = (
 
 class _RecipeBuilder(RandomBuilder):
     def __init__(self, constraints: Constraints, rng: Rng, style: Style, recipe: Recipe) -> None:
-        super().__init__(constraints, rng, style)
+        # A recipe fixes the random values too, so that a lucky draw is not lost.
+        super().__init__(constraints, Rng(recipe.setdefault("values", rng.below(1 << 30))), style)
+        self.shape_rng = rng
         self.recipe, self.rounds, self.column_name = recipe, [1], ""
         self.kinds_taken: dict[str, int] = {}
         self.few_tests = self.picked("tests", 4) > 0
 
     def picked(self, key: str, options: int) -> int:
         if key not in self.recipe:
-            self.recipe[key] = self.rng.below(1 << 30)
+            self.recipe[key] = self.shape_rng.below(1 << 30)
         return self.recipe[key] % options
 
     def shape(self, name: str) -> _Shape:
-        return _SHAPES[0 if self.retrying else self.picked(name, len(_SHAPES))]
+        """One of the shapes, or one that changes to another near an end or half-way."""
+        if self.retrying:
+            return _SHAPES[0]
+        most = _SHAPES[self.picked(name, len(_SHAPES))]
+        cut = self.picked(f"cut of {name}", 16)
+        if cut > 4:
+            return most
+        rest = _SHAPES[self.picked(f"rest of {name}", len(_SHAPES))]
+
+        def pieces(rng: Rng, at: int, n: int, low: int, high: int) -> int:
+            other = (at == 0, at == n - 1, at >= n - 4, 2 * at >= n, 2 * at < n)[cut]
+            return (rest if other else most)(rng, at, n, low, high)
+
+        return pieces
+
+    def special(self, field: Field, low: int, high: int) -> int | None:
+        """The one value, such as a large prime, that some recipes give to a field of numbers."""
+        if (
+            self.retrying
+            or not field.is_quantity
+            or field.places
+            or not field.high
+            or field.high.names
+        ):
+            return None
+        kind = self.picked(f"number of {field.name}", 6 * numbers.KINDS)
+        return max(numbers.special_up_to(kind, high), low) if kind < numbers.KINDS else None
+
+    def table(self, field: Field, rows: int, columns: int, low: int, high: int) -> list[int]:
+        style = self.picked(f"table of {field.name}", 10)
+        if style > 3 or self.retrying:
+            return super().table(field, rows, columns, low, high)
+        floor, wall = (low, high) if self.picked(f"floor of {field.name}", 2) else (high, low)
+        cells = ((row, column) for row in range(rows) for column in range(columns))
+        if style == 0:
+            return [wall if (row + column) % 2 else floor for row, column in cells]
+        if style == 1:
+            return [_spread(row + column, rows + columns - 1, floor, wall) for row, column in cells]
+        # One corridor that winds through every other row.
+        return [
+            wall if row % 2 and column != (columns - 1) * (row % 4 == 1) else floor
+            for row, column in cells
+        ]
 
     def scalar(self, field: Field, low: int, high: int) -> int:
         if low == high or self.retrying:
@@ -92,6 +134,8 @@ class _RecipeBuilder(RandomBuilder):
             top = super().scalar(field, low, high)
             lesser = (low, max(math.isqrt(top), low), max(top // 2, low))
             number = (*lesser, *[top] * 17)[self.picked(f"size of {field.name}", 20)]
+        elif (special := self.special(field, low, high)) is not None:
+            number = special
         elif self.rounds[-1] == 1 and self.picked(f"top of {field.name}", 3) == 0:
             number = high
         else:
@@ -109,7 +153,9 @@ class _RecipeBuilder(RandomBuilder):
             order = Rng(self.picked(f"letters of {field.name}", 1000)).shuffled(
                 range(low, high + 1)
             )
-        shape, rng = self.shape(field.name), self.rng
+        if not distinct and (special := self.special(field, low, high)) is not None:
+            return [special] * length
+        shape, rng = self.shape(f"{field.name} {field.high and field.high.text}"), self.rng
         items = [shape(rng, at, length, low, high) for at in range(length)]
         if not distinct:
             return [order[item - low] for item in items] if field.symbols else items

@@ -6,7 +6,7 @@ and numbers may be constants of the programs under test.
 
 from collections.abc import Sequence
 
-from judge.spec import patterns
+from judge.spec import numbers, patterns
 from judge.spec.build import origin
 from judge.spec.constraints import Constraints
 from judge.spec.generate import RandomBuilder, Style
@@ -65,6 +65,9 @@ class VariedBuilder(RandomBuilder):
             number = self.rng.pick(self.constants) * self.rng.pick((1, 1, 1, 2, -1))
             if low <= (number := number + self.rng.pick((0, 0, 1, -1))) <= high:
                 return number
+        if high > 8 and self.rng.chance(0.06):
+            most = self.rng.pick((high, self.rng.between(low, high)))
+            return max(numbers.special_up_to(self.rng.below(numbers.KINDS), most), low)
         return self.rng.between(low, high) if self.rng.chance(0.4) else super().number(low, high)
 
     def sequence(self, field: Field, length: int, low: int, high: int, distinct: bool) -> list[int]:

@@ -21,7 +21,7 @@ from judge.spec.rng import Rng
 _MIDDLING = Style(size=3000, room=12_000)
 _FIRST_RECIPES = 10
 _KEPT = 6
-_MUTATED_BYTES = 10_000
+_MUTATED_BYTES = 40_000
 """Values are changed one by one only in inputs up to this size."""
 
 
@@ -83,7 +83,7 @@ class Climb:
             self._grown += waiting[:1]
         if not waiting and self._largest:
             parent = _favoured(rng, self._largest)
-            if parent.values and rng.chance(0.7):
+            if parent.values and rng.chance(0.6):
                 return parent.recipe, self._mutator.mutate(parent.values, rng)
         recipe = dict(waiting[0]) if waiting else _varied(rng, self._largest or self._middling)
         return recipe, build_from(self._constraints, recipe, rng, Style())
