@@ -16,7 +16,7 @@ from judge.formats.programs.graders import solution_for
 from judge.grading.grade import grade_prepared
 from judge.grading.prepare import PreparedProblem
 from judge.languages import LANGUAGES
-from judge.model.problem import Problem
+from judge.model.problem import Problem, Solution
 from judge.model.results import CaseResult, Grade, GroupResult
 from judge.model.submissions import (
     CaseOutcome,
@@ -91,6 +91,7 @@ class SubmissionGrader:
             blank = replace(blank, toolchain=visible(named))
             # Submissions fill the cores already. Threads for the cases of each would only wait.
             once = session.using(inline=True, cache="skip", keep_builds=False)
+            early = _run_ahead(once, problem, solution, task.samples or ())
             stops = task.options.first_failure
             judged = grade_prepared(once, prepared, [solution], first_failure=stops)
             if judged.grades[0].verdict is Verdict.RE:
@@ -106,7 +107,9 @@ class SubmissionGrader:
             result = replace(result, cases=tuple(map(_outcome, grade.cases)))
         if task.samples is not None and result.score is not None:
             sandboxed = session.sandbox != "none"
-            found = sections(problem, grade, task.samples, sandboxed=sandboxed)
+            cases = tuple(early.get(case.name, case) for case in grade.cases)
+            told = replace(grade, cases=cases)
+            found = sections(problem, told, task.samples, sandboxed=sandboxed)
             result = replace(result, feedback=Feedback(task.samples, tuple(found)))
         # With no digest it matches no set-up, so the next command grades it again.
         return replace(result, setup_digest="") if self._in_doubt(problem, grade) else result
@@ -137,6 +140,19 @@ class SubmissionGrader:
                 cause = f"{name} cannot run even a one-line program here: {failure}"
                 raise MachineError(cause, "`judge doctor` on that machine tests it")
             self._working_runtimes.add(name)
+
+
+def _run_ahead(
+    session: Session, problem: Problem, solution: Solution, samples: tuple[str, ...]
+) -> dict[str, CaseResult]:
+    """Runs the samples by themselves, unless they come before every hidden case anyway.
+
+    A program could wait on a hidden case, and print on a later sample how long it waited.
+    """
+    if all(case.name in samples for case in problem.cases[: len(samples)]):
+        return {}
+    judged = grade_prepared(session, PreparedProblem(problem, frozenset(samples)), [solution])
+    return {case.name: case for case in judged.grades[0].cases}
 
 
 def _filled(blank: SubmissionResult, grade: Grade, max_score: float) -> SubmissionResult:

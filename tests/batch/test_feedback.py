@@ -87,6 +87,17 @@ def test_no_byte_of_a_hidden_case_gets_out(course, secrets, env):
     assert ("has only verdicts" in " ".join(done.stdout.split())) != sandboxed
 
 
+def test_a_sample_that_is_shown_ran_before_every_hidden_case(course, workspace, session):
+    if session.sandbox == "none":
+        pytest.skip("no sandbox here")
+    workspace(SECRETS | {"class/ann/rev.sh": "date +%s%N >&2; exit 1"})
+    course.grade("--feedback", "back", source="class")
+    result = course.results()["ann/rev"]
+    texts = ((course.root / "back/ann/rev.txt").read_text(), result["message"])
+    shown_ns, hidden_ns = (int(re.search(r"[0-9]{19}", text)[0]) for text in texts)
+    assert result["case"] == "QQname1" and shown_ns < hidden_ns
+
+
 def test_a_download_gives_a_gradebook_and_feedback_that_survives_resuming(course, workspace):
     download = {
         "ann_LATE_1_7_x.zip": zipped({"hw/any.sh": "rev"}),
