@@ -183,8 +183,11 @@ def _valid_draw(session: Session, problem: Problem, case: Case, drawn: Drawn) ->
         try:
             for validator in problem.judging_of(case).validators:
                 _validate(session, validator, case, given)
+            for group in (group for group in problem.groups if group.name in case.groups):
+                for validator in group.validators:
+                    _validate(session, validator, case, given, group.name)
             return given
-        except InvalidInput as error:
+        except RejectedInput as error:
             cause = f"{error.cause}\n    and {_DRAWS - 1} other draws were rejected too"
     fix = "say the validator's rule in the input spec, or make the case with a generator"
     raise InvalidInput(cause, fix, case.place)
