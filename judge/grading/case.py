@@ -12,6 +12,7 @@ from judge.execute.session import Session
 from judge.grading import checker
 from judge.grading.checker import CheckResult
 from judge.grading.comparison import compare
+from judge.grading.named_files import run_with_files
 from judge.grading.verdict import failed_result, result_of
 from judge.model.problem import Case, Comparison, Judging, Problem
 from judge.model.program import Data
@@ -76,6 +77,9 @@ def run_case(
         if result.verdict is Verdict.AC and judging.needs_answer:
             return UncheckedRun(run, output, result)
         return result if result.verdict.failed or case.sample else replace(result, transcript=())
+    if judging.input_file or judging.output_file:
+        ended = run_with_files(session, judging, build, invocation, case.name)
+        return UncheckedRun(ended, ended.stdout) if isinstance(ended, Run) else ended
     run = session.run(build, invocation, accept)
     return failed_result(case.name, run) or UncheckedRun(run, run.stdout)
 
@@ -90,6 +94,10 @@ def check_output(
     result = checker.with_check_result(
         result_of(case.name, unchecked.run, check_result.verdict), check_result
     )
+    if judging.function and result.verdict is Verdict.WA:
+        from judge.grading.returned_value import with_call
+
+        return with_call(result, judging.function, case.data, unchecked.output)
     if (talk := unchecked.talk) and (check_result.verdict.failed or case.sample):
         result = replace(result, transcript=talk.transcript)
     if talk and not (check_result.verdict.failed or check_result.scored):

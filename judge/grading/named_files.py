@@ -32,7 +32,7 @@ def run_with_files(
     run = replace(run, limits=replace(run.limits, output_bytes=most_bytes))
     if name and name not in run.files:
         instead = "; what it printed is not judged" if data.size(run.stdout) else ""
-        message = f"it left no file called {name}, in which the output must be{instead}"
+        message = f"it left no file called {name} with its output{instead}"
         return failed_result(case, run) or result_of(case, run, Verdict.WA, message)
     output = run.files[name] if name else run.stdout
     if run.exceeded is None and data.size(output) > most_bytes:

@@ -131,7 +131,7 @@ def test_a_grader_resource_is_built_into_solutions(read):
 @pytest.mark.parametrize(
     ("old", "new", "line", "cause"),
     [
-        ('input-file=""', 'input-file="in.txt"', 4, "not supported: solutions that use"),
+        ('input-file=""', 'input-file="../in.txt"', 4, "not a plain file name"),
         ("<judging ", '<judging run-count="2" ', 4, "not supported: a run-count"),
         ("4500", "soon", 6, "must be a number"),
         ("tests/%02d<", "../%02d<", 8, "out of the package"),
@@ -149,3 +149,13 @@ def test_refusals(read, old, new, line, cause):
     with pytest.raises(InvalidInput) as refusal:
         read(package((old, new)))
     assert refusal.value.place.line == line and cause in str(refusal.value)
+
+
+def test_named_files_hold_for_every_test(read):
+    problem = read(
+        package(('input-file="" output-file=""', 'input-file="a.in" output-file="stdout"'))
+    )
+    judgings = {
+        (each.input_file, each.output_file) for each in map(problem.judging_of, problem.cases)
+    }
+    assert judgings == {("a.in", None)}

@@ -55,11 +55,11 @@ _ALIAS = re.compile(
 )
 
 
-def cpp_edits(source: bytes) -> list[Edit]:
+def cpp_edits(source: bytes, callers: bytes = b"") -> list[Edit]:
     root = Parser(Language(tree_sitter_cpp.language())).parse(source).root_node
     nodes = list(descendants(root))
     named = [(name, node) for node in nodes if (name := _defined_name(node))]
-    skipped = [*unused(source, named), *filter(_is_inert, nodes)]
+    skipped = [*unused(source + b"\n" + callers, named), *filter(_is_inert, nodes)]
     swaps = partners(_declared(node) for node in nodes if node.type == "declaration")
     aliases = {
         alias["x"] or alias["y"] or alias["z"]: narrower

@@ -38,7 +38,10 @@ class Mutants:
         self._file = original.program.own_source
         self._source = data.read(original.program.files[self._file])
         self._shared_builds: dict[int, Build] = {}
-        edits = _distinct(self._source, MUTATORS[original.program.language](self._source))
+        # A function that only the caller or a grader mentions is not dead code.
+        others = (name for name in self._program.sources if name != self._file)
+        callers = b"\n".join(data.read(self._program.files[name]) for name in others)
+        edits = _distinct(self._source, MUTATORS[self._program.language](self._source, callers))
         self.all = [
             Mutant(number, edit, _change(self._source, edit))
             for number, edit in enumerate(_spread(self._source, edits), 1)

@@ -38,7 +38,7 @@ _TESTS = {"in": "not in", "not in": "in", "is": "is not", "is not": "is"}
 _WRAPPERS = ("abs", "reversed", "set")
 
 
-def python_edits(source: bytes) -> list[Edit]:
+def python_edits(source: bytes, callers: bytes = b"") -> list[Edit]:
     root = Parser(Language(tree_sitter_python.language())).parse(source).root_node
     nodes = list(descendants(root))
     named = [
@@ -47,7 +47,7 @@ def python_edits(source: bytes) -> list[Edit]:
         if node.type in ("function_definition", "class_definition")
         and not field(node, "name").startswith("__")
     ]
-    skipped = [*unused(source, named), *filter(_is_inert, nodes)]
+    skipped = [*unused(source + b"\n" + callers, named), *filter(_is_inert, nodes)]
     swaps = partners(
         [text_of(child) for child in node.named_children if child.type == "identifier"]
         for node in nodes

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from judge.data import read
 from judge.errors import suggest
 from judge.formats.groups import with_score_tree
+from judge.formats.named_files import with_named_files
 from judge.formats.package import NoTestData, Package, unsupported
 from judge.formats.polygon.descriptor import Descriptor
 from judge.formats.polygon.programs import PolygonPrograms
@@ -102,10 +103,6 @@ def _statement(package: Package, xml: Descriptor, programs: PolygonPrograms) -> 
 
 def _testset(package: Package, xml: Descriptor) -> Element:
     judging = xml.child(xml.root, "judging")
-    for key, stream in (("input-file", "stdin"), ("output-file", "stdout")):
-        if (name := judging.get(key, "")) not in ("", stream):
-            fix = f"set the file to {stream} in Polygon, if the solutions allow it"
-            raise unsupported(f"solutions that use the {key} '{name}'", xml.place(judging), fix)
     if judging.get("run-count", "1") != "1":
         raise unsupported("a run-count other than 1", xml.place(judging))
     chosen = judging.find("testset[@name='tests']")
@@ -124,12 +121,18 @@ def _judging(xml: Descriptor, programs: PolygonPrograms) -> Judging:
                 raise unsupported(f"a {owner.tag} of type '{kind}'", xml.place(owner))
         return tuple(JuryProgram(programs.tool(owner), "testlib") for owner in owners)
 
-    return Judging(
+    judging = Judging(
         checkers=jury("assets/checker") or Judging().checkers,
         interactor=next(iter(jury("assets/interactor")), None),
         validators=jury("assets/validators/validator") + jury("assets/validator"),
         meters_talk=False,
     )
+    element = xml.child(xml.root, "judging")
+    input_file, output_file = (
+        None if (name := element.get(key, "")) in ("", stream) else name
+        for key, stream in (("input-file", "stdin"), ("output-file", "stdout"))
+    )
+    return with_named_files(judging, input_file, output_file, xml.place(element))
 
 
 def _asks_for_group(checker: JuryProgram) -> bool:

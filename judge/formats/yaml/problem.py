@@ -29,7 +29,7 @@ MAX_GROUPS = 1000
 MAX_CONSTANTS = 1000
 DESCRIBING_KEYS = (
     *("title", "limits", "input", "checker", "interactor", "validators", "passes"),
-    *("constants", "author", "source", "license", "function"),
+    *("constants", "author", "source", "license", "function", "files"),
 )
 _GROUP_KEYS = ("points", "where", "includes", "validators", "scoring", "description")
 _KEYS = (*DESCRIBING_KEYS, "groups", "solutions")
