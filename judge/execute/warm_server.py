@@ -40,7 +40,7 @@ def versions(paths):
 
 
 def serve():
-    """Returns only in a forked process, once that has a request and is confined."""
+    """Forks for each run. Only a forked process leaves the loop, to confine itself and run."""
     start_s, start_bytes = time.process_time(), resident_bytes()
     preloaded = set(sys.modules)
     import _socket
@@ -61,12 +61,14 @@ def serve():
     imported = versions(installed)
     if not can_fork():
         sys.exit(1)
+    # The first call builds the classes of the syntax tree, which would be half of each run.
+    trial = compile("str(sorted({1: 2}))", "", "exec")
     if CPYTHON:
         gc.collect()
         gc.freeze()  # or each run would copy every page that a collection touches
     # A fork starts with none of its parent's code resident, which a usual start would count.
     if not (pid := posix.fork()):
-        run(compile("str(sorted({1: 2}))", "", "exec"), type(sys)("__main__"))
+        run(trial, type(sys)("__main__"))
         posix._exit(0)
     forked_bytes = wait(pid)[2]
     control.send(message(0, int(start_s * 1e6), max(start_bytes - forked_bytes, 0)))
@@ -86,7 +88,11 @@ def serve():
         posix._exit(1)
     control.detach()
     posix.closerange(CONTROL, ruleset + 1)
-    return words.decode(errors="surrogateescape").split("\0"), preloaded, atexit, gc
+    # Not after a return, since letting go of these variables would touch many pages.
+    run(*main_module(words.decode(errors="surrogateescape").split("\0"), preloaded))
+    if CPYTHON:
+        exit_quickly(atexit, gc, libc)
+        gc.unfreeze()
 
 
 def wait(pid):
@@ -124,7 +130,7 @@ def main_module(argv, preloaded):
         return compile(file.read(), source, "exec", dont_inherit=True), module
 
 
-def exit_quickly(atexit, gc):
+def exit_quickly(atexit, gc, libc):
     """Exits without taking the interpreter apart, unless that could run code of the program.
 
     The objects that the program made are the ones that are not frozen. If one of them has a
@@ -139,17 +145,9 @@ def exit_quickly(atexit, gc):
         return
     sys.stdout.flush()
     sys.stderr.flush()
+    if "ctypes" in sys.modules:
+        libc.fflush(None)
     posix._exit(0)
-
-
-def main():
-    argv, preloaded, atexit, gc = serve()
-    run(*main_module(argv, preloaded))
-    # What C code printed is flushed only by a real exit.
-    if CPYTHON and "ctypes" not in sys.modules:
-        exit_quickly(atexit, gc)
-    if CPYTHON:
-        gc.unfreeze()
 
 
 if __name__ == "__main__":
@@ -159,4 +157,4 @@ if __name__ == "__main__":
     import posix
     import time
 
-    main()
+    serve()
