@@ -1,8 +1,9 @@
 """Many mixed runs on a busy machine: no wrong verdict, and no process, descriptor or file left.
 
-usage: python -m benchmarks.soak [RUNS]
+usage: python -m benchmarks.soak [--runs N] [--spinners N]
 """
 
+import argparse
 import random
 import subprocess
 import sys
@@ -19,7 +20,7 @@ from judge.model.problem import Case, Problem
 from judge.model.program import MIB, Limits, Program
 from judge.model.settings import Settings
 
-SOURCE = rb"""
+C_SOURCE = rb"""
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,15 +45,32 @@ int main(void) {
     puts("ok");
 }
 """
-# What the program is told to do, the verdict that it must get, and how often in a thousand.
-MIX = [
-    *[("right", "AC", 500), ("wrong", "WA", 100), ("crash", "RE", 100), ("half", "AC", 10)],
-    *[("spin", "TLE", 8), ("sleep", "TLE", 2), ("orphan", "AC", 60), ("litter", "AC", 60)],
-    *[("hog", "MLE", 20), ("flood", "OLE", 40), ("long", "AC", 50), ("noisy", "AC", 50)],
-]
+PYTHON_SOURCE = b"""
+import os, sys, time
+word = input()
+assert not os.listdir() and not hasattr(os, "litter")
+os.litter = True
+if word == "wrong": print("not")
+if word == "crash": os.abort()
+if word == "orphan" and not os.fork(): os._exit(os.setsid() or time.sleep(2) or 0)
+if word == "litter": open("litter", "w").close()
+if word == "hog": held = b"x" * (40 << 20)
+if word == "flood": print("x" * (2 << 20))
+while word == "spin" and time.process_time() < 2: pass
+print("ok")
+"""
+VERDICTS = {"wrong": "WA", "crash": "RE", "spin": "TLE", "sleep": "TLE"}
+VERDICTS |= {"hog": "MLE", "flood": "OLE"}
+# What each program is told to do, and how often in ten thousand.
+MIX = {
+    "c": {"right": 4700, "wrong": 1000, "crash": 1000, "half": 15, "spin": 10, "sleep": 2}
+    | {"orphan": 500, "litter": 500, "hog": 40, "flood": 100, "long": 200, "noisy": 400},
+    "python": {"right": 1250, "wrong": 15, "crash": 10, "spin": 2, "hog": 3, "flood": 3}
+    | {"orphan": 50, "litter": 200},
+}
 BURN = (
     "import os, time\nparent = os.getppid()\nwhile "
-    "os.getppid() == parent and time.process_time() < 600: pass"
+    "os.getppid() == parent and time.process_time() < 3600: pass"
 )
 
 
@@ -60,32 +78,45 @@ def soak(cache: Path, runs: int) -> list[str]:
     me = psutil.Process()
     descriptors, children = me.num_fds(), me.children()
     problem = Problem("soak", cache, (), (), limits=Limits(0.2, 16 * MIB, MIB))
-    chosen = random.Random(1).choices(MIX, [weight for *_, weight in MIX], k=runs)
+    weights = {(name, word): weight for name in MIX for word, weight in MIX[name].items()}
+    chosen = random.Random(1).choices(list(weights), list(weights.values()), k=runs)
     with Session(Settings(cache, jobs=2 * usable_cores(), sandbox="required")) as session:
-        build = session.build(Program("mix.c", "c", {"mix.c": SOURCE}, ("mix.c",)))
+        builds = {
+            name: session.build(Program(file, name, {file: source}, (file,)))
+            for name, file, source in (("c", "a.c", C_SOURCE), ("python", "a.py", PYTHON_SOURCE))
+        }
 
-        def verdict(row: tuple[str, str, int]) -> str:
-            case = Case(row[0], row[0].encode(), b"ok")
-            return judge_case(session.uncached, problem, build, case).verdict
+        def judged(row: tuple[str, str]) -> tuple[str, bool]:
+            case = Case(row[1], row[1].encode(), b"ok")
+            result = judge_case(session.uncached, problem, builds[row[0]], case)
+            return str(result.verdict), result.warm
 
-        verdicts = session.map(verdict, chosen)
+        results = session.map(judged, chosen)
         launchers = set(me.children()) - set(children)
+        # A launcher may keep a waiting interpreter, and the process that it has forked in advance.
+        left = {launcher: launcher.children(recursive=True) for launcher in launchers}
         faults = [
-            f"{each} is still running" for launcher in launchers for each in launcher.children()
+            f"{each} is still running"
+            for family in left.values()
+            for each in family
+            if len(family) > 2 or not each.cmdline()[1].endswith("warm_server.py")
         ]
         faults += [
-            f"a launcher holds {each.num_fds()} descriptors"
-            for each in launchers
+            f"{each} holds {each.num_fds()} descriptors"
+            for each in me.children(recursive=True)
             if each.num_fds() > 50
         ]
         faults += [
             f"{path} was left" for path in session.cache.work.path.rglob("*") if path.is_file()
         ]
-    print(dict(Counter(map(str, verdicts))))
+    print(dict(Counter(got for got, _ in results)), sum(warm for _, warm in results), "warm")
     faults += [
-        f"{word}: {got}"
-        for (word, wanted, _), got in zip(chosen, verdicts, strict=True)
-        if got != wanted
+        f"{name} {word}: {got}"
+        for (name, word), (got, _) in zip(chosen, results, strict=True)
+        if got != VERDICTS.get(word, "AC")
+    ]
+    faults += [
+        f"{each} was left" for family in left.values() for each in family if each.is_running()
     ]
     faults += [f"{child} was left" for child in set(me.children()) - set(children)]
     faults += [f"{path} was left" for path in cache.glob("*/work/*")]
@@ -93,8 +124,12 @@ def soak(cache: Path, runs: int) -> list[str]:
 
 
 def main() -> int:
-    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
-    burners = [subprocess.Popen([sys.executable, "-c", BURN]) for _ in range(2 * usable_cores())]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=200_000)
+    parser.add_argument("--spinners", type=int, default=2 * usable_cores())
+    options = parser.parse_args()
+    runs = options.runs
+    burners = [subprocess.Popen([sys.executable, "-c", BURN]) for _ in range(options.spinners)]
     try:
         with tempfile.TemporaryDirectory() as folder:
             faults = soak(Path(folder), runs)

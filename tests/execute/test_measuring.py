@@ -65,7 +65,8 @@ def test_program_gets_its_verdict(session, name):
 @pytest.mark.parametrize("name", SANDBOX_ROWS)
 def test_nothing_hides_from_the_native_runner(session, name):
     row = {"time": "1s", "memory": "64MiB"} | SANDBOX_ROWS[name]
-    check(grade(session, problem_of(row), name, row["source"]).cases[0], row)
+    for _ in range(int(os.environ.get("JUDGE_TEST_REPEATS", "1"))):
+        check(grade(session, problem_of(row), name, row["source"]).cases[0], row)
 
 
 @pytest.mark.parametrize("session", ["native"], indirect=True)
