@@ -46,6 +46,8 @@ def first_key(row: dict[str, object], keys: tuple[str, ...]) -> str | None:
 def name_at(row: dict[str, object], key: str) -> str | int:
     """The value of a key that names something."""
     value = row[key]
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1 << 53:
+        return int(value)  # as pandas writes a column with gaps
     if isinstance(value, int) and not isinstance(value, bool):
         return value if -(1 << 63) <= value < 1 << 63 else str(value)
     if not isinstance(value, str) or not 0 < len(value) <= MAX_ID_CHARS:

@@ -202,6 +202,12 @@ def test_a_record_names_no_file_and_lacks_no_answer(load, keys, tmp_path, monkey
         load({"id": "a", "cases": [CASE]} | keys)
 
 
+def test_a_record_as_a_table_writes_it(load):
+    row = {"id": 7.0, "cases": [CASE | {"name": None}], "limits": {"time": None}, "url": "x"}
+    problem = load(row | {"interactor": None}, name="7")
+    assert (problem.limits.time_s, problem.warnings) == (2, ("the key 'url' is not read",))
+
+
 def test_records_with_one_id_must_agree(load):
     assert load(codeforces("1", prompt="a"), codeforces("1", prompt="b")).cases
     with pytest.raises(InvalidInput, match="has the same id"):
