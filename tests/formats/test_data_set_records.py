@@ -161,6 +161,11 @@ def test_open_r1_ignores_the_case_of_yes_and_no_only(verdicts):
     assert verdicts(codeforces("NOUN\r\n"), "echo noun", name="a.sh") == "WA"
 
 
+def test_open_r1_with_files(verdicts):
+    row = codeforces("4", input_mode="file", time_limit=2.0, memory_limit=256.0)
+    assert verdicts(row, "cat input.txt > output.txt", "echo 4", name="a.sh") == "AC WA"
+
+
 def test_a_printing_checker(verdicts):
     checker = """
 import sys
