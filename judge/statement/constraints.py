@@ -7,35 +7,47 @@ from collections.abc import Collection, Iterator
 from judge.model.expectations import Group
 from judge.model.problem import Problem
 from judge.spec.expression import Expression, pretty, source_of
-from judge.spec.items import Block, Line, OneOf, Repeat, Require
+from judge.spec.items import Block, Line, OneOf, Repeat, Require, walk
 from judge.spec.types.field import Field
 from judge.statement.markdown import code, literal
 from judge.statement.notation import indexed, name_tex, to_tex
 from judge.text import points, visible
 
+Indices = dict[str, str]
+
 _IN_WORDS = {
     "distinct": "the values of {} are all different",
     "prime": "{} is prime",
-    "all": "{}",
 }
 
 
 def constraints(items: Block, only: Collection[str] = ()) -> str:
     """A list of what the spec demands. With `only`, of what it demands of those names."""
-    return "\n".join(_items(items, only))
+    return "\n".join(_items(items, only, _indices(items)))
 
 
 def scoring(problem: Problem) -> str:
     """A table of the groups."""
     rows = ["| Group | Points | Constraints |", "|---|--:|---|"]
+    indices = _indices(problem.spec.items if problem.spec else ())
     for group in problem.groups:
-        said = _group_words(group, is_last=group is problem.groups[-1])
+        said = _group_words(group, indices, is_last=group is problem.groups[-1])
         rows.append(f"| {literal(visible(group.name))} | {points(group.points)} | {said} |")
     return "\n".join(rows)
 
 
-def _group_words(group: Group, *, is_last: bool) -> str:
-    parts = [_capital(_condition(group.where.expression))] if group.where else []
+def _indices(items: Block) -> Indices:
+    """The index of each array and grid. In a condition, such a name means each of its items."""
+    fields = (part for part, _ in walk(items) if isinstance(part, Field))
+    return {
+        field.name: ",".join("ij"[: len(field.sizes)])
+        for field in fields
+        if field.sizes and field.layout != "graph"
+    }
+
+
+def _group_words(group: Group, indices: Indices, *, is_last: bool) -> str:
+    parts = [_capital(_condition(group.where.expression, indices))] if group.where else []
     parts += [" ".join(group.description.split())] if group.description else []
     if not parts and (is_last or group.includes) and not group.validators:
         parts = ["No further constraints"]
@@ -45,26 +57,26 @@ def _group_words(group: Group, *, is_last: bool) -> str:
     return re.sub(r"\\?\|", r"\\|", text)
 
 
-def _items(items: Block, only: Collection[str]) -> Iterator[str]:
+def _items(items: Block, only: Collection[str], indices: Indices) -> Iterator[str]:
     for item in items:
         if isinstance(item, Line):
             yield from (f"- {_field(f)}" for f in item.fields if not only or f.name in only)
         elif isinstance(item, Repeat):
-            yield from _items(item.body, only)
+            yield from _items(item.body, only, indices)
         elif isinstance(item, OneOf):
             for number, kind in enumerate(item.kinds, 1):
-                yield from _kind(kind, number, only)
+                yield from _kind(kind, number, only, indices)
         elif isinstance(item, Require) and (not only or item.condition.names <= set(only)):
-            yield "- " + _capital(_condition(item.condition))
+            yield "- " + _capital(_condition(item.condition, indices))
 
 
-def _kind(kind: Block, number: int, only: Collection[str]) -> Iterator[str]:
+def _kind(kind: Block, number: int, only: Collection[str], indices: Indices) -> Iterator[str]:
     """The constraints of one kind of a `one_of`, under the fixed value that starts it."""
     label = f"In the input of kind {number}"
     if isinstance(line := kind[0], Line) and (first := line.fields[0]).is_constant:
         word = first.low.text if first.low else first.symbols[0]
         label, kind = f"After {code(word)}", (Line(line.fields[1:]), *kind[1:])
-    if inner := list(_items(kind, only)):
+    if inner := list(_items(kind, only, indices)):
         yield f"- {label}:"
         yield from (f"  {each}" for each in inner)
 
@@ -101,25 +113,29 @@ def _field(field: Field) -> str:
     return text if starts_with_bounds else f"${name}$: {text}"
 
 
-def _condition(expression: Expression) -> str:
+def _condition(expression: Expression, indices: Indices) -> str:
     """A condition as formulas and words, or else as it was typed."""
     tree, text = expression.tree, expression.text.strip()
     is_and = isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And)
     if isinstance(tree, ast.BoolOp) and not any(isinstance(v, ast.BoolOp) for v in tree.values):
-        return (" and " if is_and else " or ").join(_clause(text, each) for each in tree.values)
-    return _clause(text, tree)
+        return (" and " if is_and else " or ").join(
+            _clause(text, each, indices) for each in tree.values
+        )
+    return _clause(text, tree, indices)
 
 
-def _clause(text: str, node: ast.expr) -> str:
+def _clause(text: str, node: ast.expr, indices: Indices) -> str:
     match node:
+        case ast.Call(ast.Name("all"), [ast.Compare() as inner]):
+            return _clause(text, inner, indices)
         case ast.Call(ast.Name(function), arguments) if function in _IN_WORDS:
             listed = ", ".join(_formula(source_of(text, each)) for each in arguments)
             return _IN_WORDS[function].format(f"({listed})" if len(arguments) > 1 else listed)
-    return _formula(source_of(text, node))
+    return _formula(source_of(text, node), indices)
 
 
-def _formula(text: str) -> str:
-    tex = to_tex(text)
+def _formula(text: str, indices: Indices | None = None) -> str:
+    tex = to_tex(text, indices)
     return code(text) if tex is None else f"${tex}$"
 
 

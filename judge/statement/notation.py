@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Mapping
 from decimal import Decimal
 
 from judge.spec.expression import parse_tree, source_of
@@ -24,17 +25,20 @@ _OPERATORS = {
     ast.Div: ("/", _PRODUCT),
     ast.Mod: (r"\bmod", _PRODUCT),
 }
-_AROUND = {"abs": "|{}|", "len": "|{}|", "isqrt": r"\lfloor \sqrt{{{}}} \rfloor"}
+_AROUND = {"abs": "|{}|", "isqrt": r"\lfloor \sqrt{{{}}} \rfloor"}
 
 
 class _NoNotation(Exception):
     """Mathematics has no usual way to write the expression."""
 
 
-def to_tex(text: str) -> str | None:
-    """The expression as a formula, or None if it is clearer as it was typed."""
+def to_tex(text: str, indices: Mapping[str, str] | None = None) -> str | None:
+    """The expression as a formula, or None if it is clearer as it was typed.
+
+    `indices` has the index of each name that stands for every item of a list.
+    """
     try:
-        return _Writer(text.strip()).tex(parse_tree(text, None))
+        return _Writer(text.strip(), indices or {}).tex(parse_tree(text, None))
     except _NoNotation:
         return None
 
@@ -55,8 +59,8 @@ def indexed(symbol: str, index: str) -> str:
 
 
 class _Writer:
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, indices: Mapping[str, str]) -> None:
+        self._text, self._indices = text, indices
 
     def tex(self, node: ast.expr, least: int = _OR) -> str:
         """The node, in parentheses if it binds less tightly than `least`."""
@@ -68,6 +72,10 @@ class _Writer:
 
     def _written(self, node: ast.expr) -> tuple[str, int]:
         match node:
+            case ast.Call(ast.Name("len"), [ast.Name(name)]):
+                return f"|{name_tex(name)}|", _ATOM
+            case ast.Name(name) if name in self._indices:
+                return indexed(name_tex(name), self._indices[name]), _ATOM
             case ast.Name(name):
                 return name_tex(name), _ATOM
             case ast.Constant(str(word)) if word.isalnum() and word.isascii():

@@ -133,7 +133,7 @@ def test_constraints_are_listed_for_each_part_of_a_spec():
     queries = [{"op": 'word("add")', "x": "int(0, 9)"}, {"op": 'word("pop")'}]
     test = [
         {"N": "int(1, 50)", "Q": "int(1, 50)"},
-        {"A": "ints(N, -5, 5, distinct=True)", "require": "A[0] < 3"},
+        {"A": "ints(N, -5, 5, distinct=True)", "require": ["A[0] < 3", "abs(A) < len(A)"]},
         {"repeat": "Q", "lines": [{"one_of": queries}]},
     ]
     spec = [{"T": "int(1, 9)"}, {"repeat": "T", "lines": test}, {"require": "sum(N) <= 10**2"}]
@@ -143,6 +143,7 @@ def test_constraints_are_listed_for_each_part_of_a_spec():
         r"- $1 \le Q \le 50$",
         r"- $A$: $N$ distinct integers, $-5 \le A_{i} \le 5$",
         "- `A[0] < 3`",
+        "- $|A_{i}| < |A|$",
         "- After `add`:",
         r"  - $0 \le x \le 9$",
         r"- $\sum N \le 10^{2}$",

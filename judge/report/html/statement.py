@@ -84,6 +84,8 @@ def _excerpt(content: Data) -> tuple[str, int]:
     if size <= _WHOLE_BYTES and start.count(b"\n") <= _WHOLE_LINES:
         return _text(start), 0
     start = b"\n".join(start[:_CUT_BYTES].split(b"\n")[:_CUT_LINES])
+    if len(start) == _CUT_BYTES:  # part of a number would read as another number
+        start = start.rsplit(None, 1)[0] if start.strip() else start
     return _text(start.decode(errors="ignore").encode()) + " …", size
 
 
