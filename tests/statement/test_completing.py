@@ -78,7 +78,8 @@ def test_what_has_no_marker_goes_before_the_notes(load):
     for text in (shown(problem), render_statement(problem, SAMPLES)):
         assert in_order(text, "Story", "made of", "No further", "FIRST-IN", "SECOND-IN", "LAST")
     assert "10^9 + 7" in shown(problem)
-    assert in_order(exported(problem, legacy=True), "No further", r"\remainingsamples", "LAST")
+    assert in_order(exported(problem, legacy=True), "No further", "LAST")
+    assert "samples" not in exported(problem, legacy=True)
     assert in_order(exported(problem, legacy=False), "No further", "{{remainingsamples}}", "LAST")
 
 

@@ -60,9 +60,17 @@ def statement_files(problem: Problem, title: str, *, legacy: bool) -> Files:
     else:
         suffix, text = "md", markdown.with_dollars(statement.markdown)
         text = markdown.edit_prose(text, lambda prose: _MARKDOWN_PICTURE.sub(rename, prose))
-    # Samples that are not placed come last anyway.
-    text = text.rstrip().removesuffix(OTHER_SAMPLES).rstrip() + "\n"
-    for slot, name in ((NEXT_SAMPLE, "nextsample"), (OTHER_SAMPLES, "remainingsamples")):
-        text = text.replace(slot, f"\\{name}" if suffix == "tex" else f"{{{{{name}}}}}")
+    text = _with_sample_commands(text, is_markdown=suffix == "md")
     files: Files = {f"{folder}/{name}": picture for picture, name in names.items()}
     return files | {f"{folder}/problem.en.{suffix}": text.encode()}
+
+
+def _with_sample_commands(text: str, *, is_markdown: bool) -> str:
+    """Samples that are not placed come last, and problemtools can place them only in Markdown."""
+    if is_markdown:
+        text = text.rstrip().removesuffix(OTHER_SAMPLES).replace(NEXT_SAMPLE, "{{nextsample}}")
+        return text.replace(OTHER_SAMPLES, "{{remainingsamples}}").rstrip() + "\n"
+    slot = f"[{NEXT_SAMPLE}{OTHER_SAMPLES}]\\s*"
+    section = r"\\(?:sub)?section\*?\{"
+    left_empty = rf"{section}[^{{}}]*\}}\s*(?:{slot})+(?={section}|\Z)"
+    return re.sub(f"{left_empty}|{slot}", "", text).rstrip() + "\n"
