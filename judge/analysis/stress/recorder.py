@@ -50,10 +50,10 @@ class _Chooser:
         self.styles: dict[int, tuple[int, int]] = {}
         self.firsts: dict[int, int] = {}
         self.common = self.new_style()
-        self.small = (2, 3, 4, 6, 10, 0, 0, 0)[_below(self.source, 8)]
+        self.small = (3, 4, 6, 10, 0, 0, 0, 0)[_below(self.source, 8)]
 
     def new_style(self) -> tuple[int, int]:
-        return _below(self.source, 12), (1, 2, 2, 3, 3, 4, 6, 10, 100)[_below(self.source, 9)]
+        return _below(self.source, 13), (1, 2, 2, 3, 3, 4, 6, 10, 100)[_below(self.source, 9)]
 
     def choose(self, low: int, high: int, natural: int) -> int:
         frame, place, callers = sys._getframe(2), 0, 0
@@ -88,7 +88,7 @@ class _Chooser:
             return start + _below(source, self.small)
         style, width = self.styles[place]
         step = _below(source, width) * (FRACTIONS // 16 if high == FRACTIONS - 1 else 1)
-        if style < 3:
+        if style < 3 or style > 10:
             return start + step - (width // 2 if low < start else 0)
         if style == 3:
             return high - step

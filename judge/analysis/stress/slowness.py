@@ -21,6 +21,8 @@ from judge.spec.rng import Rng
 _MIDDLING = Style(size=3000, room=12_000)
 _FIRST_RECIPES = 10
 _KEPT = 6
+_ENOUGH_TRIED = 300
+_CHEAP_SHARE = 0.03
 _MUTATED_BYTES = 40_000
 """Values are changed one by one only in inputs up to this size."""
 
@@ -55,11 +57,19 @@ class Climb:
         self._seen: set[int] = set()
         self._steps, self._lock = itertools.count(), threading.Lock()
 
+    @property
+    def is_flat(self) -> bool:
+        """Whether many inputs of the largest size have all cost next to nothing."""
+        cheap_s = self._oracle.problem.limits.time_s * _CHEAP_SHARE
+        return (
+            self.tried > _ENOUGH_TRIED and bool(self._largest) and self._largest[0].cpu_s < cheap_s
+        )
+
     def run(self, budget: Budget, on_input: Callable[[], None]) -> None:
         """Climbs until the program fails or the budget is spent. A later call goes on."""
 
         def steps() -> Iterator[int]:
-            while not (self.failure or budget.spent):
+            while not (self.failure or budget.spent or self.is_flat):
                 yield next(self._steps)
 
         def work(step: int) -> None:
