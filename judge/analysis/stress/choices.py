@@ -101,8 +101,8 @@ class ChoiceShrinker:
                 if count.value - width < count.low or kept + width > count.value:
                     break
                 if not any(map(self._accept, _without(self.best.choices, at, lost, kept, width))):
-                    kept += width
-            width //= 2
+                    kept += width if width > 2 else 1  # some items go only in pairs
+            width = 1 << (width - 1).bit_length() >> 1
 
     def _simplify_places(self) -> None:
         """Changes all the values of one place at once: to the simplest, their ranks, or less."""
