@@ -26,6 +26,7 @@ _OWN_HEADING = {
     "constraints": re.compile(r"constraints?|制約|ограничения", re.IGNORECASE),
     "scoring": re.compile(r"scoring|subtasks?|配点|小課題|部分点|система оценки", re.IGNORECASE),
 }
+_SAMPLES_HEADING = re.compile(r"(s|ex)amples?\b", re.IGNORECASE)
 _AFTER_SAMPLES = re.compile(r"notes?$|(sample )?explanations?\b|примечани", re.IGNORECASE)
 
 
@@ -66,8 +67,13 @@ def complete(problem: Problem, max_bytes: int = MAX_BYTES) -> Completed:
     }
     appended = "".join(f"\n## {name.title()}\n\n{block}\n" for name, block in missing.items())
     lines = text.split("\n")
-    at = next((line for line, title in own if line and _AFTER_SAMPLES.match(title)), len(lines))
     placed = OTHER_SAMPLES in text or NEXT_SAMPLE in text
+    later = (
+        line
+        for line, title in own
+        if (line and _AFTER_SAMPLES.match(title)) or (placed and _SAMPLES_HEADING.match(title))
+    )
+    at = next(later, len(lines))
     lines[at:at] = [appended, "" if placed else OTHER_SAMPLES, ""]
     statement = Statement("\n".join(lines), path.parent if path else problem.folder, problem.folder)
     return Completed(statement, frozenset(marked | missing.keys()), appended)

@@ -78,9 +78,12 @@ def test_what_has_no_marker_goes_before_the_notes(load):
     for text in (shown(problem), render_statement(problem, SAMPLES)):
         assert in_order(text, "Story", "made of", "No further", "FIRST-IN", "SECOND-IN", "LAST")
     assert "10^9 + 7" in shown(problem)
-    assert in_order(exported(problem, legacy=True), "No further", "LAST")
-    assert "samples" not in exported(problem, legacy=True)
-    assert in_order(exported(problem, legacy=False), "No further", "{{remainingsamples}}", "LAST")
+
+
+@pytest.mark.parametrize("legacy", [True, False])
+def test_an_export_leaves_the_samples_to_its_judge(load, legacy):
+    text = exported(load("## Samples\n\n{{samples}}\n\n## Notes\n\nLAST\n"), legacy=legacy)
+    assert in_order(text, "No further", "Notes", "LAST") and "amples" not in text
 
 
 def test_a_sample_can_be_followed_by_its_explanation(load):

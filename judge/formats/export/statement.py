@@ -60,17 +60,17 @@ def statement_files(problem: Problem, title: str, *, legacy: bool) -> Files:
     else:
         suffix, text = "md", markdown.with_dollars(statement.markdown)
         text = markdown.edit_prose(text, lambda prose: _MARKDOWN_PICTURE.sub(rename, prose))
-    text = _with_sample_commands(text, is_markdown=suffix == "md")
+    text = _without_sample_places(text)
     files: Files = {f"{folder}/{name}": picture for picture, name in names.items()}
     return files | {f"{folder}/problem.en.{suffix}": text.encode()}
 
 
-def _with_sample_commands(text: str, *, is_markdown: bool) -> str:
-    """Samples that are not placed come last, and problemtools can place them only in Markdown."""
-    if is_markdown:
-        text = text.rstrip().removesuffix(OTHER_SAMPLES).replace(NEXT_SAMPLE, "{{nextsample}}")
-        return text.replace(OTHER_SAMPLES, "{{remainingsamples}}").rstrip() + "\n"
-    slot = f"[{NEXT_SAMPLE}{OTHER_SAMPLES}]\\s*"
-    section = r"\\(?:sub)?section\*?\{"
-    left_empty = rf"{section}[^{{}}]*\}}\s*(?:{slot})+(?={section}|\Z)"
-    return re.sub(f"{left_empty}|{slot}", "", text).rstrip() + "\n"
+def _without_sample_places(text: str) -> str:
+    """The text without the samples' places, or a heading that has nothing else below it.
+
+    problemtools puts samples last, and cannot make a PDF of a statement that places them.
+    """
+    slot = rf"[{NEXT_SAMPLE}{OTHER_SAMPLES}]\s*"
+    heading = r"^(?:\\(?:sub)?section\*?\{|#+ )"
+    left_empty = rf"{heading}.*\n\s*(?:{slot})+(?={heading}|\Z)"
+    return re.sub(f"{left_empty}|{slot}", "", text, flags=re.MULTILINE).rstrip() + "\n"
