@@ -184,7 +184,7 @@ def test_structure_that_only_a_case_has_is_reached_by_mutation(stress):
     files = {
         "problems/sum/problem.yaml": "input:\n  - N: 1\n  - A: ints(N, 0, 10**9)\n",
         "problems/sum/cases.yaml": "- input: |\n    1\n    738291047\n",
-        "mine.c": program("sum += sum == 738291048;"),
+        "mine.c": program("sum += sum - 500000000 == 238291048;"),
     }
     found = stress("mine.c", "--json", files=files).json["counterexample"]
     assert (found["input"], found["origin"]) == ("1\n738291048\n", "a mutated case")
@@ -193,8 +193,8 @@ def test_structure_that_only_a_case_has_is_reached_by_mutation(stress):
 def test_an_off_by_one_is_found_where_the_answer_changes(stress):
     files = {
         "problems/sum/problem.yaml": "input:\n  - N: 1\n  - X: int(0, 10**9)\n",
-        "problems/sum/solutions/right.c": program("sum = sum >= 738291047;"),
-        "mine.c": program("sum = sum > 738291047;"),
+        "problems/sum/solutions/right.c": program("sum = sum - 500000000 >= 238291047;"),
+        "mine.c": program("sum = sum - 500000000 > 238291047;"),
     }
     assert (
         stress("mine.c", "--json", files=files).json["counterexample"]["input"] == "1\n738291047\n"
