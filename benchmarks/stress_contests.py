@@ -62,7 +62,7 @@ def copy_of(folder, entry):
 
 
 def validators_of(folder, entry):
-    """The command of each input validator."""
+    """For each input validator, its command and the exit code that means valid."""
     package, found = folder / entry["package"], []
     arguments = entry.get("validator_args", [])
     for program in sorted(package.glob("input*_validators/[!.]*")):
@@ -71,21 +71,24 @@ def validators_of(folder, entry):
         if main is None:
             sys.exit(f"cannot run the validator {program}")
         if main.suffix == ".ctd":
-            found.append([Path(sys.executable).with_name("pyctd"), main])
+            found.append(([Path(sys.executable).with_name("pyctd"), main], 0))
         elif main.suffix == ".py":
-            found.append([sys.executable, main, *arguments])
+            found.append(([sys.executable, main, *arguments], 42))
         else:
             binary = folder / "work" / f"{package.name}-{program.stem}"
             if not binary.exists():
                 subprocess.run(["g++", "-std=gnu++20", "-w", main, "-o", binary], check=True)
-            found.append([binary, *arguments])
+            found.append(([binary, *arguments], 42))
     return found
 
 
 def is_valid(validators, data):
     """None if the package has no validator."""
-    runs = (subprocess.run(each, input=data, capture_output=True) for each in validators)
-    return all(run.returncode == 42 for run in runs) if validators else None
+    verdicts = [
+        subprocess.run(command, input=data, capture_output=True).returncode == valid
+        for command, valid in validators
+    ]
+    return all(verdicts) if verdicts else None
 
 
 def compile_programs(copy, entry):
