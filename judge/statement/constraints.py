@@ -47,7 +47,9 @@ def _indices(items: Block) -> Indices:
 
 
 def _group_words(group: Group, indices: Indices, *, is_last: bool) -> str:
-    parts = [_capital(_condition(group.where.expression, indices))] if group.where else []
+    # `where: True` leaves the choice of cases to the group's validators.
+    where = group.where if group.where and group.where.expression.names else None
+    parts = [_capital(_condition(where.expression, indices))] if where else []
     parts += [" ".join(group.description.split())] if group.description else []
     if not parts and (is_last or group.includes) and not group.validators:
         parts = ["No further constraints"]

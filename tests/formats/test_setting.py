@@ -96,6 +96,13 @@ def test_a_random_case_is_drawn_until_the_group_that_it_names_takes_it(problem, 
     assert [int(case.input.read_text()) % 2 for case in written] == [1, 0, 0, 0, 0]
 
 
+def test_a_condition_that_always_holds_is_not_shown_to_contestants(problem, judge):
+    described = GROUPED["problem.yaml"].replace("N <= SMALL", "True, description: N is even")
+    problem(GROUPED | {"problem.yaml": described, "statement.md": "# Double\n"})
+    shown = judge("show", "p").stdout
+    assert "N is even" in shown and "True" not in shown
+
+
 @pytest.mark.parametrize(
     ("entry", "holds"),
     [
