@@ -132,10 +132,11 @@ class ChoiceShrinker:
 
         if not failing or any(fails_at(near) for near in range(min(failing, 3))):
             return
+        # A fraction moves in coarse steps, or it could be lowered almost for ever.
+        precision = _FRACTION >> 5 if choice.high == _FRACTION else 1
         # Bisection seldom helps where one step less does not fail, nor half as much.
-        if not (fails_at(failing // 2) or fails_at(failing - 1)):
+        if not (fails_at(failing // 2) or fails_at(max(failing - precision, 0))):
             return
-        precision = _FRACTION >> 6 if choice.high == _FRACTION else 1
         while failing - passing > precision:
             if positions[0] >= len(self.best.choices):
                 return
