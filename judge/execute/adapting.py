@@ -10,6 +10,9 @@ from judge.languages import Language
 from judge.languages.outline import outline_of
 from judge.model.program import Data, Program
 
+_JUDGE_SYMBOL = "ONLINE_JUDGE"
+_LOCAL_SYMBOLS = ("LOCAL", "DEBUG")
+
 
 def adapted(program: Program, language: Language) -> Program:
     """The program with an entry file name and comments that its toolchain accepts."""
@@ -31,6 +34,23 @@ def with_standard(language: Language, standard: str) -> Language:
     """The language set to compile that version of C or C++, if its command names a version."""
     words = (re.sub(r"^(-std=[a-z+]+)\w+$", rf"\g<1>{standard}", w) for w in language.compile)
     return replace(language, compile=tuple(words)) if standard else language
+
+
+def as_local(language: Language) -> Language:
+    """The language set to define LOCAL and DEBUG, in the way that it defined ONLINE_JUDGE."""
+
+    def changed(command: tuple[str, ...]) -> tuple[str, ...]:
+        words: list[str] = []
+        for word in command:
+            if _JUDGE_SYMBOL not in word:
+                words.append(word)
+                continue
+            flag = [words.pop()] if word == _JUDGE_SYMBOL and words else []  # --cfg NAME
+            for symbol in _LOCAL_SYMBOLS:
+                words += [*flag, word.replace(_JUDGE_SYMBOL, symbol)]
+        return tuple(words)
+
+    return replace(language, compile=changed(language.compile), run=changed(language.run))
 
 
 def support_files(program: Program, language: Language) -> dict[str, Data]:

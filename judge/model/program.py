@@ -47,14 +47,13 @@ class Program(Struct, frozen=True):
     """The file that its author wrote, if the entry point is a caller that the judge added."""
     refusal: str = ""
     """Why its problem cannot take it. Building it fails with these words."""
+    local: bool = False
+    """Build it as on its author's machine: with LOCAL and DEBUG, and without ONLINE_JUDGE."""
 
     @property
     def own_source(self) -> str:
         """The main one of the files that its author wrote."""
         return self.called or self.sources[0]
-
-    local: bool = False
-    """Build it as on its author's machine: with LOCAL and DEBUG, and without ONLINE_JUDGE."""
 
     def from_home(self, name: str) -> str:
         """One of `files`, as a path from `home`."""
