@@ -61,26 +61,31 @@ def read_files(
 
 def watched_paths(
     workspace: Workspace, argument: str, paths: Sequence[Path], language: str | None
-) -> list[Path]:
+) -> tuple[list[Path], list[Path]]:
     """The submitted files and their local files, as far as they can be read just now.
 
-    With no PROBLEM, also the places where the first file's cases are or may appear.
+    With no PROBLEM, also where the first file's cases are. The second list holds the folders in
+    which cases may appear, and whose other subfolders do not matter.
     """
-    found = []
+    found, homes = list(paths), []
     if selection.names_file(argument, paths, workspace):
+        from judge.formats.case_search import case_folders
+
         source, paths = Path(os.path.abspath(argument)), [Path(argument), *paths]
-        homes = source_homes(source)
-        if home := enclosing_problem(source, workspace):
-            homes = list(problem_paths([str(home)], workspace))
-        elif not workspace.bundled and workspace.has_problem(source.stem):
-            homes += problem_paths([source.stem], workspace)
-        found += [*homes, source.parent / ".cph"]
-    found += paths
+        if problem := enclosing_problem(source, workspace):
+            found += problem_paths([str(problem)], workspace)
+        else:
+            homes = source_homes(source)
+        for home in homes:
+            with suppress(JudgeError):
+                found += case_folders(home, workspace.settings.languages, source)
+        if not workspace.bundled and workspace.has_problem(source.stem):
+            found += problem_paths([source.stem], workspace)
     for path in paths:
         with suppress(JudgeError):  # judging will say why
             names = read_files(workspace, None, [path], language)[0].local_files()
             found += [Path(os.path.normpath(path.resolve().parent / name)) for name in names]
-    return found
+    return found, homes
 
 
 def prepare_for(context: Context, problem: Problem, request: SubmitRequest) -> PreparedProblem:

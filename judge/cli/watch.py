@@ -29,11 +29,12 @@ def keep_judging(
     arguments: Sequence[str],
     reports: Collection[Path],
     judge: Round,
-    sources: Callable[[Workspace], list[Path]] = lambda _: [],
+    sources: Callable[[Workspace], tuple[list[Path], list[Path]]] = lambda _: ([], []),
 ) -> int:
     """Judges until interrupted, or until nothing that it writes can be read.
 
-    A mistake in a file is shown and waits for the save that mends it.
+    A mistake in a file is shown and waits for the save that mends it. `sources` gives more
+    paths to watch, and folders to watch without their subfolders.
     """
     workspace = workspace_for(arguments)
     changed: set[Path] = set()
@@ -44,12 +45,9 @@ def keep_judging(
         return not changed or any(p.is_relative_to(h) for p in changed for h in homes + shared)
 
     while True:
-        paths = [
-            *shared_paths(workspace),
-            *problem_paths(arguments, workspace),
-            *sources(workspace),
-        ]
-        with _watching(paths, reports) as saves:
+        paths, flat = sources(workspace)
+        paths += [*shared_paths(workspace), *problem_paths(arguments, workspace)]
+        with _watching(paths, flat, reports) as saves:
             try:
                 code = judge(not changed, touched)
             except JudgeError as error:
@@ -73,20 +71,24 @@ def keep_judging(
 
 
 @contextmanager
-def _watching(paths: Collection[Path], ignored: Collection[Path]) -> Iterator[Iterator[set[Path]]]:
+def _watching(
+    paths: Collection[Path], flat: Collection[Path], ignored: Collection[Path]
+) -> Iterator[Iterator[set[Path]]]:
     """Gives the files that changed at or under `paths` since entry, so no save is ever missed.
 
     Folders are watched, never files: editors save by putting a new file in the old one's place.
-    `paths` need not exist yet.
+    `paths` need not exist yet. Of the folders in `flat`, only their own entries count.
     """
     wanted = {Path(spell(path)) for path in paths for spell in (os.path.abspath, os.path.realpath)}
     wanted |= {Path(os.path.realpath(path.parent), path.name) for path in wanted}
+    shallow = {os.path.realpath(folder) for folder in flat}
     unwanted = {os.path.realpath(path) for path in ignored}
     is_source = watchfiles.DefaultFilter()
 
     def matters(change: watchfiles.Change, name: str) -> bool:
         path = Path(name)
         near = any(path.is_relative_to(each) or each.is_relative_to(path) for each in wanted)
+        near = near or str(path.parent) in shallow
         if change is watchfiles.Change.modified and path.is_dir():
             return False
         own = os.path.realpath(name) in unwanted or _is_own_output(name)
@@ -94,7 +96,7 @@ def _watching(paths: Collection[Path], ignored: Collection[Path]) -> Iterator[It
         return near and not own and not hidden and is_source(change, path.name)
 
     batches = watchfiles.watch(
-        *{folder for path in wanted for folder in _folders(path)},
+        *{folder for path in wanted for folder in _folders(path)} | shallow,
         watch_filter=matters,
         recursive=False,
         step=_DEBOUNCE_MS,

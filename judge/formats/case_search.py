@@ -81,6 +81,15 @@ def search(root: Path, languages: Mapping[str, Language], source: Path | None = 
     return result._replace(found=_found(root, files))
 
 
+def case_folders(root: Path, languages: Mapping[str, Language], source: Path) -> list[Path]:
+    """The subfolders that hold cases, or are named as if they will."""
+    found = search(root, languages, source).found
+    files = (each.path if isinstance(each, CaseList) else each.input for each in found)
+    names = {file.relative_to(root).parts[0] for file in files if file.parent != root}
+    names |= {n for n in _entries(root)[1] if CASE_FOLDER.fullmatch(n) or role_of_folder(n)}
+    return [root / name for name in (".cph", *names)]
+
+
 def contest_members(root: Path) -> list[Path]:
     """The subfolders that have cases, and beside those the problems that have none yet."""
     folders = [root / name for name in _entries(root)[1]]
