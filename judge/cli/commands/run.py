@@ -41,8 +41,8 @@ def command(
 ) -> int:
     """Judge solutions against what is expected of them.
 
-    A PROBLEM is an id or a path. With none, every problem of the workspace is judged; outside
-    a workspace, the problem that you are in.
+    A PROBLEM is an id or a path. With none, the problem or contest that you are in is judged;
+    in a workspace's own folders, all of its problems.
 
     \b
     Examples:
