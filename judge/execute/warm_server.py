@@ -12,6 +12,7 @@ import sys
 
 CONTROL, RESTRICT_SELF, SET_DEATH_SIGNAL = 3, 446, 1
 STREAMS_FOLDER_AND_RULESET = 5
+TRIAL = "for word in '1 2'.split(): text = f'{sum(map(int, [word]))}'.encode().decode()"
 
 
 def preload(names):
@@ -19,6 +20,17 @@ def preload(names):
         module, _, members = each.partition(":")
         __import__(module, fromlist=members.split(",") if members else ())
     sys.stdout.flush()
+
+
+def c_functions(*names):
+    if CPYTHON:
+        import ctypes
+
+        return map(ctypes.CDLL(None).__getitem__, names)
+    # PyPy's ctypes would add 7 MB to the memory of every run.
+    from _rawffi.alt import CDLL, types
+
+    return [CDLL(None).getfunc(name, [types.slong] * 3, types.sint) for name in names]
 
 
 def resident_bytes():
@@ -45,15 +57,14 @@ def serve():
     preloaded = set(sys.modules)
     import _socket
     import atexit
-    import ctypes
     import gc
     import resource  # noqa: F401 (wait4 would import it later)
     import struct
 
+    system_call, prctl, fflush = c_functions("syscall", "prctl", "fflush")
     for name in set(sys.modules) - preloaded - {"atexit", "resource"}:
         del sys.modules[name]
-    control, libc = _socket.socket(fileno=CONTROL), ctypes.CDLL(None)
-    system_call, prctl, message = libc.syscall, libc.prctl, struct.Struct("3q").pack
+    control, message = _socket.socket(fileno=CONTROL), struct.Struct("3q").pack
     descriptors = struct.Struct(f"{STREAMS_FOLDER_AND_RULESET}i")
     room = _socket.CMSG_SPACE(descriptors.size)
     files = (getattr(module, "__file__", None) or "" for module in list(sys.modules.values()))
@@ -62,20 +73,22 @@ def serve():
     if not can_fork():
         sys.exit(1)
     # The first call builds the classes of the syntax tree, which would be half of each run.
-    trial = compile("str(sorted({1: 2}))", "", "exec")
+    compile(TRIAL, "", "exec")
     if CPYTHON:
         gc.collect()
         gc.freeze()  # or each run would copy every page that a collection touches
-    # A fork starts with none of its parent's code resident, which a usual start would count.
+    # A fork holds this server's own data and little of the interpreter's code, so a trial run
+    # shows how far its memory is from that of a usual start.
     if not (pid := posix.fork()):
-        run(trial, type(sys)("__main__"))
+        prctl(SET_DEATH_SIGNAL, 9, 0)
+        can_fork()
+        run(compile(TRIAL, "", "exec"), type(sys)("__main__"))
         posix._exit(0)
-    forked_bytes = wait(pid)[2]
-    control.send(message(0, int(start_s * 1e6), max(start_bytes - forked_bytes, 0)))
+    control.send(message(0, int(start_s * 1e6), start_bytes - wait(pid)[2]))
     while pid := posix.fork():
         control.send(message(pid, 0, 0))
         control.send(message(*wait(pid)))
-    prctl(SET_DEATH_SIGNAL, 9)
+    prctl(SET_DEATH_SIGNAL, 9, 0)
     words, passed, _, _ = control.recvmsg(1 << 14, room)
     if not passed:
         posix._exit(1)
@@ -91,7 +104,7 @@ def serve():
     # Not after a return, since letting go of these variables would touch many pages.
     run(*main_module(words.decode(errors="surrogateescape").split("\0"), preloaded))
     if CPYTHON:
-        exit_quickly(atexit, gc, libc)
+        exit_quickly(atexit, gc, fflush)
         gc.unfreeze()
 
 
@@ -130,7 +143,7 @@ def main_module(argv, preloaded):
         return compile(file.read(), source, "exec", dont_inherit=True), module
 
 
-def exit_quickly(atexit, gc, libc):
+def exit_quickly(atexit, gc, fflush):
     """Exits without taking the interpreter apart, unless that could run code of the program.
 
     The objects that the program made are the ones that are not frozen. If one of them has a
@@ -146,7 +159,7 @@ def exit_quickly(atexit, gc, libc):
     sys.stdout.flush()
     sys.stderr.flush()
     if "ctypes" in sys.modules:
-        libc.fflush(None)
+        fflush(None)
     posix._exit(0)
 
 

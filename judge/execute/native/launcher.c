@@ -139,7 +139,7 @@ static void kill_leftovers(struct launcher *launcher, struct run *run) {
         run->reply.flags |= run->reply.stop == FAILED ? NO_SERVER : 0;
         run->reply.cpu_us = max(run->reply.cpu_us, run->reaped_us) + run->server->start_us;
         run->reply.wall_us += run->server->start_us;
-        run->reply.memory_bytes += run->server->unshared_bytes;
+        run->reply.memory_bytes += run->server->memory_offset_bytes;
         run->tree->forked = 0;
         if (run->reply.stop != FINISHED || tree_has_children(run->tree)) {
             /* What such a run used is not known to the full. */

@@ -150,7 +150,7 @@ void start(struct launcher *launcher, struct run *run);
 void note_ending(struct run *run, int status);
 
 /* warm.c: interpreters that wait for runs. */
-struct server { int64_t key, used, start_us, unshared_bytes; pid_t pid; int socket; };
+struct server { int64_t key, used, start_us, memory_offset_bytes; pid_t pid; int socket; };
 struct server *warm_server_of(pid_t pid);
 bool warm_start(struct launcher *launcher, struct run *run);
 bool warm_collect(struct run *run);

@@ -73,7 +73,7 @@ static bool start_server(struct launcher *launcher, struct run *run, struct serv
     if (own.pid <= 0) close(pair[0]);
     ioctl(output[0], FIONREAD, &printed);
     close(output[0]);
-    server->start_us = start.cpu_us, server->unshared_bytes = start.memory_bytes;
+    server->start_us = start.cpu_us, server->memory_offset_bytes = start.memory_bytes;
     /* An import that prints or leaves a file must do so in every run. */
     if (folder_is_empty(own.folder)) return ready && !printed;
     warm_retire(server, false);
