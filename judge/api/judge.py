@@ -137,6 +137,7 @@ class Judge:
         memory_limit: str | float | None = None,
         run_all: bool = False,
         debug: bool = False,
+        local: bool = False,
     ) -> SubmitResult:
         """Judges a source file, or `code` in a `language`. Its runs never come from the cache.
 
@@ -151,6 +152,7 @@ class Judge:
             tolerance=tolerance,
             limits=read_limits(time_limit, memory_limit),
             run_all=run_all,
+            local=local,
         )
         with self._call(problem, debug=debug, keep_builds=code is None) as context:
             if file is None:

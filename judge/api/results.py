@@ -13,7 +13,7 @@ class CaseResult(CaseEntry, frozen=True):
     output: str = ""
     """For a failure, the start of what it printed."""
     stderr: str = ""
-    """For a failure, the end of its standard error."""
+    """For a failure, or with `local`, the end of its standard error."""
 
 
 class SubmitResult(SolutionEntry, frozen=True, kw_only=True):

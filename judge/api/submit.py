@@ -30,6 +30,7 @@ from judge.report.advice import debugging_advice
 from judge.text import points
 
 MOST_REFERENCES = 3
+_LOCAL_NOTICE = "--local defined LOCAL and DEBUG; a contest's judge defines ONLINE_JUDGE instead"
 
 
 class SubmitRequest(Struct, frozen=True, kw_only=True):
@@ -42,6 +43,8 @@ class SubmitRequest(Struct, frozen=True, kw_only=True):
     limits: LimitOverrides = LimitOverrides()
     run_all: bool = False
     """Skip no case after a time-out."""
+    local: bool = False
+    """Build the programs as on their author's machine, and keep their standard error."""
     reuse_runs: bool = False
     """Take the submitted programs' runs from the cache too."""
 
@@ -107,7 +110,7 @@ def judge_programs(
     context: Context, prepared: PreparedProblem, programs: Sequence[Program], request: SubmitRequest
 ) -> ProblemResult:
     session = context.session if request.reuse_runs else context.session.uncached
-    solutions = _solutions(prepared.problem, programs)
+    solutions = _solutions(prepared.problem, [replace(p, local=request.local) for p in programs])
     with context.progress() as progress:
         result = grade_prepared(
             session, prepared, solutions, run_all=request.run_all, progress=progress
@@ -137,6 +140,7 @@ def submit(
         result = replace(result, references=_references(context, prepared))
     session, notices = context.session, context.example_notices([problem])
     notices += debugging_advice(result, session.settings.languages, session.policy.debug)
+    notices += [_LOCAL_NOTICE] * request.local
     scope = request.scope(problem, [grade.solution.name for grade in result.grades])
     return context.report([result], scope, notices)
 

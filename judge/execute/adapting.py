@@ -50,7 +50,10 @@ def as_local(language: Language) -> Language:
                 words += [*flag, word.replace(_JUDGE_SYMBOL, symbol)]
         return tuple(words)
 
-    return replace(language, compile=changed(language.compile), run=changed(language.run))
+    command = changed(language.compile)
+    if command and command == language.compile and language.name in ("c", "cpp"):
+        command += tuple(f"-D{symbol}" for symbol in _LOCAL_SYMBOLS)
+    return replace(language, compile=command, run=changed(language.run))
 
 
 def support_files(program: Program, language: Language) -> dict[str, Data]:

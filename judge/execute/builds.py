@@ -39,6 +39,8 @@ _WHAT_CAN_BE_INCLUDED = (
 )
 _LINKER_FAILED = re.compile(rb"ld returned|linker command failed|ld: ")
 _MOST_REMEMBERED = 512
+_WARNING = re.compile(rb"(?i)warning\b")
+_WARNINGS_FILE = ".compiler-warnings"
 
 
 class Build(Struct, frozen=True):
@@ -57,6 +59,14 @@ class Build(Struct, frozen=True):
     folder: Path | None = None
     error: str = ""
     main_class: str = ""
+
+    @property
+    def warnings(self) -> str:
+        """What the compiler warned of."""
+        with suppress(OSError):
+            if self.folder:
+                return (self.folder / _WARNINGS_FILE).read_text("utf-8", "surrogateescape")
+        return ""
 
     @property
     def outdated(self) -> bool:
@@ -150,6 +160,7 @@ class Builder:
         if sanitized := bool(policy.debug and language.compile and language.debug_flags):
             language = replace(language, compile=(*language.compile, *language.debug_flags))
         language = adapting.with_standard(language, program.standard)
+        language = adapting.as_local(language) if program.local else language
         entry_name = program.from_home(program.sources[0])
         program = adapting.adapted(program, language)
         key, read = "", []
@@ -199,12 +210,13 @@ class Builder:
         home = folder / program.home
         made = language.run[0] != "{binary}" or _is_program(home / template.BINARY)
         if run is None or (run.succeeded and made):
+            if run and _WARNING.search(run.stderr):
+                data.write(data.encode(_words(run, folder, home)), folder / _WARNINGS_FILE)
             return _ready(plan, keep_folder(folder))
         remove(folder)
         if run.spoilt:
             raise MachineError(f"the compiler {ending(run)}")
-        words = (run.stderr + data.head(run.stdout, 1 << 15)).decode(errors="surrogateescape")
-        words = words.replace(f"{home}/", "").replace(f"{folder}/", "").strip()
+        words = _words(run, folder, home)
         if run.succeeded:
             words = f"the compiler left no program at {{binary}}\n{words}".strip()
         elif "No such file" in words:
@@ -230,14 +242,20 @@ class Builder:
     def _run_with_header(
         self, plan: Build, policy: RunPolicy, flags: tuple[str, ...]
     ) -> tuple[Path, Run | None]:
-        """Compiles with the precompiled header, if there is one that suits."""
+        """Compiles with warnings, and with the precompiled header if there is one that suits."""
+        warning = (*plan.language.warning_flags, *flags)
         if precompiled_header.is_wanted(plan.program) and plan.toolchain.version.startswith("g++"):
             key = data.fingerprint("header", plan.toolchain.identity, plan.language.compile[1:])
             if header := self._headers.folder(key, lambda: self._make_header(plan, policy)):
-                folder, run = self._run_compiler(plan, policy, (f"-I{header}", *flags), header)
+                folder, run = self._run_compiler(plan, policy, (f"-I{header}", *warning), header)
                 if not _refused(run):
                     return folder, run
                 remove(folder)  # a shortcut must never be the cause of a CE
+                warning = flags
+        folder, run = self._run_compiler(plan, policy, warning, None)
+        if not (warning != flags and run and _refused(run) and b"[-W" in run.stderr):
+            return folder, run
+        remove(folder)  # or the warnings that were asked for would bury the error
         return self._run_compiler(plan, policy, flags, None)
 
     def _check_toolchain(self, plan: Build, policy: RunPolicy, words: str) -> None:
@@ -325,6 +343,12 @@ def hello(language: Language) -> Program:
     """The language's self-test program."""
     entry = "hello" + language.extensions[0]
     return Program("the self-test", language.name, {entry: language.hello.encode()}, (entry,))
+
+
+def _words(run: Run, folder: Path, home: Path) -> str:
+    """What a compiler printed, with the user's names for the files."""
+    words = (run.stderr + data.head(run.stdout, 1 << 15)).decode(errors="surrogateescape")
+    return words.replace(f"{home}/", "").replace(f"{folder}/", "").strip()
 
 
 def _ready(plan: Build, folder: Path) -> Build:

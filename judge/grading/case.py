@@ -13,7 +13,7 @@ from judge.grading import checker
 from judge.grading.checker import CheckResult
 from judge.grading.comparison import compare
 from judge.grading.named_files import run_with_files
-from judge.grading.verdict import failed_result, result_of
+from judge.grading.verdict import SHOWN_BYTES, failed_result, result_of
 from judge.model.problem import Case, Comparison, Judging, Problem
 from judge.model.program import Data
 from judge.model.results import CaseResult
@@ -43,7 +43,7 @@ def judge_case(session: Session, problem: Problem, build: Build, case: Case) -> 
             checked.append(
                 (outcome.run, check_output(session, problem, case, outcome, case.answer))
             )
-        return checked[-1][1]
+        return _keeping_stderr(build, outcome.run, checked[-1][1])
 
     def accept(run: Run) -> bool:
         result = result_for(UncheckedRun(run, run.stdout))
@@ -76,12 +76,20 @@ def run_case(
         result, run, output = run_interactive(session, judging, build, invocation, case)
         if result.verdict is Verdict.AC and judging.needs_answer:
             return UncheckedRun(run, output, result)
+        result = _keeping_stderr(build, run, result)
         return result if result.verdict.failed or case.sample else replace(result, transcript=())
     if judging.input_file or judging.output_file:
         ended = run_with_files(session, judging, build, invocation, case.name)
         return UncheckedRun(ended, ended.stdout) if isinstance(ended, Run) else ended
     run = session.run(build, invocation, accept)
     return failed_result(case.name, run) or UncheckedRun(run, run.stdout)
+
+
+def _keeping_stderr(build: Build, run: Run, result: CaseResult) -> CaseResult:
+    """The result of a program that was built as local has its standard error, even if it is AC."""
+    if build.program.local and not result.stderr:
+        return replace(result, stderr=run.stderr[-SHOWN_BYTES:])
+    return result
 
 
 def check_output(

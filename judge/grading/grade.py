@@ -137,6 +137,7 @@ def _grade(
     verdict = scored.verdict
     if verdict is Verdict.SKIP and results and all(r.verdict is Verdict.AC for r in results):
         verdict = Verdict.AC  # on the cases that were asked for
+    failed = any(result.verdict.failed for result in results)
     toolchain = build.toolchain.version if isinstance(build, Build) else ""
     return Grade(
         solution,
@@ -148,4 +149,5 @@ def _grade(
         message,
         toolchain,
         ran=runnable(build),
+        compiler_warnings=build.warnings if isinstance(build, Build) and failed else "",
     )

@@ -16,6 +16,8 @@ class Language(Struct, frozen=True):
     syntax_check: tuple[str, ...] = ()
     """Arguments with which the program in `run` finds compile errors without running anything."""
     debug_flags: tuple[str, ...] = ()
+    warning_flags: tuple[str, ...] = ()
+    """Added to `compile` for the warnings that are shown beside a failure."""
     static_flags: tuple[str, ...] = ()
     """Added to `compile` where the toolchain can link statically, which makes a start cheaper."""
     env: dict[str, str] = {}

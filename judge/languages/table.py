@@ -35,6 +35,11 @@ _C = Language(
     ),
     run=("{binary}",),
     static_flags=("-static", "-s"),
+    # Without those that nearly every contest program would get.
+    warning_flags=_words(
+        "-Wall -Wextra -Wno-sign-compare -Wno-unused -Wno-unused-parameter -Wno-unused-result"
+        " -Wno-misleading-indentation -Wno-unknown-pragmas -Wno-char-subscripts"
+    ),
     debug_flags=_words("-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all"),
     # The leak checker needs ptrace, and a contest program frees nothing on purpose.
     env={"ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:quarantine_size_mb=16"},

@@ -54,7 +54,7 @@ class CaseResult(Struct, frozen=True):
     output: bytes = b""
     """The start of what the solution printed; kept for failures only."""
     stderr: bytes = b""
-    """The end of its standard error; kept for failures and sanitizer findings."""
+    """The end of its standard error; kept for failures, and for a program built as local."""
     difference: Difference | None = None
     transcript: tuple[Message, ...] = ()
     status: int | None = None
@@ -97,6 +97,8 @@ class Grade(Struct, frozen=True):
     toolchain: str = ""
     ran: bool = True
     """False if it could not be built; `message` then says why."""
+    compiler_warnings: str = ""
+    """Kept only if it failed a case."""
 
     @property
     def as_expected(self) -> bool:

@@ -25,6 +25,7 @@ class _Request(Struct, frozen=True):
     language: str | None
     tolerance: float | None
     limits: LimitOverrides
+    local: bool
     save: bool
     name: str | None
     force: bool
@@ -37,6 +38,9 @@ class _Request(Struct, frozen=True):
 @options.language
 @options.tolerance
 @options.limits
+@click.option(
+    "--local", is_flag=True, help="Define LOCAL and DEBUG, not ONLINE_JUDGE; show standard error."
+)
 @click.option("--save", is_flag=True, help="Keep it in solutions/<id>/, with what it earned.")
 @click.option("--name", metavar="NAME", help="With --save: the file name to keep it under.")
 @click.option("--force", is_flag=True, help="With --save: replace a different file of that name.")
@@ -48,6 +52,7 @@ def command(
     language: str | None,
     tolerance: float | None,
     limits: LimitOverrides,
+    local: bool,
     save: bool,
     name: str | None,
     force: bool,
@@ -68,14 +73,14 @@ def command(
     """
     paths = tuple(dict.fromkeys(map(Path, files)))
     request = _Request(
-        argument, paths, language, tolerance, limits, save, name, force, Flags(**shared)
+        argument, paths, language, tolerance, limits, local, save, name, force, Flags(**shared)
     )
     _check(request)
     if gradescope:
         from judge.cli.gradescope import submit_for_gradescope
 
-        if save:
-            raise InvalidInput("--save cannot go with --gradescope", "leave one of them out")
+        if flag := "--save" if save else "--local" if local else "":
+            raise InvalidInput(f"{flag} cannot go with --gradescope", "leave one of them out")
         judging = SubmitRequest(tolerance=tolerance, limits=limits)
         return submit_for_gradescope(argument, paths, language, judging, request.flags, gradescope)
     reporter = Reporter(request.flags)
@@ -96,9 +101,9 @@ def _check(request: _Request) -> None:
         raise InvalidInput("--name and --force are about saving", "add --save")
     flags = request.flags
     altered = flags.samples or flags.cases or flags.debug or request.tolerance is not None
-    if request.save and altered:
+    if request.save and (altered or request.local):
         cause = "--save records what a file earns in a normal run of every case"
-        raise InvalidInput(cause, "leave out --samples, --case, --debug and --tolerance")
+        raise InvalidInput(cause, "leave out --samples, --case, --debug, --local and --tolerance")
     if request.save:
         request.limits.refuse_saving()
     if request.save and flags.watch:
@@ -113,6 +118,7 @@ def _judge(given: _Request, reporter: Reporter) -> int:
         tolerance=given.tolerance,
         limits=given.limits,
         run_all=flags.run_all,
+        local=given.local,
         reuse_runs=flags.watch,  # so that only a file or a case that changed is run again
     )
     screen, scored = console.screen(), not (flags.cases or flags.samples)
@@ -152,6 +158,7 @@ def _rerun(given: _Request, _: ProblemResult, grade: Grade | None, case: str | N
         path = str(grade.solution.program.origin)
         if Path(path) != Path(given.argument):
             words += [f"./{path}" if path.startswith("-") else path]
+        words += ["--local"] * given.local
         words += ["--language", given.language] if given.language else []
         if given.tolerance is not None:
             words += ["--tolerance", f"{given.tolerance:g}"]

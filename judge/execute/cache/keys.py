@@ -35,6 +35,7 @@ def build_key(
         (language.library_flag, language.library_variable, language.static_flags, sandboxed),
         [(name, data.digest(content)) for name, content in sorted(program.files.items())],
         (program.sources, program.optional_sources, program.home),
+        (program.local, language.warning_flags),
     )
 
 

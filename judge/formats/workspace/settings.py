@@ -152,7 +152,8 @@ def _merged(base: Language, given: Mapping[str, Node], root: Path) -> Language:
         else:
             changes[key] = tuple(map(str, values.scalars(node, key)))
     if "compile" in given:
-        changes["static_flags"] = ()  # the user's command says how to link
+        # The user's command says how to link and what to warn of.
+        changes |= {"static_flags": (), "warning_flags": ()}
     language = replace(base, **changes)
     if not language.run:
         raise InvalidInput("run is empty", 'write run: [PROGRAM, "{source}"]', given["run"].place)

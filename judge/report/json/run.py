@@ -71,6 +71,7 @@ class SolutionEntry(Struct, frozen=True, kw_only=True):
     expected: str = ""
     surprises: tuple[SurpriseEntry, ...] = ()
     message: str = ""
+    compiler_warnings: str = ""
     toolchain: str = ""
     source: str = ""
     """A hash of the source and the local files that it uses."""
@@ -259,6 +260,7 @@ def solution_entry(grade: Grade) -> SolutionEntry:
             for each in grade.surprises
         ),
         message=_text(grade.message),
+        compiler_warnings=_text(grade.compiler_warnings),
         toolchain=visible(grade.toolchain),
         source=_source_hash(grade.solution.program),
         groups=tuple(GroupEntry(visible(g.name), g.verdict, _score(g.score)) for g in grade.groups),

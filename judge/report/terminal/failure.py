@@ -11,10 +11,12 @@ from judge.model.program import Data
 from judge.model.results import CaseResult, Difference, Dispute, Excerpt, Grade, Message, Report
 from judge.model.verdict import Verdict
 from judge.report.terminal.layout import Screen, cells, fit, pad
-from judge.text import byte_size, visible
+from judge.text import byte_size, count, visible
 
 _SHOWN_LINES = 8
 _COMPILER_LINES = 20
+_WARNING_LINES = 12
+_LOCAL_LINES = 40
 _TRANSCRIPT_LINES = 14
 _READ_BYTES = 1 << 14
 _INDENT = "    "
@@ -28,6 +30,9 @@ def surprises(problem: Problem, grade: Grade, screen: Screen) -> list[str]:
         lines += screen.say(f"{visible(grade.solution.name)}: {text}", "red", prefix="✗ ")
     name = grade.surprising_case
     if evidence := _evidence(problem, grade, name and visible(name), screen):
+        if grade.compiler_warnings:
+            evidence.append(_title("compiler warnings", screen))
+            evidence += _text(grade.compiler_warnings, screen, _WARNING_LINES)
         return lines + evidence
     if (place := grade.solution.expectation.place) and not grade.judge_failed:
         weak = any(surprise.too_good for surprise in grade.surprises)
@@ -76,11 +81,25 @@ def case_details(
     elif result.verdict in (Verdict.WA, Verdict.JE):
         lines += _block("output", result.output, screen)
         lines += _block("the jury's answer", case.answer, screen) if case.answer else []
-    if stderr := result.stderr.rstrip():
-        tail = stderr.expandtabs(4).split(b"\n")[-_SHOWN_LINES:]
-        lines += [_title("standard error", screen)]
-        lines += [part for line in tail for part in screen.wrap(visible(line[:400]), _INDENT)]
+    return lines + _stderr("standard error", result, screen, _SHOWN_LINES)
+
+
+def local_output(grade: Grade, screen: Screen) -> list[str]:
+    """The standard error of the passed cases, which is kept only for a local build."""
+    passed = [case for case in grade.cases if case.verdict is Verdict.AC and case.stderr.strip()]
+    lines = []
+    for case in passed[:_SHOWN_LINES]:
+        title = visible(f"standard error of {grade.solution.name} on {case.name}")
+        lines += _stderr(title, case, screen, _LOCAL_LINES)
+    if more := len(passed[_SHOWN_LINES:]):
+        lines.append(_title(f"… and on {count(more, 'more case')}; choose with --case", screen))
     return lines
+
+
+def _stderr(title: str, result: CaseResult, screen: Screen, most: int) -> list[str]:
+    tail = result.stderr.rstrip().expandtabs(4).splitlines()[-most:]
+    lines = [part for line in tail for part in screen.wrap(visible(line[:400]), _INDENT)]
+    return [_title(title, screen), *lines] if lines else []
 
 
 def dispute(problem: Problem, found: Dispute, screen: Screen) -> list[str]:

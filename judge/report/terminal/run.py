@@ -71,6 +71,7 @@ def render_problem(
         sections.append(
             screen.say(visible(f"jury tests also fail on {listed(more, 20)}"), prefix="✗ ")
         )
+    sections += [failure.local_output(grade, screen) for grade in result.grades]
     disputed = {each.case for each in result.disputes}
     suspects = missing_tolerance(result) or list(suspect_answers(result))
     # What a solution got is worth recording only if every case ran, against a sound answer.
