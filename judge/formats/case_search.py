@@ -14,7 +14,7 @@ from judge.formats.unread_cases import TOOL_FOLDERS
 from judge.languages import Language, language_of
 from judge.text import natural_key
 
-CASE_FOLDER = re.compile(r"(test[_-]?)?(test|case|data|sample|example)s?", re.IGNORECASE)
+_CASE_FOLDER = re.compile(r"(test[_-]?)?(test|case|data|sample|example)s?", re.IGNORECASE)
 _PART = re.compile(
     r"((sub)?task|group|batch|set|(pre|sys)?test|case|sample|example|stress|easy|medium|hard|small"
     r"|large|big|public|private|hidden|secret|random|manual|extra|edge|dummy|input|in)s?(?![a-z]).*"
@@ -66,7 +66,7 @@ def search(root: Path, languages: Mapping[str, Language], source: Path | None = 
         files += (PurePosixPath(".cph", name) for name in sorted(os.listdir(root / ".cph")))
     others, unsure = [], []
     for name in folders:
-        if CASE_FOLDER.fullmatch(name) or role_of_folder(name) or name.casefold() in stems:
+        if is_case_folder(name) or name.casefold() in stems:
             files += _files_under(root, name)
         elif _is_problem(root / name, languages):
             others.append(root / name)
@@ -84,9 +84,9 @@ def search(root: Path, languages: Mapping[str, Language], source: Path | None = 
 def case_folders(root: Path, languages: Mapping[str, Language], source: Path) -> list[Path]:
     """The subfolders that hold cases, or are named as if they will."""
     found = search(root, languages, source).found
-    files = (each.path if isinstance(each, CaseList) else each.input for each in found)
+    files = (files_of(each)[0] for each in found)
     names = {file.relative_to(root).parts[0] for file in files if file.parent != root}
-    names |= {n for n in _entries(root)[1] if CASE_FOLDER.fullmatch(n) or role_of_folder(n)}
+    names |= set(filter(is_case_folder, _entries(root)[1]))
     return [root / name for name in (".cph", *names)]
 
 
@@ -97,6 +97,18 @@ def contest_members(root: Path) -> list[Path]:
         return []
     ready = set(filter(_holds_cases, folders))
     return [f for f in folders if f in ready or (ready and os.path.isfile(f / "problem.yaml"))]
+
+
+def is_case_folder(name: str) -> bool:
+    """Whether it is named like a folder of cases, such as `tests` or `in`."""
+    return bool(_CASE_FOLDER.fullmatch(name) or role_of_folder(name))
+
+
+def files_of(found: Found) -> tuple[Path, ...]:
+    """Its files, starting with the one that holds the input."""
+    if isinstance(found, CaseList):
+        return (found.path,)
+    return (found.input, *found.answers, *found.unused)
 
 
 def is_trusted(source: Path) -> bool:
@@ -145,7 +157,7 @@ def is_numbered(found: Found) -> bool:
     if not isinstance(found, Pair):
         return False
     parts = (*found.folder.parts, found.name)
-    return all(_PART.fullmatch(part) or CASE_FOLDER.fullmatch(part) for part in parts)
+    return all(_PART.fullmatch(part) or _CASE_FOLDER.fullmatch(part) for part in parts)
 
 
 def _implied_task(pair: Pair, names: Collection[str], lettered: bool) -> str:
@@ -178,7 +190,7 @@ def _holds_cases(folder: Path) -> bool:
         names, folders = _entries(folder)
         files = list(map(PurePosixPath, names))
         for name in folders:
-            if CASE_FOLDER.fullmatch(name) or role_of_folder(name) or _PART.fullmatch(name):
+            if is_case_folder(name) or _PART.fullmatch(name):
                 files += _files_under(folder, name)
     except InvalidInput:  # it is named later, among the folders that were not searched
         return False

@@ -46,6 +46,7 @@ LAYOUTS = (
     Layout("{name}{role}", "", ".a"),  # 01, 01.a
 )
 NAME_IN = LAYOUTS[0]
+_NO_EXTENSION = LAYOUTS[-1]
 _IN_FOLDERS = Layout("{role}/{name}")  # in/1.txt, out/1.txt
 _OWN_OUTPUT = ("out", "output")
 
@@ -124,16 +125,15 @@ def _classify(file: PurePosixPath) -> tuple[_Key, str] | None:
             continue
         parts, role = found.groupdict(), found["role"].lower()
         task, name = parts.get("task", ""), "-".join(filter(None, map(parts.get, ("name", "n"))))
-        if layout is LAYOUTS[-1]:
+        if layout is _NO_EXTENSION:
             if folder_role or not re.fullmatch(r"[^.]*\d", name):
                 break
         elif not name and folder.name:  # a folder for each case
             folder, name = folder.parent, folder.name
         return _Key(folder, layout, task, name), role
     if folder_role:
-        return _Key(
-            folder, _IN_FOLDERS, "", file.stem if file.suffix[1:].isalpha() else file.name
-        ), folder_role
+        name = file.stem if file.suffix[1:].isalpha() else file.name
+        return _Key(folder, _IN_FOLDERS, "", name), folder_role
     return None
 
 

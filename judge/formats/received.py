@@ -9,9 +9,8 @@ import yaml
 
 from judge import data, writing
 from judge.errors import InvalidInput
-from judge.formats.case_search import CASE_FOLDER
+from judge.formats.case_search import is_case_folder
 from judge.formats.companion import Task
-from judge.formats.layouts import role_of_folder
 from judge.formats.workspace.find import FOLDERS
 from judge.text import clip
 
@@ -51,7 +50,7 @@ def _folder_name(title: str) -> str:
     """A name of letters, digits and hyphens, which is safe in a path and in a shell."""
     name = "-".join(re.findall(r"[^\W_]+", title.lower()))[:_NAME_LENGTH].strip("-")
     # These would be taken for the cases or the problems of the folder above.
-    if not name or name in FOLDERS or CASE_FOLDER.fullmatch(name) or role_of_folder(name):
+    if not name or name in FOLDERS or is_case_folder(name):
         return f"problem-{name}".strip("-")
     return name
 

@@ -1,0 +1,203 @@
+"""Making one problem from the cases and sources that were chosen for it in a plain folder."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from msgspec.structs import replace
+
+from judge import data
+from judge.errors import InvalidInput, Place
+from judge.formats import case_search
+from judge.formats.case_lists import CaseList
+from judge.formats.case_search import Found, Search, files_of, stated_task
+from judge.formats.layouts import NAME_IN, Pair
+from judge.formats.package import PLAIN_CASE_FOLDERS, NoTestData, Package
+from judge.formats.programs.graders import completed
+from judge.formats.programs.read import hidden_from_submissions, read_programs
+from judge.formats.yaml import nodes, values
+from judge.formats.yaml.problem import DESCRIBING_KEYS, described, read_description
+from judge.languages import Language
+from judge.model.expectations import Group
+from judge.model.problem import Case, Problem, Solution
+from judge.model.program import Limits
+from judge.text import listed, natural_key
+
+_GROUP = "all"
+_SAMPLE = re.compile(r"(^|/)(sample|example)|\.dummy/", re.IGNORECASE)
+_TIME_COMMENT = re.compile(rb"(?m)^[ \t]*(?://|#|--)[ \t]*time-limit *: *(\d{1,6})\s*$")
+_ADVICE = "a case is a pair such as NAME.in and NAME.out, here or in tests/"
+
+
+class ProblemReader:
+    """Makes one problem from some of a folder's cases and sources."""
+
+    def __init__(
+        self,
+        found: Search,
+        languages: Mapping[str, Language],
+        limits: Limits,
+        *,
+        reports_unread: bool = True,
+    ) -> None:
+        self._found, self._languages, self._limits = found, languages, limits
+        self._reports_unread = reports_unread
+        self.package = Package(found.root)
+        self._description: dict[str, Any] = {}
+        self._described_at = Place(found.root)
+
+    def leave_out(self, cases: Sequence[Found], reason: str) -> None:
+        names = [os.path.relpath(files_of(each)[0], self._found.root) for each in cases]
+        if names and self._reports_unread:
+            self.package.warnings.append(f"{listed(names)} not judged: {reason}")
+
+    def problem(
+        self,
+        task: str,
+        chosen: Sequence[Found],
+        sources: Sequence[Path],
+        *,
+        may_be_empty: bool = False,
+    ) -> Problem:
+        """`task` names the problem, if it has not the whole folder to itself."""
+        folder, package = self._found.root, self.package
+        pairs = sorted((each for each in chosen if isinstance(each, Pair)), key=_order)
+        lists = [each for each in chosen if isinstance(each, CaseList)]
+        cases = _named_apart(self._listed(lists, sources) + self._paired(pairs))
+        if any(pair.layout.tool == "cpbooster" for pair in pairs) and task and sources:
+            self._read_time_comment(sources[0])
+        named = folder.parent if folder.name in PLAIN_CASE_FOLDERS else folder
+        problem = Problem(task or named.name or folder.name, folder, cases, (Group(_GROUP, 100),))
+        problem = self._described(problem)
+        if not cases and not may_be_empty:
+            fix = f"save the right output as {pairs[0].name}.out" if pairs else "add one"
+            raise NoTestData("no input here has an answer", fix, Place(files_of(chosen[0])[0]))
+        every_file = [path for each in self._found.found for path in files_of(each)]
+        judged = {each for case in cases for each in (case.input, case.answer)}
+        private = [path for path in every_file if path not in judged and path.parent.name != ".cph"]
+        problem = replace(problem, private_paths=(*package.outside, *private))
+        solutions = self._solutions(problem, sources)
+        package.pass_over(every_file)
+        if self._reports_unread:
+            package.warn_of_unread_cases(_ADVICE)
+        homes = (pair.input.parent for pair in pairs if pair.layout is NAME_IN)
+        return replace(
+            problem,
+            format="plain",
+            solutions=completed(problem, solutions),
+            warnings=tuple(package.warnings),
+            case_folder=folder / "tests" / task if task else next(homes, folder),
+        )
+
+    def _paired(self, pairs: list[Pair]) -> list[Case]:
+        folders = [pair.folder for pair in pairs if pair.answers]
+        usual = (each for each in folders if str(each) in PLAIN_CASE_FOLDERS)
+        shared = os.path.commonpath(folders) if folders else ""
+        home = next(usual, PurePosixPath(shared))
+        cases = []
+        for pair in pairs:
+            if not pair.answers:
+                wanted = f"{pair.name}.out or {pair.name}.ans"
+                missing = wanted if pair.layout is NAME_IN else "answer to it"
+                self.package.warn(pair.input, f"not judged: there is no {missing}")
+                continue
+            answer, *others = pair.answers
+            for other in others:
+                self.package.warn(other, f"ignored: {answer.name} is the answer")
+            inside = pair.folder.is_relative_to(home)
+            folder = pair.folder.relative_to(home) if inside else pair.folder
+            stem = pair.name if stated_task(pair) == pair.task else f"{pair.task}-{pair.name}"
+            sample = _SAMPLE.search(f"{pair.folder}/{pair.task}/{pair.name}") or pair.layout.tool
+            files = self.package.file(pair.input), self.package.file(answer)
+            cases.append(
+                Case(str(folder / stem), *files, (_GROUP,), bool(sample), Place(pair.input))
+            )
+        return cases
+
+    def _listed(self, lists: list[CaseList], sources: Sequence[Path]) -> list[Case]:
+        """The cases in these files. CPH starts a new file whenever the source is moved."""
+        copies = [each for each in lists if each.source]
+        best = max(copies, key=lambda each: _fit(each, sources), default=None)
+        cases = []
+        for each in lists:
+            if best and each.source and each is not best:
+                if each.source == best.source:
+                    self.package.warn(each.path, f"ignored: {best.path.name} has the cases")
+                continue
+            contents = each.read(self.package.file(each.path))
+            self._description |= contents.description
+            self._described_at = place = Place(each.path)
+            for warning in contents.warnings:
+                self.package.warn(each.path, warning)
+            for name, given, answer in contents.cases:
+                if answer is None:
+                    self.package.warn(each.path, f"case {name} is not judged: it has no answer")
+                else:
+                    cases.append(Case(name, _bytes(given), _bytes(answer), (_GROUP,), True, place))
+        return cases
+
+    def _read_time_comment(self, source: Path) -> None:
+        if source.is_file() and (found := _TIME_COMMENT.search(data.head(source, 1 << 20))):
+            self._description["limits"] = {"time": f"{int(found[1])}ms"}
+            self._described_at = Place(source)
+
+    def _described(self, problem: Problem) -> Problem:
+        """The problem as the tool that saved it describes it, and over that its problem.yaml."""
+        given = values.mapping(nodes.from_python(self._description, self._described_at), "it")
+        limits = values.limits(given.pop("limits", None), self._limits)
+        given.update(read_description(problem.folder, (*DESCRIBING_KEYS, "interactive")))
+        flag = given.get("interactive")
+        if flag is not None and values.flag(flag, "interactive") and "interactor" not in given:
+            cause = f"{problem.id} is interactive, so its samples alone cannot judge a program"
+            fix = "write an interactor, and name it under `interactor:` in problem.yaml"
+            raise InvalidInput(cause, fix, flag.place)
+        return described(problem, given, limits, self._languages)
+
+    def _solutions(self, problem: Problem, sources: Sequence[Path]) -> tuple[Solution, ...]:
+        jury = {each.program.origin for each in problem.judging.programs}
+        paths = []
+        for path in sources:
+            if path in jury or path not in self._found.sources:
+                continue
+            if case_search.TOOL.match(path.stem.lower()) and path.stem != problem.id:
+                reason = "not judged: its name is that of a generator or a checker"
+                self.package.warn(path, reason, aside=True)
+            else:
+                paths.append(path)
+        programs = read_programs(paths, self._languages, hidden=hidden_from_submissions(problem))
+        return tuple(
+            Solution(name, program, reference=case_search.is_trusted(Path(name)))
+            for name, program in programs.items()
+        )
+
+
+def _order(pair: Pair) -> tuple[object, ...]:
+    folder = str(pair.folder)
+    rank = (*PLAIN_CASE_FOLDERS, folder).index(folder)
+    return rank, natural_key(folder), natural_key(pair.name), pair.input.name
+
+
+def _fit(copy: CaseList, sources: Sequence[Path]) -> tuple[bool, bool, float]:
+    """How well a file of CPH's fits: made for this very path, for this name, or most recently."""
+    paths = (hashlib.md5(os.fsencode(s), usedforsecurity=False).hexdigest() for s in sources)
+    named = any(source.name == copy.source for source in sources)
+    return any(each in copy.path.name for each in paths), named, copy.path.lstat().st_mtime
+
+
+def _named_apart(cases: list[Case]) -> tuple[Case, ...]:
+    """Gives a case whose name is taken, as by 1.in beside input1.txt, a number after it."""
+    uses: Counter[str] = Counter()
+    named = []
+    for case in cases:
+        uses[case.name] += 1
+        number = uses[case.name]
+        named.append(replace(case, name=f"{case.name}~{number}") if number > 1 else case)
+    return tuple(named)
+
+
+def _bytes(text: str | bytes) -> bytes:
+    return text if isinstance(text, bytes) else data.encode(text)
