@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -42,10 +43,17 @@ class Search(NamedTuple):
     found: list[Found]
     others: list[Path]
     """The subfolders that are laid out as problems of their own."""
+    guessed: tuple[str, ...] = ()
+    """The subfolders that were searched only because no other has cases."""
 
     @property
     def has_cases(self) -> bool:
         return any(isinstance(each, CaseList) or each.answers for each in self.found)
+
+    def guessed_folders(self, pairs: Iterable[Pair]) -> list[str]:
+        """Those of `guessed` that hold several of these cases, and so may be whole problems."""
+        uses = Counter(pair.input.relative_to(self.root).parts[0] for pair in pairs)
+        return [name for name in self.guessed if uses[name] > 1]
 
 
 def search(root: Path, languages: Mapping[str, Language], source: Path | None = None) -> Search:
@@ -77,8 +85,9 @@ def search(root: Path, languages: Mapping[str, Language], source: Path | None = 
     result = Search(root, sources, _found(root, files), others)
     if result.has_cases or any(_holds_cases(other) for other in others):
         return result
-    files += (f for name in unsure if _holds_cases(root / name) for f in _files_under(root, name))
-    return result._replace(found=_found(root, files))
+    guessed = tuple(name for name in unsure if _holds_cases(root / name))
+    files += (file for name in guessed for file in _files_under(root, name))
+    return result._replace(found=_found(root, files), guessed=guessed)
 
 
 def case_folders(root: Path, languages: Mapping[str, Language], source: Path) -> list[Path]:
@@ -109,6 +118,12 @@ def files_of(found: Found) -> tuple[Path, ...]:
     if isinstance(found, CaseList):
         return (found.path,)
     return (found.input, *found.answers, *found.unused)
+
+
+def has_solutions(folder: Path, languages: Mapping[str, Language]) -> bool:
+    """Whether a source file other than a generator or a checker lies in the folder itself."""
+    names = _entries(folder)[0]
+    return any(language_of(name, languages) and not TOOL.match(name.lower()) for name in names)
 
 
 def is_trusted(source: Path) -> bool:

@@ -34,12 +34,17 @@ def is_package(path: Path) -> bool:
 
 
 def read_detected(
-    path: Path, languages: Mapping[str, Language], limits: Limits, cache_folder: Path
+    path: Path,
+    languages: Mapping[str, Language],
+    limits: Limits,
+    cache_folder: Path,
+    *,
+    as_one: bool = False,
 ) -> list[Problem] | None:
     """Read a package, an archive, a contest of either, or a folder of cases; None for
     anything else.
 
-    `limits` are for a folder of cases, which states none.
+    `limits` and `as_one` are for a folder of cases: see `read_plain`.
     """
     path = Path(os.path.abspath(path))
     if is_archive(path):
@@ -65,7 +70,7 @@ def read_detected(
         return _read_contest(path, members, languages, limits, cache_folder)
     if not has_plain_cases(path):  # these formats have in/ and out/ too, and more that counts
         refuse_unsupported_format(path)
-    if problems := read_plain(path, languages, limits):
+    if problems := read_plain(path, languages, limits, as_one=as_one):
         return problems
     if members := contest_members(path):
         return _read_contest(path, members, languages, limits, cache_folder)

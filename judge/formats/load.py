@@ -84,8 +84,15 @@ def load_problem(argument: str, workspace: Workspace, files: Sequence[Path] = ()
     fitting = [each for each in fitting if each.id == files[0].name] or fitting
     if len(fitting) == 1:
         return fitting[0]
-    fix = f"name one of them, such as {Place(problems[0].folder)}"
-    if problems[0].folder == problems[1].folder:
+    folder = problems[0].folder
+    fix = f"name one of them, such as {Place(folder)}"
+    if all(each.folder == folder for each in problems):
+        # Files from elsewhere, named after none of them, are meant for the folder as a whole.
+        outside = files and all(Path(os.path.abspath(f)).parent != folder for f in files)
+        if outside and stems.isdisjoint(Path(each.id).stem.casefold() for each in problems):
+            whole = _read_detected(folder, workspace, as_one=True) or []
+            if len(whole) == 1:
+                return whole[0]
         fix = f"judge one file at a time, named after one of {listed([p.id for p in problems])}"
     raise InvalidInput(f"{argument} holds {len(problems)} problems", fix)
 
@@ -154,6 +161,15 @@ def _is_native(folder: Path) -> bool:
     return _is_described(folder) or any(folder.glob("testcases/**/*.[iI][nN]"))
 
 
+def _is_plain(folder: Path, workspace: Workspace) -> bool:
+    """Whether a folder with a `testcases` keeps its solutions at its root, as a plain one does."""
+    if _is_described(folder):
+        return False
+    from judge.formats.case_search import has_solutions
+
+    return has_solutions(folder, workspace.settings.languages)
+
+
 def load_problems(argument: str, workspace: Workspace) -> list[Problem]:
     path = workspace.path_of(argument)
     if path and (problems := _read_path(path, workspace)):
@@ -164,6 +180,9 @@ def load_problems(argument: str, workspace: Workspace) -> list[Problem]:
         for member in sorted(path.glob("*/")):
             refuse_unsupported_format(member)
         if os.path.isfile(path / "problem.yaml"):
+            from judge.formats.plain_problem import read_plain_description, require_interactor
+
+            require_interactor(path.name, read_plain_description(path))
             fix = "save some in tests/, as NAME.in and NAME.out"
             raise NoTestData(f"{path.name} has no cases", fix, Place(path))
         fix = "a problem needs a cases.yaml, case files such as NAME.in, or the layout of a package"
@@ -198,7 +217,7 @@ def _whole(workspace: Workspace) -> list[Problem]:
 def _read_folder(folder: Path, workspace: Workspace) -> list[Problem]:
     """Read a folder under `problems/`, in the YAML format unless it is plainly in another."""
     other_format = is_package(folder) or not is_yaml_problem(folder)
-    if not (problems := other_format and _read_detected(folder, workspace)):
+    if not (problems := other_format and _read_detected(folder, workspace, as_one=True)):
         return [read_yaml_problem(folder, workspace.settings)]
     if (testcases := beside(folder, "testcases")).is_dir():
         warning = f"{Place(testcases)} is not judged: a package's cases belong in the package"
@@ -216,7 +235,7 @@ def _read_path(path: Path, workspace: Workspace) -> list[Problem] | None:
         return _whole(workspace)
     if path.parent in (root / name for name in FOLDERS) and workspace.has_problem(path.name):
         return _read_folder(root / "problems" / path.name, workspace)
-    if _is_native(path) and not is_package(path):
+    if _is_native(path) and not is_package(path) and not _is_plain(path, workspace):
         return [read_yaml_problem(path, workspace.settings)]
     if problems := _read_detected(path, workspace):
         return problems
@@ -228,6 +247,9 @@ def _read_path(path: Path, workspace: Workspace) -> list[Problem] | None:
     return [read_yaml_problem(member, workspace.settings) for member in members]
 
 
-def _read_detected(path: Path, workspace: Workspace) -> list[Problem] | None:
+def _read_detected(
+    path: Path, workspace: Workspace, *, as_one: bool = False
+) -> list[Problem] | None:
     settings = workspace.settings
-    return read_detected(path, settings.languages, settings.limits, settings.cache_folder)
+    languages, limits = settings.languages, settings.limits
+    return read_detected(path, languages, limits, settings.cache_folder, as_one=as_one)

@@ -1,5 +1,6 @@
 """A plain folder: which of its cases and sources make up each problem."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -18,11 +19,12 @@ from judge.text import listed, natural_key
 
 
 def read_plain(
-    folder: Path, languages: Mapping[str, Language], limits: Limits
+    folder: Path, languages: Mapping[str, Language], limits: Limits, *, as_one: bool = False
 ) -> list[Problem] | None:
     """Read a folder of cases; None if it has no inputs. Its programs are solutions.
 
-    It is one problem, unless its cases are named after several.
+    It is one problem, unless its cases are named after several. With `as_one`, names such as
+    a.in beside a.py are not enough for that: the layout must say so, as that of A.in1 does.
     """
     found = case_search.search(folder, languages)
     if not found.has_cases and (not found.found or found.others):
@@ -30,7 +32,7 @@ def read_plain(
     tasks = case_search.by_task(found)
     named = {task_of_source(source) for source in found.sources}
     stated = {stated_task(each).casefold() for each in found.found} - {""}
-    by_name = len(tasks) > 1 and named.issuperset(tasks) and "" not in tasks
+    by_name = not as_one and len(tasks) > 1 and named.issuperset(tasks) and "" not in tasks
     if not by_name and len(stated) < 2 and not _made_for_a_source(found, named):
         return [ProblemReader(found, languages, limits).problem("", found.found, found.sources)]
     problems: list[Problem] = []
@@ -44,6 +46,8 @@ def read_plain(
             name = sources[0].name if apart else _spelling(task, tasks[task], sources)
             reader = ProblemReader(found, languages, limits, reports_unread=not problems)
             reader.leave_out(tasks.get("", ()), "named after no problem here")
+            if not stated:
+                reader.package.warnings.append(_split_warning(name, len(tasks)))
             try:
                 problems.append(reader.problem(name, tasks[task], sources))
             except InvalidInput as error:
@@ -87,9 +91,18 @@ def read_for_source(
         for each in filter(case_search.is_trusted, found.sources)
         if task_of_source(each) == task or not (tasks or task_of_source(each) in rivals)
     ]
-    name = source.stem if tasks or not chosen or len(own) == len(chosen) else ""
+    # Other problems may yet be added to a folder whose cases, if any, are all named after one.
+    may_share = len(own) == len(chosen) and (own or not os.path.isfile(folder / "problem.yaml"))
+    name = source.stem if tasks or may_share else ""
     sources = list(dict.fromkeys([source, *trusted]))
     return reader.problem(name, chosen, sources, may_be_empty=True)
+
+
+def _split_warning(name: str, problems: int) -> str:
+    return (
+        f"only the cases named after {name} are judged here: the folder is read as {problems} "
+        "problems; if it is one, number its cases, as in 1.in"
+    )
 
 
 def _made_for_a_source(found: Search, named: set[str]) -> bool:

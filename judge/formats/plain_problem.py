@@ -84,13 +84,14 @@ class ProblemReader:
         package.pass_over(every_file)
         if self._reports_unread:
             package.warn_of_unread_cases(_ADVICE)
-        homes = (pair.input.parent for pair in pairs if pair.layout is NAME_IN)
+        homes = [pair.input.parent for pair in pairs if pair.layout is NAME_IN]
+        homes.append(folder if cases else folder / "tests")
         return replace(
             problem,
             format="plain",
             solutions=completed(problem, solutions),
             warnings=tuple(package.warnings),
-            case_folder=folder / "tests" / task if task else next(homes, folder),
+            case_folder=folder / "tests" / task if task else homes[0],
         )
 
     def _paired(self, pairs: list[Pair]) -> list[Case]:
@@ -98,6 +99,11 @@ class ProblemReader:
         usual = (each for each in folders if str(each) in PLAIN_CASE_FOLDERS)
         shared = os.path.commonpath(folders) if folders else ""
         home = next(usual, PurePosixPath(shared))
+        if len(guessed := self._found.guessed_folders(pairs)) > 1:
+            self.package.warnings.append(
+                f"the cases in {listed(guessed)} are read as one problem's; "
+                "if each of these folders is a problem, name the one that you mean"
+            )
         cases = []
         for pair in pairs:
             if not pair.answers:
@@ -149,12 +155,8 @@ class ProblemReader:
         """The problem as the tool that saved it describes it, and over that its problem.yaml."""
         given = values.mapping(nodes.from_python(self._description, self._described_at), "it")
         limits = values.limits(given.pop("limits", None), self._limits)
-        given.update(read_description(problem.folder, (*DESCRIBING_KEYS, "interactive")))
-        flag = given.get("interactive")
-        if flag is not None and values.flag(flag, "interactive") and "interactor" not in given:
-            cause = f"{problem.id} is interactive, so its samples alone cannot judge a program"
-            fix = "write an interactor, and name it under `interactor:` in problem.yaml"
-            raise InvalidInput(cause, fix, flag.place)
+        given.update(read_plain_description(problem.folder))
+        require_interactor(problem.id, given)
         return described(problem, given, limits, self._languages)
 
     def _solutions(self, problem: Problem, sources: Sequence[Path]) -> tuple[Solution, ...]:
@@ -173,6 +175,20 @@ class ProblemReader:
             Solution(name, program, reference=case_search.is_trusted(Path(name)))
             for name, program in programs.items()
         )
+
+
+def read_plain_description(folder: Path) -> nodes.Entries:
+    """A plain folder's problem.yaml, which may be absent."""
+    return read_description(folder, (*DESCRIBING_KEYS, "interactive"))
+
+
+def require_interactor(name: str, given: nodes.Entries) -> None:
+    """Raises if these keys of a problem.yaml call it interactive, and name no interactor."""
+    flag = given.get("interactive")
+    if flag is not None and values.flag(flag, "interactive") and "interactor" not in given:
+        cause = f"{name} is interactive, so samples alone cannot judge a program"
+        fix = "write an interactor, and name it under `interactor:` in problem.yaml"
+        raise InvalidInput(cause, fix, flag.place)
 
 
 def _order(pair: Pair) -> tuple[object, ...]:

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-import re
+import unicodedata
 from pathlib import Path
 
 import yaml
@@ -48,7 +48,9 @@ def save_task(task: Task, parent: Path) -> tuple[Path, bool]:
 
 def _folder_name(title: str) -> str:
     """A name of letters, digits and hyphens, which is safe in a path and in a shell."""
-    name = "-".join(re.findall(r"[^\W_]+", title.lower()))[:_NAME_LENGTH].strip("-")
+    # Marks are kept too: they are the vowels of Bengali, Hindi and Thai.
+    kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in title[:_TEXT_LENGTH].lower())
+    name = "-".join("".join(kept).split())[:_NAME_LENGTH].strip("-")
     # These would be taken for the cases or the problems of the folder above.
     if not name or name in FOLDERS or is_case_folder(name):
         return f"problem-{name}".strip("-")
