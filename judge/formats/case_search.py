@@ -26,8 +26,9 @@ _PART = re.compile(
 _LETTER = re.compile(r"[a-n]\d?", re.IGNORECASE)
 _TRUSTED = re.compile(r"^(brute|naive)[a-z]*[._-]*|[._-]+(brute|naive)[a-z]*$", re.IGNORECASE)
 TOOL = re.compile(r"(gen|generate|generator|check|checker|judge|validator|interactor)(?![a-z])")
+_DESCRIPTIONS = ("problem.yaml", "cases.yaml", "problem.xml", "info.toml")
 _PROBLEM_MARKS = {
-    *("problem.yaml", "cases.yaml", "problem.xml", "judge.yaml", "info.toml", "Cargo.toml"),
+    *(*_DESCRIPTIONS, "judge.yaml", "Cargo.toml"),
     *("task.yaml", "problem.json", "config.yml", "test", "tests", ".cph"),
 }
 _WORKSPACE_FOLDERS = ("problems", "solutions", "testcases")
@@ -74,7 +75,7 @@ def search(root: Path, languages: Mapping[str, Language], source: Path | None = 
         files += (PurePosixPath(".cph", name) for name in sorted(os.listdir(root / ".cph")))
     others, unsure = [], []
     for name in folders:
-        if is_case_folder(name) or name.casefold() in stems:
+        if is_case_folder(name) or (name.casefold() in stems and not _describes(root / name)):
             files += _files_under(root, name)
         elif _is_problem(root / name, languages):
             others.append(root / name)
@@ -83,9 +84,9 @@ def search(root: Path, languages: Mapping[str, Language], source: Path | None = 
         else:
             unsure.append(name)
     result = Search(root, sources, _found(root, files), others)
-    if result.has_cases or any(_holds_cases(other) for other in others):
+    if result.has_cases or any(holds_cases(other) for other in others):
         return result
-    guessed = tuple(name for name in unsure if _holds_cases(root / name))
+    guessed = tuple(name for name in unsure if holds_cases(root / name))
     files += (file for name in guessed for file in _files_under(root, name))
     return result._replace(found=_found(root, files), guessed=guessed)
 
@@ -104,8 +105,14 @@ def contest_members(root: Path) -> list[Path]:
     folders = [root / name for name in _entries(root)[1]]
     if any(os.path.lexists(folder / "cases.yaml") for folder in folders):
         return []
-    ready = set(filter(_holds_cases, folders))
+    ready = set(filter(holds_cases, folders))
     return [f for f in folders if f in ready or (ready and os.path.isfile(f / "problem.yaml"))]
+
+
+def problem_named_after(source: Path) -> Path | None:
+    """The folder beside a source that has its name, if it has limits or a checker of its own."""
+    named = (f for f in source.parent.glob("*/") if f.name.casefold() == source.stem.casefold())
+    return min(filter(_describes, named), default=None)
 
 
 def is_case_folder(name: str) -> bool:
@@ -191,6 +198,10 @@ def _found(root: Path, files: list[PurePosixPath]) -> list[Found]:
     return [*lists, *pair_files(root, files)]
 
 
+def _describes(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in _DESCRIPTIONS)
+
+
 def _is_problem(folder: Path, languages: Mapping[str, Language]) -> bool:
     try:
         names = os.listdir(folder)
@@ -199,7 +210,7 @@ def _is_problem(folder: Path, languages: Mapping[str, Language]) -> bool:
     return any(name in _PROBLEM_MARKS or language_of(name, languages) for name in names)
 
 
-def _holds_cases(folder: Path) -> bool:
+def holds_cases(folder: Path) -> bool:
     """Whether it has cases, directly or in a subfolder named like a folder of them."""
     try:
         names, folders = _entries(folder)

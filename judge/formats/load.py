@@ -129,24 +129,37 @@ def load_for_source(source: Path, workspace: Workspace, *, needs_cases: bool = T
 
 
 def source_homes(source: Path) -> list[Path]:
-    """The folders that a source file's cases may be in: its own, and that above a `src`."""
+    """The folders that a source file's cases may be in: a problem named after it, its own, and
+    that above a `src`."""
+    from judge.formats.case_search import problem_named_after
+
     homes = [source.parent]
     while homes[-1].name in _SOURCE_FOLDERS:
         homes.append(homes[-1].parent)
-    return homes
+    named = problem_named_after(source)
+    return [named, *homes] if named else homes
 
 
 def enclosing_problem(source: Path, workspace: Workspace) -> Path | None:
-    """The problem or package that the file lies in, as submissions/accepted/a.py does."""
+    """The problem or package that the file lies in, as submissions/accepted/a.py does, or
+    else the one beside it that has its name."""
+    from judge.formats.case_search import problem_named_after
+
     for folder in source.parents[:3]:
         if folder.parent in (workspace.root / name for name in FOLDERS):
             if workspace.has_problem(folder.name):
                 return folder
         elif folder == workspace.root:
             break
-        if is_package(folder) or (_is_native(folder) and _is_described(folder)):
+        if _is_complete(folder):
             return folder
-    return None
+    named = problem_named_after(source)
+    return named if named and _is_complete(named) else None
+
+
+def _is_complete(folder: Path) -> bool:
+    """Whether it is a package or in the YAML format, so that no cases need searching for."""
+    return is_package(folder) or (_is_native(folder) and _is_described(folder))
 
 
 def _is_described(folder: Path) -> bool:

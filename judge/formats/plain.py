@@ -83,7 +83,7 @@ def read_for_source(
     guessed = [each for cases in tasks.values() for each in cases if not stated_task(each)]
     reader.leave_out(guessed, "named after other problems")
     if any(map(stated_task, own)):
-        reader.package.pass_over(found.others)
+        reader.pass_over_other_problems()
     # With several problems here, only A_brute.py is known to solve A.
     rivals = {each.stem.casefold() for each in found.sources} - {task}
     trusted = [

@@ -47,6 +47,7 @@ class ProblemReader:
         self._found, self._languages, self._limits = found, languages, limits
         self._reports_unread = reports_unread
         self.package = Package(found.root)
+        self._others = found.others
         self._description: dict[str, Any] = {}
         self._described_at = Place(found.root)
 
@@ -54,6 +55,11 @@ class ProblemReader:
         names = [os.path.relpath(files_of(each)[0], self._found.root) for each in cases]
         if names and self._reports_unread:
             self.package.warnings.append(f"{listed(names)} not judged: {reason}")
+
+    def pass_over_other_problems(self) -> None:
+        """Leaves the subfolders that are problems of their own out of the warnings."""
+        self.package.pass_over(self._others)
+        self._others = []
 
     def problem(
         self,
@@ -83,6 +89,11 @@ class ProblemReader:
         solutions = self._solutions(problem, sources)
         package.pass_over(every_file)
         if self._reports_unread:
+            if others := list(filter(case_search.holds_cases, self._others)):
+                names = listed([f"{other.name}/" for other in others])
+                reason = "a folder with its own programs or tests is another problem"
+                package.warnings.append(f"{names} not judged: {reason}")
+                package.pass_over(others)
             package.warn_of_unread_cases(_ADVICE)
         homes = [pair.input.parent for pair in pairs if pair.layout is NAME_IN]
         homes.append(folder if cases else folder / "tests")

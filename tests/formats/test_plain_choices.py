@@ -74,3 +74,17 @@ def test_a_received_problem_with_no_samples_saves_cases_for_all_its_sources(tmp_
 
 def test_a_folder_s_name_keeps_the_vowels_of_every_script(tmp_path):
     assert save_task(Task("1. স্বাগতম!", ()), tmp_path)[0].name == "1-স্বাগতম"
+
+
+@pytest.mark.parametrize("case", ["tests/1", "testcases/1", "data/secret/1"])
+def test_a_source_beside_the_problem_of_its_name_gets_that_problem_s_limits(tree, case):
+    limit = "time_limit" if case.startswith("data") else "time"
+    root = tree({f"a/{case}": (1, 2), "a/problem.yaml": f"limits: {{{limit}: 7}}", "A.sh": ""})
+    problem = load_for_source(root / "A.sh", find_workspace(root))
+    assert (len(problem.cases), problem.limits.time_s) == (1, 7)
+
+
+def test_a_source_above_received_problems_is_told_of_them(tree):
+    root = tree({"a/tests/1": (1, 2), "b/tests/1": (1, 2), "main.sh": ""})
+    with pytest.raises(InvalidInput, match=r"a/, b/ not judged: .* is another problem"):
+        load_for_source(root / "main.sh", find_workspace(root))
