@@ -1,8 +1,6 @@
 """A handout's archive of samples, and the check of the folder that it is written to."""
 
 import os
-import shutil
-import stat
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,6 +9,7 @@ from judge import data, writing
 from judge.errors import InvalidInput, Place
 from judge.formats.public import ATTACHMENTS
 from judge.formats.workspace.destinations import is_within
+from judge.formats.zipping import add_member
 from judge.model.handout import BOOKLET, PAGE, SAMPLES, Entry, Handout
 from judge.model.problem import Problem
 from judge.model.program import Data
@@ -36,7 +35,6 @@ def check_destination(folder: Path, problems: Sequence[Problem]) -> None:
 
 
 def write_archive(handout: Handout, target: Path) -> None:
-    """The archive has no dates in it, so the same handout gives the same bytes."""
     with zipfile.ZipFile(target, "w") as archive:
         for entry in handout.entries:
             own = dict(_own_files(entry))
@@ -44,12 +42,8 @@ def write_archive(handout: Handout, target: Path) -> None:
                 cause = f"this attachment has the name of a sample's file in {SAMPLES}"
                 raise InvalidInput(cause, "rename it", Place(entry.attachments[clash]))
             for name, content in (own | entry.attachments).items():
-                member = zipfile.ZipInfo(f"{entry.folder}/{name}".encode(errors="replace").decode())
                 runs = name in entry.attachments and os.access(entry.attachments[name], os.X_OK)
-                member.external_attr = (stat.S_IFREG | (0o755 if runs else 0o644)) << 16
-                member.compress_type, member.file_size = zipfile.ZIP_DEFLATED, data.size(content)
-                with data.stream(content) as source, archive.open(member, "w") as sink:
-                    shutil.copyfileobj(source, sink)
+                add_member(archive, f"{entry.folder}/{name}", content, executable=runs)
 
 
 def _own_files(entry: Entry) -> Iterator[tuple[str, Data]]:

@@ -3,19 +3,18 @@
 import os
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from judge import data, writing
 from judge.errors import InvalidInput, Place
 from judge.formats.export.files import MARK, yaml_bytes
+from judge.formats.zipping import add_member
 from judge.model.problem import Problem
 from judge.model.settings import letter
 
 PROBLEM_LIST = "problems.yaml"
-_FIXED_DATE = (1980, 1, 1, 0, 0, 0)
 
 
 class ContestProblem(NamedTuple):
@@ -77,20 +76,9 @@ def write_zip(package: Path, target: Path) -> None:
     The same package always gives the same bytes.
     """
     files = (path for path in sorted(package.rglob("*")) if path.is_file())
-    with _replacing_zip(target) as archive:
-        for path in files:
-            name = path.relative_to(package).as_posix()
-            if name.partition("/")[0] == ".git":
-                continue
-            entry = zipfile.ZipInfo(name, _FIXED_DATE)
-            entry.compress_type, entry.file_size = zipfile.ZIP_DEFLATED, data.size(path)
-            entry.external_attr = (0o100755 if path.stat().st_mode & 0o100 else 0o100644) << 16
-            with archive.open(entry, "w") as sink:
-                sink.writelines(data.chunks(path))
-
-
-@contextmanager
-def _replacing_zip(target: Path) -> Iterator[zipfile.ZipFile]:
     with writing.replacing_file(target) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.comment = MARK.encode()
-        yield archive
+        for path in files:
+            name = path.relative_to(package).as_posix()
+            if name.partition("/")[0] != ".git":
+                add_member(archive, name, path, executable=bool(path.stat().st_mode & 0o100))
