@@ -3,7 +3,8 @@
 TYPE_CHECKING = False  # importing `typing` here would slow down every pytest run
 
 if TYPE_CHECKING:
-    from judge.api.judge import Judge, Problem
+    from judge.api.judge import Judge
+    from judge.api.problem import Problem
     from judge.api.results import CaseResult, SubmitResult
     from judge.errors import InvalidInput, JudgeError, MachineError
     from judge.model.export import ContestExportResult, ExportResult, GenerateResult
@@ -37,7 +38,8 @@ __all__ = [
 ]
 
 _MODULES = {
-    "api.judge": ("Judge", "Problem"),
+    "api.judge": ("Judge",),
+    "api.problem": ("Problem",),
     "api.results": ("CaseResult", "SubmitResult"),
     "errors": ("InvalidInput", "JudgeError", "MachineError"),
     "model.export": ("ContestExportResult", "ExportResult", "GenerateResult"),

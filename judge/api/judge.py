@@ -1,76 +1,38 @@
 """The public class, `Judge`. docs/api.md is its manual."""
 
 import os
-import threading
-import weakref
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from judge.api import run as running
 from judge.api import submit as submitting
-from judge.api.context import Context
+from judge.api.arguments import (
+    PathArgument,
+    as_optional_path,
+    as_path,
+    as_seconds,
+    as_strings,
+    as_text,
+)
 from judge.api.overrides import MAX_JOBS, read_limits
+from judge.api.problem import Problem, ProblemArgument
 from judge.api.results import SubmitResult, submit_result
 from judge.api.selection import problem_and_files
-from judge.errors import InvalidInput, MachineError, Place
-from judge.execute.parallel import Gate, usable_cores
-from judge.execute.run_policy import Cancellation
-from judge.execute.session import Session
+from judge.api.sessions import Sessions, as_judge_errors
+from judge.errors import InvalidInput, Place
+from judge.execute.parallel import usable_cores
 from judge.formats.load import Loaded, load_problem
 from judge.formats.programs.read import program_from_text
-from judge.formats.workspace.find import Workspace, find_root, find_workspace
+from judge.formats.workspace.find import find_root, find_workspace
 from judge.formats.yaml.problem import define_problem
-from judge.grading.prepare import PreparedProblem
-from judge.model import problem as model
 from judge.model.export import ContestExportResult, ExportResult, GenerateResult, PackageFormat
 from judge.model.handout import HandoutResult
-from judge.model.program import Limits
 from judge.model.scope import Scope
 from judge.report.json.audit import AuditResult, audit_result
 from judge.report.json.run import RunResult, document
 from judge.report.json.scale import ScaleResult, scale_result
 from judge.report.json.stress import StressResult, stress_result
-
-PathArgument = str | os.PathLike[str]
-_MOST_PREPARED = 8
-
-
-class Problem:
-    """A problem as it was when `Judge.load` or `Judge.define` made it."""
-
-    def __init__(self, read: model.Problem, workspace: Workspace) -> None:
-        self._read, self._workspace = read, workspace
-        self._lock = threading.Lock()
-
-    def __repr__(self) -> str:
-        return f"<judge.Problem {self.id!r}>"
-
-    @property
-    def id(self) -> str:
-        return self._read.id
-
-    @property
-    def title(self) -> str:
-        return self._read.title
-
-    @property
-    def limits(self) -> Limits:
-        return self._read.limits
-
-    @property
-    def cases(self) -> tuple[str, ...]:
-        """The names of its cases."""
-        return tuple(case.name for case in self._read.cases)
-
-    @property
-    def solutions(self) -> tuple[str, ...]:
-        """The names of its solutions."""
-        return tuple(solution.name for solution in self._read.solutions)
-
-
-ProblemArgument = Problem | PathArgument
 
 
 class Judge:
@@ -81,19 +43,15 @@ class Judge:
 
     def __init__(self, workspace: PathArgument | None = None, jobs: int | None = None) -> None:
         """Opens the workspace at or above the folder `workspace`, by default the current one."""
-        start = Path.cwd() if workspace is None else _path(workspace, "workspace")
+        start = Path.cwd() if workspace is None else as_path(workspace, "workspace")
         if workspace is not None and (not start.exists() or find_root(start) is None):
             fix = "name a folder that has a judge.yaml; `judge init` makes one"
             raise InvalidInput("there is no workspace here", fix, Place(start))
         if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
             raise InvalidInput(f"jobs is {jobs!r}", f"give a number from 1 to {MAX_JOBS}")
         self._workspace = find_workspace(start)
-        self._gate = Gate(jobs or self._workspace.settings.jobs or usable_cores())
-        self._lock = threading.Lock()
-        self._sessions: dict[Path, tuple[Workspace, Session]] = {}
-        self._prepared: weakref.WeakKeyDictionary[Problem, dict[object, PreparedProblem]]
-        self._prepared = weakref.WeakKeyDictionary()
-        self._close = weakref.finalize(self, _close_sessions, self._sessions)
+        jobs = jobs or self._workspace.settings.jobs or usable_cores()
+        self._sessions = Sessions(self._workspace, jobs)
 
     def __enter__(self) -> Self:
         return self
@@ -103,15 +61,13 @@ class Judge:
 
     def close(self) -> None:
         """Stops every program that is still running, and removes the temporary files."""
-        with self._lock:
-            self._close()
-            self._prepared.clear()
+        self._sessions.close()
 
     def load(self, problem: PathArgument) -> Problem:
         """Reads a problem by its id or its path. A path brings its own workspace."""
-        argument = _text(problem, "problem")
-        with _as_judge_errors():
-            workspace = self._workspace_of(argument)
+        argument = as_text(problem, "problem")
+        with as_judge_errors():
+            workspace = self._sessions.workspace_of(argument)
             return Problem(load_problem(argument, workspace), workspace)
 
     def define(self, id: str, /, cases: Iterable[Mapping[str, Any]], **keys: Any) -> Problem:
@@ -119,8 +75,8 @@ class Judge:
 
         The files of programs that it names are found from the current folder.
         """
-        with _as_judge_errors():
-            read = define_problem(_text(id, "id"), cases, keys, self._workspace.settings)
+        with as_judge_errors():
+            read = define_problem(as_text(id, "id"), cases, keys, self._workspace.settings)
         return Problem(read, self._workspace)
 
     def submit(
@@ -147,21 +103,21 @@ class Judge:
         if (file is None) == (code is None):
             raise InvalidInput("submit needs one program", "give it a file, or code and language")
         request = submitting.SubmitRequest(
-            cases=_several(cases),
+            cases=as_strings(cases),
             samples=samples,
             tolerance=tolerance,
             limits=read_limits(time_limit, memory_limit),
             run_all=run_all,
             local=local,
         )
-        with self._call(problem, debug=debug, keep_builds=code is None) as context:
+        with self._sessions.call(problem, debug=debug, keep_builds=code is None) as context:
             if file is None:
                 programs = [program_from_text(code, language, context.workspace.settings.languages)]
             else:
-                paths = [_path(file, "file")]
+                paths = [as_path(file, "file")]
                 programs = submitting.read_files(context.workspace, problem._read, paths, language)
             submitting.require_toolchains(context, problem._read, programs)
-            prepared = self._prepare(context, problem, request)
+            prepared = self._sessions.prepare(context, problem, request)
             result = submitting.judge_programs(context, prepared, programs, request)
             return submit_result(result, context.session.notices)
 
@@ -181,11 +137,13 @@ class Judge:
     ) -> RunResult:
         """Judges the problem's own solutions against what is expected of them."""
         problem = self._problem(problem)
-        scope = Scope((problem.id,), _several(solutions), _several(cases), samples)
+        scope = Scope((problem.id,), as_strings(solutions), as_strings(cases), samples)
         limits = read_limits(time_limit, memory_limit)
         request = running.RunRequest(scope=scope, limits=limits, run_all=run_all)
-        with self._call(problem, cache="refresh" if fresh else "use", debug=debug) as context:
-            baselines = running.read_baselines([_path(baseline, "baseline")] if baseline else [])
+        with self._sessions.call(
+            problem, cache="refresh" if fresh else "use", debug=debug
+        ) as context:
+            baselines = running.read_baselines([as_path(baseline, "baseline")] if baseline else [])
             report = running.run(context, Loaded([problem._read], {}), request)
             return document(running.compared(context, report, baselines))
 
@@ -219,23 +177,23 @@ class Judge:
         problem, file = self._with_file(problem, file, alone=code is None, needs_cases=False)
         languages = problem._workspace.settings.languages
         request = StressRequest(
-            file=None if file is None else _path(file, "file"),
+            file=as_optional_path(file, "file"),
             program=None if code is None else program_from_text(code, language, languages),
             language=language,
-            search_s=_seconds(time, "time", may_be_zero=True),
-            shrink_s=_seconds(shrink_time, "shrink_time", may_be_zero=True),
+            search_s=as_seconds(time, "time", may_be_zero=True),
+            shrink_s=as_seconds(shrink_time, "shrink_time", may_be_zero=True),
             seed=seed,
             save=save,
             where=where,
             group=group,
-            cases=_several(cases),
-            references=tuple(_path(each, "references") for each in _several(references)),
-            spec_file=None if spec is None else _path(spec, "spec"),
-            generator=None if generator is None else _text(generator, "generator"),
+            cases=as_strings(cases),
+            references=tuple(as_path(each, "references") for each in as_strings(references)),
+            spec_file=as_optional_path(spec, "spec"),
+            generator=None if generator is None else as_text(generator, "generator"),
             tolerance=tolerance,
             limits=read_limits(time_limit, memory_limit),
         )
-        with self._call(problem, debug=debug) as context:
+        with self._sessions.call(problem, debug=debug) as context:
             report = stress(context, problem._read, request)
             _raise_if_interrupted(report.interrupted)
             return stress_result(report)
@@ -257,15 +215,15 @@ class Judge:
         if inputs is not None and not (isinstance(inputs, int) and inputs > 0):
             raise InvalidInput(f"inputs is {inputs!r:.60}", "give a number from 1 up")
         problem = self._problem(problem)
-        with self._call(problem) as context:
+        with self._sessions.call(problem) as context:
             report = audit(
                 context,
                 problem._read,
-                time_s=_seconds(time, "time"),
+                time_s=as_seconds(time, "time"),
                 seed=seed,
                 solution=solution,
                 inputs=inputs,
-                spec_file=None if spec is None else _path(spec, "spec"),
+                spec_file=as_optional_path(spec, "spec"),
                 save=save,
             )
             _raise_if_interrupted(report.interrupted)
@@ -285,15 +243,15 @@ class Judge:
         from judge.api.scale import scale
 
         problem = self._problem(problem)
-        with self._call(problem) as context:
+        with self._sessions.call(problem) as context:
             report = scale(
                 context,
                 problem._read,
-                time_s=_seconds(time, "time"),
+                time_s=as_seconds(time, "time"),
                 seed=seed,
-                solutions=_several(solutions),
-                grow=_several(grow),
-                spec_file=None if spec is None else _path(spec, "spec"),
+                solutions=as_strings(solutions),
+                grow=as_strings(grow),
+                spec_file=as_optional_path(spec, "spec"),
             )
             _raise_if_interrupted(report.interrupted)
             return scale_result(report)
@@ -311,8 +269,8 @@ class Judge:
         from judge.api.export import export
 
         problem, hint = self._problem(problem), "Judge.run shows where"
-        with self._call(problem) as context:
-            folder = _path(to, "to")
+        with self._sessions.call(problem) as context:
+            folder = as_path(to, "to")
             return export(
                 context, problem._read, folder, format=format, force=force, rerun_hint=hint, zip=zip
             )
@@ -320,7 +278,7 @@ class Judge:
     def export_contest(
         self,
         to: PathArgument,
-        problems: Sequence[ProblemArgument] = (),
+        problems: ProblemArgument | Sequence[ProblemArgument] = (),
         *,
         format: PackageFormat = "legacy",
         force: bool = False,
@@ -328,16 +286,9 @@ class Judge:
         """Writes a package and a zip for each problem, by default for those of the contest."""
         from judge.api.export import export_contest
 
-        chosen = [
-            *map(
-                self._problem,
-                problems or self._workspace.contest_ids() or self._workspace.problem_ids(),
-            )
-        ]
-        if not chosen:
-            raise InvalidInput("there are no problems to export", "name some")
-        with self._call(chosen[0]) as context:
-            read, folder = [problem._read for problem in chosen], _path(to, "to")
+        chosen = self._contest(problems, "export")
+        with self._sessions.call(chosen[0]) as context:
+            read, folder = [problem._read for problem in chosen], as_path(to, "to")
             return export_contest(
                 context,
                 read,
@@ -354,8 +305,8 @@ class Judge:
         from judge.api.generate import generate
 
         problem = self._problem(problem)
-        with self._call(problem) as context:
-            return generate(context, problem._read, _path(to, "to"), force=force)
+        with self._sessions.call(problem) as context:
+            return generate(context, problem._read, as_path(to, "to"), force=force)
 
     def handout(
         self,
@@ -367,16 +318,24 @@ class Judge:
         """Writes what contestants get to the folder `to`, by default for the contest."""
         from judge.api.handout import write_handout
 
-        workspace = self._workspace
-        named = [problems] if isinstance(problems, Problem | str | os.PathLike) else problems
-        chosen = [*map(self._problem, named or workspace.contest_ids() or workspace.problem_ids())]
-        if not chosen:
-            raise InvalidInput("there are no problems to hand out", "name some")
-        with self._call(chosen[0]) as context:
-            return write_handout(context, [each._read for each in chosen], _path(to, "to"), pdf=pdf)
+        chosen = self._contest(problems, "hand out")
+        with self._sessions.call(chosen[0]) as context:
+            return write_handout(
+                context, [each._read for each in chosen], as_path(to, "to"), pdf=pdf
+            )
 
     def _problem(self, problem: ProblemArgument) -> Problem:
         return problem if isinstance(problem, Problem) else self.load(problem)
+
+    def _contest(
+        self, problems: ProblemArgument | Sequence[ProblemArgument], verb: str
+    ) -> list[Problem]:
+        """The problems that are named, or else those of the contest, or else all."""
+        named = [problems] if isinstance(problems, Problem | str | os.PathLike) else problems
+        named = named or self._workspace.contest_ids() or self._workspace.problem_ids()
+        if not (chosen := [*map(self._problem, named)]):
+            raise InvalidInput(f"there are no problems to {verb}", "name some")
+        return chosen
 
     def _with_file(
         self,
@@ -389,67 +348,14 @@ class Judge:
         """The problem and the file to judge, which may be `alone` in the problem's place."""
         if isinstance(problem, Problem) or not alone:
             return self._problem(problem), file
-        argument, files = _text(problem, "problem"), [] if file is None else [_path(file, "file")]
-        with _as_judge_errors():
-            workspace = self._workspace_of(argument)
+        argument, files = (
+            as_text(problem, "problem"),
+            [] if file is None else [as_path(file, "file")],
+        )
+        with as_judge_errors():
+            workspace = self._sessions.workspace_of(argument)
             read, paths = problem_and_files(argument, files, workspace, needs_cases=needs_cases)
         return Problem(read, workspace), paths[-1] if paths else None
-
-    def _workspace_of(self, argument: str) -> Workspace:
-        own = self._workspace
-        root = (path := own.path_of(argument)) and find_root(path)
-        if not root or root == own.root:
-            return own
-        return known[0] if (known := self._sessions.get(root)) else find_workspace(root)
-
-    @contextmanager
-    def _call(self, problem: Problem, **policy: Any) -> Iterator[Context]:
-        """The context of one call. However the call ends, none of its programs is left running."""
-        workspace, cancellation = problem._workspace, Cancellation()
-        with _as_judge_errors():
-            with self._lock:
-                if not self._close.alive:
-                    raise InvalidInput("this Judge is closed", "make a new one")
-                if workspace.root not in self._sessions:
-                    opened = Session(workspace.settings, self._gate)
-                    self._sessions[workspace.root] = workspace, opened
-                session = self._sessions[workspace.root][1]
-            if session.refresh():
-                self._prepared.clear()
-            try:
-                yield Context(workspace, lambda: session.using(cancellation=cancellation, **policy))
-            finally:
-                cancellation.cancel()
-
-    def _prepare(
-        self, context: Context, problem: Problem, request: submitting.SubmitRequest
-    ) -> PreparedProblem:
-        """The problem's cases and answers, made once however many programs are submitted."""
-        with problem._lock:
-            known = self._prepared.setdefault(problem, {})
-            if (key := (request, context.session.policy.debug)) not in known:
-                if len(known) >= _MOST_PREPARED:
-                    known.clear()
-                keeping = Context(
-                    context.workspace, lambda: context.session.using(keep_builds=True)
-                )
-                known[key] = submitting.prepare_for(keeping, problem._read, request)
-            return known[key]
-
-
-def _close_sessions(sessions: dict[Path, tuple[Workspace, Session]]) -> None:
-    while sessions:
-        sessions.popitem()[1][1].close()
-
-
-@contextmanager
-def _as_judge_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno is None:
-            raise  # the caller's own, such as a TimeoutError from its timer
-        raise MachineError.of(error) from error
 
 
 def _raise_if_interrupted(interrupted: bool) -> None:
@@ -459,26 +365,3 @@ def _raise_if_interrupted(interrupted: bool) -> None:
     """
     if interrupted:
         raise KeyboardInterrupt
-
-
-def _text(value: object, name: str) -> str:
-    if not isinstance(value, str | os.PathLike) or "\0" in os.fsdecode(value):
-        raise InvalidInput(f"{name} is {value!r:.60}", "give a string or a path")
-    return os.fsdecode(value)
-
-
-def _path(value: object, name: str) -> Path:
-    return Path(_text(value, name))
-
-
-def _several(value: object) -> tuple[str, ...]:
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return tuple(map(str, value))
-    return () if value is None else (str(value),)
-
-
-def _seconds(value: float, name: str, *, may_be_zero: bool = False) -> float:
-    number = isinstance(value, int | float)
-    if not number or not 0 <= value < float("inf") or not (value or may_be_zero):
-        raise InvalidInput(f"{name} is {value!r:.60}", "give a number of seconds")
-    return value
