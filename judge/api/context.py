@@ -59,6 +59,18 @@ class Context:
     def load_all(self, arguments: Sequence[str]) -> Loaded:
         return load_all(arguments, self.workspace)
 
+    def load_contest(self, arguments: Sequence[str]) -> list[Problem]:
+        """The named problems, or else the contest's, or else all. Every one must be valid.
+
+        A workspace's own folder, as an argument, stands for its contest too.
+        """
+        workspace = self.workspace
+        whole = all(workspace.path_of(each) == workspace.root for each in arguments)
+        loaded = self.load_all((whole and workspace.contest_ids()) or arguments)
+        if loaded.errors:
+            raise next(iter(loaded.errors.values()))
+        return loaded.problems
+
     def is_example(self, problem: Problem) -> bool:
         workspace = self.workspace
         return workspace.bundled and problem.folder.parent == workspace.root / "problems"

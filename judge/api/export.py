@@ -55,14 +55,6 @@ def _check_format(format: str) -> None:
         raise InvalidInput(f"there is no package format '{format}'", fix)
 
 
-def problems_to_export(context: Context, arguments: Sequence[str]) -> list[Problem]:
-    """The problems that are named, or else those of the contest, or else all of the workspace."""
-    loaded = context.load_all(arguments or context.workspace.contest_ids())
-    for error in loaded.errors.values():
-        raise error
-    return loaded.problems
-
-
 def export_contest(
     context: Context,
     problems: Sequence[Problem],

@@ -26,19 +26,6 @@ from judge.statement.reader import is_pdf
 from judge.text import duration, listed
 
 
-def load_problems(context: Context, arguments: Sequence[str]) -> list[Problem]:
-    """The named problems, or else the contest's, or else all. Every one must be valid.
-
-    A workspace's own folder, as an argument, stands for its contest too.
-    """
-    workspace = context.workspace
-    whole = all(workspace.path_of(each) == workspace.root for each in arguments)
-    loaded = context.load_all((whole and workspace.contest_ids()) or arguments)
-    if loaded.errors:
-        raise next(iter(loaded.errors.values()))
-    return loaded.problems
-
-
 def write_handout(
     context: Context, problems: Sequence[Problem], folder: Path, *, pdf: bool
 ) -> HandoutResult:

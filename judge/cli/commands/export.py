@@ -49,7 +49,7 @@ def command(
       judge export tenka --to packages/tenka
       judge export --to packages
     """
-    from judge.api.export import export, export_contest, problems_to_export
+    from judge.api.export import export, export_contest
     from judge.api.run import default_arguments
     from judge.report.terminal.export import render_contest_export, render_export
 
@@ -60,7 +60,7 @@ def command(
         def hint(problem: Problem) -> str:
             return f"`{shlex.join([*run, context.argument_for(problem, arguments)])}` shows where"
 
-        problems = problems_to_export(context, arguments)
+        problems = context.load_contest(arguments)
         if len(arguments) == len(problems) == 1:
             (problem,) = problems
             result = export(

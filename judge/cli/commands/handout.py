@@ -31,8 +31,8 @@ def command(arguments: tuple[str, ...], folder: Path, pdf: bool) -> None:
       judge handout --to handout --pdf
       judge handout tenka --to tenka-handout
     """
-    from judge.api.handout import load_problems, write_handout
+    from judge.api.handout import write_handout
 
     with open_context(arguments, console.live_progress) as context:
-        result = write_handout(context, load_problems(context, arguments), folder, pdf=pdf)
+        result = write_handout(context, context.load_contest(arguments), folder, pdf=pdf)
     console.show_lines(render_handout(result, console.screen()))
