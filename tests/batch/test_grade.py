@@ -68,12 +68,14 @@ def test_whoever_has_a_folder_has_a_row_in_the_gradebook(course, workspace):
             "problems/two-sum/cases.yaml": "- {input: 1 2, output: 3}",
             "class/ann/Two_Sum.sh": course.ADD,
             "class/bob/homework.pdf": "",
+            "class/eve/.DS_Store": "",
         }
     )
     done = course.grade("--csv", "grades.csv", source="class")
     rows = (course.root / "grades.csv").read_text(encoding="utf-8-sig").splitlines()
-    assert rows == ["submitter,two-sum,total", "ann,100,100", "bob,,0"]
-    assert "nothing that can be graded came from bob" in done.stdout + done.stderr
+    assert rows == ["submitter,two-sum,total", "ann,100,100", "bob,unreadable,unreadable", "eve,,0"]
+    assert "could not read the work of bob" in done.stdout + done.stderr
+    assert "nothing that can be graded came from eve" in done.stdout + done.stderr
 
 
 def test_malformed_lines_are_named_and_the_rest_is_graded(course):

@@ -161,7 +161,8 @@ def test_in_the_teachers_own_layout_too_work_is_found_or_marked(read):
     inner = zipped({"hw/add.py": SCRIPT})
     found = read({"ann/hw.zip": inner, "bob/hw.rar": "", "cy/add.pdf": "", "di/notes.txt": ""})
     assert list(found.programs) == [("ann", "add")]
-    assert set(found.unreadable) == {("bob", "add"), ("bob", "echo"), ("cy", "add")}
+    unnamed = {(name, problem) for name in ("bob", "di") for problem in ("add", "echo")}
+    assert set(found.unreadable) == {*unnamed, ("cy", "add")}
 
 
 def test_a_number_from_canvas_is_told_from_a_problems(read):

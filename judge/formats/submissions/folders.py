@@ -104,12 +104,7 @@ class FolderReader:
                     yield from self._named_directly(submitter.id, files, direct)
                     return
             files.add(StudentFile(folder, folder, shown))
-            if files.failures or any(map(self._may_be_work, files.files)):
-                yield from self._submissions(submitter.id, files)
-            else:
-                yield from (
-                    RejectedEntry(Place(f.shown), _NO_LANGUAGE, _LAYOUT) for f in files.files
-                )
+            yield from self._submissions(submitter.id, files)
 
     def _named_directly(
         self, submitter: str, files: StudentFiles, direct: list[StudentFile]
@@ -210,10 +205,6 @@ class FolderReader:
         """The problem that the file, or else a folder around it, is named after; or empty."""
         names = (file.path.stem, *reversed(file.folders))
         return self._problem or next(filter(None, map(self._problem_named, names)), "")
-
-    def _may_be_work(self, file: StudentFile) -> bool:
-        packed = file.path.suffix.lower() in _OTHER_ARCHIVES
-        return packed or bool(self._problem_of(file)) or self._is_source_or_zip(file.path)
 
     def _is_named_source(self, path: Path) -> bool:
         return bool(language_of(path.name, self._languages) and self._problem_named(path.stem))
