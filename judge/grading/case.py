@@ -82,7 +82,12 @@ def run_case(
         ended = run_with_files(session, judging, build, invocation, case.name)
         return UncheckedRun(ended, ended.stdout) if isinstance(ended, Run) else ended
     run = session.run(build, invocation, accept)
-    return failed_result(case.name, run) or UncheckedRun(run, run.stdout)
+    failed = failed_result(case.name, run)
+    if failed and judging.function and failed.verdict is not Verdict.JE:
+        from judge.grading.returned_value import with_call
+
+        return with_call(failed, judging.function, case.data)
+    return failed or UncheckedRun(run, run.stdout)
 
 
 def _keeping_stderr(build: Build, run: Run, result: CaseResult) -> CaseResult:

@@ -13,6 +13,7 @@ from judge.grading.difference import closeness, opening
 from judge.model.problem import Case, Comparison
 from judge.model.program import MIB, Data
 from judge.model.results import CaseResult, Difference
+from judge.model.verdict import Verdict
 from judge.rules.comparison import close_enough
 from judge.text import clip, visible
 
@@ -66,10 +67,12 @@ def compare_values(
     return message, Difference(opening(expected), opening(actual), near_miss)
 
 
-def with_call(result: CaseResult, function: str, given: Data, output: Data) -> CaseResult:
-    """A wrong answer whose message starts with the call. Long arguments are cut."""
+def with_call(result: CaseResult, function: str, given: Data, output: Data = b"") -> CaseResult:
+    """A failure whose message starts with the call. Long arguments are cut."""
     lines = data.head(given, 8 * MIB).split(b"\n", _SHOWN_ARGUMENTS)[:_SHOWN_ARGUMENTS]
     arguments = ", ".join(_shown(line, _SHOWN_CHARS // 2) for line in lines if line.strip())
+    if result.verdict is not Verdict.WA:
+        return replace(result, message=f"{function}({arguments}): {result.message}")
     # A checker program's words need not name the value.
     returned = "" if result.difference else f"returned {_shown(output, _SHOWN_CHARS)}: "
     return replace(result, message=f"{function}({arguments}) {returned}{result.message}")

@@ -47,6 +47,20 @@ def test_only_the_returned_value_counts(j, code, verdict, said):
     assert said in result.cases[0].message
 
 
+def test_a_crash_and_a_time_out_show_the_call(j):
+    calls = j.define("p", cases=CASES[:1], function="two_sum", limits={"time": "200ms"})
+    for body, verdict in (("1 / 0", "RE"), ("while True: pass", "TLE")):
+        result = j.submit(calls, code=f"def two_sum(a, t):\n  {body}", language="python")
+        assert result.verdict == verdict
+        assert result.cases[0].message.startswith("two_sum([2, 7, 11], 9): ")
+
+
+def test_numpy_is_loaded_only_for_a_solution_that_names_it(j):
+    pytest.importorskip("numpy")
+    assert submit(j, "def two_sum(a, t): return np.arange(2)").verdict == "AC"
+    assert submit(j, "def two_sum(a, t): return ['numpy' in sys.modules and 9 or 0, 1]").ok
+
+
 def test_an_offered_name_is_not_the_solution(j):
     cases = [{"input": "4\n6", "output": "2"}]
     assert submit(j, "pass", cases, "gcd").verdict == "RE"

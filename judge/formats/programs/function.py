@@ -1,6 +1,7 @@
 """Making a program of a solution that only defines a function."""
 
 import posixpath
+import re
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +14,15 @@ from judge.model.program import Program
 _CALLER = "call-function.py"
 """No import can name a file with a hyphen."""
 
+_USES_NUMPY = re.compile(rb"(?<![\w.])(?:np|numpy)\.\w")
+# NumPy is slow to load, and a program that imports it has every installed package in its cache key.
+_OFFER_NUMPY = b"""
+with contextlib.suppress(ImportError):
+    import numpy
+
+    vars(builtins).update(np=numpy, numpy=numpy)
+"""
+
 
 def with_caller(program: Program, own: str, function: str) -> Program:
     """The program with an entry file that calls a function of its file `own`."""
@@ -21,10 +31,12 @@ def with_caller(program: Program, own: str, function: str) -> Program:
         return replace(program, refusal=why)
     folder, name = posixpath.split(own)
     # A solution called random.py must not be what the caller imports.
-    name = Python(data.read(program.files[own])).required_name(name) or name
+    source = data.read(program.files[own])
+    name = Python(source).required_name(name) or name
     called, caller = (posixpath.join(folder, each) for each in (name, _CALLER))
     files = {called if known == own else known: each for known, each in program.files.items()}
-    files[caller] = _caller_source() + f"\n\ncall({name!a}, {function!a})\n".encode()
+    offered = _OFFER_NUMPY if _USES_NUMPY.search(source) else b""
+    files[caller] = _caller_source() + offered + f"\n\ncall({name!a}, {function!a})\n".encode()
     others = (source for source in program.sources if source not in (own, caller))
     return replace(program, files=files, sources=(caller, called, *others), called=called)
 
