@@ -159,7 +159,7 @@ def _constraints(problem: Problem, names: list[str], place: Place | None) -> str
     for name in names:
         if name not in known:
             raise InvalidInput(f"the input has no value '{name}'", suggest(name, known), place)
-    return constraints(problem.spec.items, names)
+    return constraints(problem.spec.items, names, problem.groups)
 
 
 def _scoring(problem: Problem) -> str:

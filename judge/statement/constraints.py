@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from judge.model.expectations import Group
 from judge.model.problem import Problem
@@ -21,9 +21,15 @@ _IN_WORDS = {
 }
 
 
-def constraints(items: Block, only: Collection[str] = ()) -> str:
+def constraints(items: Block, only: Collection[str] = (), groups: Iterable[Group] = ()) -> str:
     """A list of what the spec demands. With `only`, of what it demands of those names."""
-    return "\n".join(_items(items, only, _indices(items)))
+    conditions = [part.condition for part, _ in walk(items) if isinstance(part, Require)]
+    conditions += [group.where.expression for group in groups if group.where]
+    conditions += [
+        e for part, _ in walk(items) if isinstance(part, Field) for e in part.expressions
+    ]
+    named = {name for each in conditions for name in each.names}
+    return "\n".join(_items(items, only, _indices(items), named))
 
 
 def scoring(problem: Problem) -> str:
@@ -59,31 +65,33 @@ def _group_words(group: Group, indices: Indices, *, is_last: bool) -> str:
     return re.sub(r"\\?\|", r"\\|", text)
 
 
-def _items(items: Block, only: Collection[str], indices: Indices) -> Iterator[str]:
+def _items(items: Block, only: Collection[str], indices: Indices, named: set[str]) -> Iterator[str]:
     for item in items:
         if isinstance(item, Line):
-            yield from (f"- {_field(f)}" for f in item.fields if not only or f.name in only)
+            yield from (f"- {_field(f, named)}" for f in item.fields if not only or f.name in only)
         elif isinstance(item, Repeat):
-            yield from _items(item.body, only, indices)
+            yield from _items(item.body, only, indices, named)
         elif isinstance(item, OneOf):
             for number, kind in enumerate(item.kinds, 1):
-                yield from _kind(kind, number, only, indices)
+                yield from _kind(kind, number, only, indices, named)
         elif isinstance(item, Require) and (not only or item.condition.names <= set(only)):
             yield "- " + _capital(_condition(item.condition, indices))
 
 
-def _kind(kind: Block, number: int, only: Collection[str], indices: Indices) -> Iterator[str]:
+def _kind(
+    kind: Block, number: int, only: Collection[str], indices: Indices, named: set[str]
+) -> Iterator[str]:
     """The constraints of one kind of a `one_of`, under the fixed value that starts it."""
     label = f"In the input of kind {number}"
     if isinstance(line := kind[0], Line) and (first := line.fields[0]).is_constant:
         word = first.low.text if first.low else first.symbols[0]
         label, kind = f"After {code(word)}", (Line(line.fields[1:]), *kind[1:])
-    if inner := list(_items(kind, only, indices)):
+    if inner := list(_items(kind, only, indices, named)):
         yield f"- {label}:"
         yield from (f"  {each}" for each in inner)
 
 
-def _field(field: Field) -> str:
+def _field(field: Field, named: set[str]) -> str:
     """The field's own description, with its bounds, sizes and words set as a statement would."""
     name = name_tex(field.name)
     subjects = {
@@ -112,7 +120,9 @@ def _field(field: Field) -> str:
     if described.startswith(f"{field.name} is "):
         return f"${name}$" + text.removeprefix(literal(field.name))
     starts_with_bounds = not field.sizes and not parts[0]
-    return text if starts_with_bounds else f"${name}$: {text}"
+    # A statement has no name for its list of edges, so one is given only if a condition uses it.
+    nameless = field.layout == "graph" and field.name not in named
+    return text if starts_with_bounds or nameless else f"${name}$: {text}"
 
 
 def _condition(expression: Expression, indices: Indices) -> str:

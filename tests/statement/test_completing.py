@@ -152,3 +152,9 @@ def test_constraints_are_listed_for_each_part_of_a_spec():
         r"  - $0 \le x \le 9$",
         r"- $\sum N \le 10^{2}$",
     ]
+
+
+def test_edges_are_named_only_if_a_condition_uses_the_name():
+    spec = [{"N": "int(2, 9)"}, {"E": "tree(N)"}]
+    assert "$E$" not in constraints(parse_spec(spec).items)
+    assert "- $E$: " in constraints(parse_spec([*spec, {"require": "len(E) > 1"}]).items)
