@@ -209,4 +209,6 @@ def _check_something_was_judged(report: StressReport, oracle: Oracle) -> None:
     passed_over += oracle.counts["unanswered"] * (report.subject is None)
     if not report.failure and not report.interrupted and passed_over >= report.drawn > 0:
         cause = "\n    ".join(["no input could be judged", *report.notices])
-        raise InvalidInput(cause, "mend the spec or the generator, or give --group")
+        raise InvalidInput(
+            cause, "mend the spec or the generator, or steer it with --where or --group"
+        )

@@ -1,5 +1,6 @@
 """Making a problem's cases concrete: generated, validated and placed in their groups."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -87,11 +88,13 @@ def prepare_case(
     case: Case,
     *,
     doubts: dict[str, str] | None = None,
+    met: Sequence[str] = (),
 ) -> Case:
     """Generates and validates a case's input, and finds its groups.
 
     Raises RejectedInput if the input breaks the spec or a validator rejects it. What is odd about
-    its generator is put in `doubts`, under the case's name.
+    its generator is put in `doubts`, under the case's name. `met` names groups whose `where` the
+    input is already known to satisfy.
     """
     given, answer = case.input, case.answer
     if isinstance(given, Generated):
@@ -111,7 +114,7 @@ def prepare_case(
             from judge.grading.returned_value import require_json
 
             require_json(case, given, answer)
-        satisfied = _satisfied_groups(session, problem, case, given)
+        satisfied = [*met, *_satisfied_groups(session, problem, case, given)]
     except OSError as error:
         cause = f"cannot read {error.filename or case.name}: {error.strerror}"
         raise InvalidInput(

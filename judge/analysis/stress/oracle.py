@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -88,7 +89,7 @@ class Oracle:
         met = [
             g.name for g in self.problem.groups if instance and g.where and g.where.holds(instance)
         ]
-        return self._validated(Case(_NEW, given, groups=(*self._groups, *met)), self._trusting)
+        return self._validated(Case(_NEW, given, groups=self._groups), self._trusting, met)
 
     def case(self, given: bytes, instance: Instance | None = None) -> Case | None:
         """Makes an input a case, answered by the fastest reference expected to pass it, if any.
@@ -277,9 +278,9 @@ class Oracle:
         spent_s, runs = self._costs.get((name, scale), (0.0, 1))
         return spent_s / runs
 
-    def _validated(self, case: Case, problem: Problem) -> Case | None:
+    def _validated(self, case: Case, problem: Problem, met: Sequence[str] = ()) -> Case | None:
         try:
-            return prepare_case(self._quick, problem, case)
+            return prepare_case(self._quick, problem, case, met=met)
         except InvalidInput as error:
             self._count("invalid")
             self.rejection = self.rejection or _rejection(case, error)
@@ -309,6 +310,7 @@ def _same(one: Data | None, other: Data | None) -> bool:
 
 def _rejection(case: Case, error: InvalidInput) -> str:
     reason = error.cause.removeprefix(f"case {case.name} is not valid input: ")
+    reason = reason.replace(f"case {case.name} ", "it ", 1)
     return f"{input_preview(case)} ({clip(' '.join(reason.split()), 300)})"
 
 

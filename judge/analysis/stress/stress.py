@@ -148,7 +148,11 @@ class StressTest:
 
     def _accepted_by(self, failure: Failure) -> tuple[str, ...]:
         problem = self._oracle.problem
-        names = [each.program.name for each in problem.judging_of(failure.case).validators]
+        groups = (group for group in problem.groups if group.name in failure.case.groups)
+        validators = itertools.chain(
+            problem.judging_of(failure.case).validators, *(group.validators for group in groups)
+        )
+        names = [each.program.name for each in validators]
         try:
             if problem.spec:
                 if failure is self._cases.failure:  # it has not met a spec from --spec yet

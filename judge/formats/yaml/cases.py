@@ -39,7 +39,8 @@ def condition(node: Node | None, spec: "Spec | None") -> "Condition | None":
     if spec is None:
         fix = "describe the input under `input:` in problem.yaml, or give cases a `group:`"
         raise InvalidInput("`where` needs an input spec to know the names in it", fix, node.place)
-    return spec.condition(values.scalar(node, "where"))
+    text = values.scalar(node, "where")
+    return spec.condition("True" if text.lower() == "true" else text)
 
 
 def read_cases(
