@@ -67,8 +67,11 @@ def to_judge(problems: list[Problem], scope: Scope) -> list[Problem]:
 def require_solutions(problems: Sequence[Problem]) -> None:
     """Raises if no problem has a solution. If only some lack one, see `unsolved_notices`."""
     if not any(problem.solutions for problem in problems):
+        cause, folder = f"{problems[0].id} has no solutions", problems[0].folder
+        if folder.is_relative_to(os.devnull):  # it was defined in memory
+            raise InvalidInput(cause, "name their files in `solutions`, or use `submit`")
         fix = "add one to its solutions or submissions folder, or judge a file with `judge submit`"
-        raise InvalidInput(f"{problems[0].id} has no solutions", fix, Place(problems[0].folder))
+        raise InvalidInput(cause, fix, Place(folder))
 
 
 def unsolved_notices(problems: Sequence[Problem]) -> list[str]:

@@ -42,6 +42,8 @@ def require_json(case: Case, given: Data, answer: Data | None) -> None:
         except ValueError as error:
             cause = f"in case {case.name}, {what} is not a JSON value: {_shown(text, _PART_CHARS)}"
             fix = 'write one argument a line, and values as [1, 2], "text", true or null'
+            if case.place and case.place.path.suffix == ".yaml":
+                fix += """; YAML takes off one pair of quotes, so a string is '"text"'"""
             raise InvalidInput(cause, fix, case.place) from error
 
 

@@ -138,3 +138,15 @@ def test_audit_mutates_the_solution_and_not_its_caller(session):
     solution = solution_for(task, program("a.py", "def f(n): return n < 2"))
     mutants = Mutants(session, session.build(solution.program)).all
     assert {mutant.change.before for mutant in mutants} == {"def f(n): return n < 2"}
+
+
+def test_a_string_that_yaml_unquoted_is_explained(workspace):
+    files = {"problems/p/problem.yaml": "function: f", "problems/p/cases.yaml": '- input: "hi"'}
+    with api.Judge(workspace(files)) as j, pytest.raises(api.InvalidInput, match="pair of quotes"):
+        j.submit("p", code="def f(a): return a", language="python")
+
+
+def test_a_defined_problem_with_no_solutions_names_no_folder(j):
+    with pytest.raises(api.InvalidInput, match="no solutions") as caught:
+        j.run(j.define("p", cases=CASES))
+    assert caught.value.place is None
