@@ -10,7 +10,7 @@ from judge.api.context import Context
 from judge.api.workspace import samples
 from judge.errors import Place, Unexpected
 from judge.formats.export.files import safe_name
-from judge.formats.handout import check_destination, write_archive
+from judge.formats.handout import check_destination, marked_booklet, write_archive
 from judge.formats.public import attachments
 from judge.grading.prepare import prepare_problem
 from judge.grading.scoring import max_score
@@ -31,7 +31,7 @@ def write_handout(
 ) -> HandoutResult:
     """Writes all of the handout's files, or none."""
     folder = folder.absolute()
-    check_destination(folder, problems)
+    check_destination(folder, problems, pdf=pdf)
     browser = printing.find_browser() if pdf else None
     notes = [note for each in problems for note in _statement_notes(each, pdf=pdf)]
     handout = _collect(context, problems)
@@ -47,7 +47,7 @@ def write_handout(
         # The page goes first: it is what marks the others as a handout's.
         files: dict[Path, Data] = {folder / PAGE: page.encode(), folder / SAMPLES: archive}
         if browser:
-            files[folder / BOOKLET] = printing.print_page(browser, page.encode())
+            files[folder / BOOKLET] = marked_booklet(printing.print_page(browser, page.encode()))
             if lacking := printing.letters_without_font(page):
                 notes.append(f"no installed font has {listed(lacking)}; the booklet shows boxes")
         elif (folder / BOOKLET).exists():

@@ -16,10 +16,11 @@ from judge.model.program import Data
 from judge.statement.reader import is_pdf
 
 _MARK = b'<meta name="generator" content="judge handout">'
+_BOOKLET_MARK = b"% Written by judge handout.\n"
 _ELSEWHERE = "give --to another folder"
 
 
-def check_destination(folder: Path, problems: Sequence[Problem]) -> None:
+def check_destination(folder: Path, problems: Sequence[Problem], *, pdf: bool) -> None:
     """Refuse a folder that a problem reads, or that has other files under a handout's names."""
     read = (path for each in problems for path in (each.folder / ATTACHMENTS, *each.private_paths))
     if any(is_within(folder, path) for path in read):
@@ -27,11 +28,26 @@ def check_destination(folder: Path, problems: Sequence[Problem]) -> None:
         raise InvalidInput(cause, _ELSEWHERE, Place(folder))
     is_earlier = os.path.isfile(folder / PAGE) and _MARK in data.head(folder / PAGE, 2000)
     for path in (folder / name for name in (PAGE, SAMPLES, BOOKLET)):
-        if os.path.lexists(path) and not is_earlier:
+        # Someone may have put a booklet of their own beside an earlier page.
+        is_foreign = pdf and path.name == BOOKLET and not _is_marked_booklet(path)
+        if os.path.lexists(path) and (is_foreign or not is_earlier):
             cause = "this file is not from an earlier handout, so it is not replaced"
             raise InvalidInput(cause, f"move it away, or {_ELSEWHERE}", Place(path))
         if not writing.is_writable(path):
             raise InvalidInput("cannot write the handout here", _ELSEWHERE, Place(folder))
+
+
+def marked_booklet(pdf: bytes) -> bytes:
+    """The PDF with a comment by which a later handout knows it.
+
+    The comment follows everything that the PDF finds by its offset.
+    """
+    body, keyword, end = pdf.rpartition(b"startxref")
+    return body + _BOOKLET_MARK + keyword + end if keyword else pdf
+
+
+def _is_marked_booklet(path: Path) -> bool:
+    return os.path.isfile(path) and _BOOKLET_MARK in path.read_bytes()[-100:]
 
 
 def write_archive(handout: Handout, target: Path) -> None:

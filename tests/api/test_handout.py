@@ -157,3 +157,19 @@ def test_nothing_is_written_without_a_conversation_or_a_browser(contest, tmp_pat
         with pytest.raises(MachineError, match=said):
             contest.handout("spare", tmp_path / "out", pdf=True)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_booklet_made_by_hand_is_not_replaced(contest, tmp_path, monkeypatch):
+    browser = tmp_path / "browser.sh"
+    printed = r"%%PDF-1.4\nstartxref\n0\n%%%%EOF"
+    browser.write_text(
+        f'#!/bin/bash\nfor a; do [[ $a = --print* ]] && printf "{printed}" > "${{a#*=}}"; done'
+    )
+    browser.chmod(0o755)
+    monkeypatch.setenv("JUDGE_BROWSER", str(browser))
+    for pdf in (True, False, True):
+        booklet = contest.handout("spare", tmp_path / "out", pdf=pdf).folder / "problems.pdf"
+    booklet.write_text("typeset by hand")
+    with pytest.raises(InvalidInput, match="not from an earlier handout"):
+        contest.handout("spare", tmp_path / "out", pdf=True)
+    assert booklet.read_text() == "typeset by hand"
