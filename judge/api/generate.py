@@ -8,6 +8,7 @@ from pathlib import Path
 from judge import data, writing
 from judge.api.context import Context
 from judge.errors import InvalidInput, Place, Unexpected
+from judge.formats.public import PUBLIC_FOLDERS
 from judge.formats.workspace.destinations import is_within
 from judge.grading.inputs import prepare_inputs
 from judge.grading.prepare import prepare_problem
@@ -54,6 +55,9 @@ def _check_folder(folder: Path, problem: Problem) -> None:
     own = [*problem.private_paths, *([problem.folder] if problem.format != "yaml" else [])]
     if any(is_within(folder, path) for path in own):
         cause = "files here would be taken for the problem's own cases or solutions"
+        raise InvalidInput(cause, "give --to another folder", Place(folder))
+    if any(is_within(folder, problem.folder / name) for name in PUBLIC_FOLDERS):
+        cause = "contestants or their programs would get the hidden cases from here"
         raise InvalidInput(cause, "give --to another folder", Place(folder))
     if not writing.is_writable(folder / "1.in"):
         raise InvalidInput("cannot write the cases here", "give --to another folder", Place(folder))

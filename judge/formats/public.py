@@ -12,7 +12,7 @@ from judge.model.results import Message
 from judge.model.sample import NEXT_PASS, Sample
 
 ATTACHMENTS = "attachments"
-_PUBLIC_FOLDERS = (ATTACHMENTS, "include", "data/sample")
+PUBLIC_FOLDERS = (ATTACHMENTS, "include", "data/sample")
 
 
 def attachments(problem: Problem) -> dict[str, Path]:
@@ -70,7 +70,7 @@ def _conversation(path: Path) -> tuple[Message, ...]:
 def _require_public(path: Path, problem: Problem) -> Path:
     """The path, unless it is a link to something that may be secret."""
     real, home = Path(os.path.realpath(path)), problem.folder.resolve()
-    is_public = any(real.is_relative_to(home / name) for name in _PUBLIC_FOLDERS)
+    is_public = any(real.is_relative_to(home / name) for name in PUBLIC_FOLDERS)
     if not is_public or not (real.is_file() or real.is_dir()):
         cause = "this attachment is no file in attachments/ or include/, so it may be secret"
         raise InvalidInput(cause, "put a copy here in place of the link", Place(path))
