@@ -71,6 +71,14 @@ class Context:
             raise next(iter(loaded.errors.values()))
         return loaded.problems
 
+    def contest_letters(self, problems: Sequence[Problem]) -> list[str]:
+        """The letters of these problems in the contest; none unless all of them are in it."""
+        contest, home = self.workspace.settings.contest, self.workspace.root / "problems"
+        known = {home / name: each for name, each in contest.letters().items()} if contest else {}
+        if any(each.folder not in known for each in problems):
+            return []
+        return [known[each.folder] for each in problems]
+
     def is_example(self, problem: Problem) -> bool:
         workspace = self.workspace
         return workspace.bundled and problem.folder.parent == workspace.root / "problems"

@@ -72,7 +72,7 @@ def export_contest(
     with context.progress() as progress:
         return exporting.export_contest(
             context.session,
-            lettered(problems, contest.letters() if contest else {}),
+            lettered(problems, context.contest_letters(problems)),
             folder,
             format=format,
             force=force,

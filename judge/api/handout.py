@@ -64,11 +64,9 @@ def write_handout(
 
 def _collect(context: Context, problems: Sequence[Problem]) -> Handout:
     """Problems of the contest keep their letters. Any other set is lettered in its own order."""
-    contest, home = context.workspace.settings.contest, context.workspace.root / "problems"
-    known = {home / name: each for name, each in contest.letters().items()} if contest else {}
-    if contest and all(each.folder in known for each in problems):
+    contest = context.workspace.settings.contest
+    if contest and (letters := context.contest_letters(problems)):
         title, date = contest.title or "Problem Set", contest.date
-        letters = [known[each.folder] for each in problems]
     elif len(problems) > 1:
         title, date, letters = "Problem Set", "", [letter(at) for at in range(len(problems))]
     else:

@@ -1,9 +1,9 @@
-"""`export` and `handout` choose a contest's problems alike."""
+"""`export` and `handout` choose and letter problems alike, and hand out nothing hidden."""
 
 import pytest
 import yaml
 
-from judge import Judge
+from judge import InvalidInput, Judge
 
 
 @pytest.fixture
@@ -30,3 +30,17 @@ def test_one_problem_needs_no_list(contest, tmp_path):
         assert judge.export_contest(tmp_path / "out", "one").ok
         assert judge.handout("one", tmp_path / "handout").letters == ("B",)
     assert lettered(tmp_path / "out") == [("B", "one")]
+
+
+def test_a_problem_from_elsewhere_does_not_take_its_namesakes_letter(contest, workspace, tmp_path):
+    files = {"cases.yaml": "[{input: 3, output: 3}]", "solutions/right.sh": "cat\n"}
+    other = workspace({f"problems/one/{k}": v for k, v in files.items()}, tmp_path / "other")
+    with Judge(tmp_path) as judge:
+        result = judge.export_contest(tmp_path / "out", ["one", other / "problems/one"])
+    assert list(result.problems) == ["A", "B"]
+
+
+@pytest.mark.parametrize("folder", ["attachments/cases", "include/bash"])
+def test_cases_are_not_generated_where_contestants_would_get_them(contest, tmp_path, folder):
+    with Judge(tmp_path) as judge, pytest.raises(InvalidInput, match="hidden cases"):
+        judge.generate("one", tmp_path / "problems/one" / folder)

@@ -25,13 +25,11 @@ class ContestProblem(NamedTuple):
     short_name: str
 
 
-def lettered(problems: Sequence[Problem], letters: dict[str, str]) -> list[ContestProblem]:
-    """The problems with the contest's letters if it has one for each, or else lettered in order."""
-    if any(problem.id not in letters for problem in problems):
-        letters = {}
+def lettered(problems: Sequence[Problem], letters: Sequence[str]) -> list[ContestProblem]:
+    """The problems with these letters, or with none given, lettered in order."""
     named: dict[str, ContestProblem] = {}
     for index, problem in enumerate(problems):
-        label = letters.get(problem.id) or letter(index)
+        label = letters[index] if letters else letter(index)
         # The format allows no other characters in a package's name.
         name = re.sub(r"[^a-z0-9]", "", problem.id.lower()) or label.lower()
         while name in named:
