@@ -1,10 +1,12 @@
 """What a problem's folder holds for contestants: attachments, and samples written out to show."""
 
 import os
+import re
 from itertools import groupby
 from pathlib import Path
 
 from judge.errors import InvalidInput, Place
+from judge.formats.package import Package
 from judge.formats.textfile import read_bounded
 from judge.model.problem import Problem
 from judge.model.program import MIB
@@ -13,6 +15,7 @@ from judge.model.sample import NEXT_PASS, Sample
 
 ATTACHMENTS = "attachments"
 PUBLIC_FOLDERS = (ATTACHMENTS, "include", "data/sample")
+_INPUT_ENDING = re.compile(r"\.(in|in\.statement|interaction)$")
 
 
 def attachments(problem: Problem) -> dict[str, Path]:
@@ -39,11 +42,12 @@ def stated_samples(problem: Problem) -> dict[str, Sample]:
     if problem.format != "icpc":
         return {}
     stated = {}
-    folder = problem.folder / "data/sample"
-    for stem in {path.name.partition(".in")[0] for path in folder.glob("*.in*")}:
+    package, folder = Package(problem.folder), problem.folder / "data/sample"
+    for stem in {_INPUT_ENDING.sub("", path.name) for path in folder.glob("*.in*")}:
 
         def first(*endings: str, stem: str = stem) -> Path | None:
-            return next(filter(os.path.isfile, (folder / (stem + each) for each in endings)), None)
+            found = filter(os.path.isfile, (folder / (stem + each) for each in endings))
+            return next(map(package.file, found), None)
 
         name = f"sample/{stem}"
         if talk := first(".interaction"):

@@ -173,3 +173,23 @@ def test_a_booklet_made_by_hand_is_not_replaced(contest, tmp_path, monkeypatch):
     with pytest.raises(InvalidInput, match="not from an earlier handout"):
         contest.handout("spare", tmp_path / "out", pdf=True)
     assert booklet.read_text() == "typeset by hand"
+
+
+def test_a_stated_sample_is_found_by_any_name_and_stays_in_its_package(
+    contest, workspace, tmp_path
+):
+    package = {
+        "problem.yaml": "name: Packed\nlimits: {time_limit: 1}",
+        "data/sample/1.ints.in.statement": "given\n",
+        "data/sample/1.ints.ans": "wanted\n",
+        "data/sample/1.ints.in": "SECRET\n",
+        "data/secret/1.in": "SECRET\n",
+        "data/secret/1.ans": "SECRET\n",
+    }
+    folder = workspace(package, tmp_path / "elsewhere/packed")
+    (folder / "judge.yaml").unlink()
+    shown = members(contest.handout(folder, tmp_path / "out").folder)
+    assert [*shown.values()] == [b"given\n", b"wanted\n"]
+    (folder / "data/sample/1.ints.ans.statement").symlink_to(tmp_path / "judge.yaml")
+    with pytest.raises(InvalidInput, match="leads out of the package"):
+        contest.handout(folder, tmp_path / "out")
