@@ -82,23 +82,31 @@ class Oracle:
         self._room_bytes = _REMEMBERED_BYTES
         self._lock = threading.Lock()
 
-    def place(self, given: bytes, instance: Instance | None = None) -> Case | None:
-        """Makes an input a case in its groups, with no answer yet; None if the spec rejects it."""
+    def place(
+        self, given: bytes, instance: Instance | None = None, *, counted: bool = True
+    ) -> Case | None:
+        """Makes an input a case in its groups, with no answer yet; None if it is invalid.
+
+        Unless `counted`, it is not among the inputs tried, so neither among those passed over.
+        """
+        case = Case(_NEW, given, groups=self._groups)
         if instance is None and self.problem.spec:
-            return self._validated(Case(_NEW, given, groups=self._groups), self.problem)
+            return self._validated(case, self.problem, counted=counted)
         met = [
             g.name for g in self.problem.groups if instance and g.where and g.where.holds(instance)
         ]
-        return self._validated(Case(_NEW, given, groups=self._groups), self._trusting, met)
+        return self._validated(case, self._trusting, met, counted=counted)
 
-    def case(self, given: bytes, instance: Instance | None = None) -> Case | None:
+    def case(
+        self, given: bytes, instance: Instance | None = None, *, counted: bool = True
+    ) -> Case | None:
         """Makes an input a case, answered by the fastest reference expected to pass it, if any.
 
         None if the input is invalid, or all those references fail on it.
         """
         if known := self._cases.get(given):
             return known
-        case = self.place(given, instance)
+        case = self.place(given, instance, counted=counted)
         case = case and self._answered(case)
         return self._remembered(given, case) if case and case.answer is not None else case
 
@@ -278,12 +286,15 @@ class Oracle:
         spent_s, runs = self._costs.get((name, scale), (0.0, 1))
         return spent_s / runs
 
-    def _validated(self, case: Case, problem: Problem, met: Sequence[str] = ()) -> Case | None:
+    def _validated(
+        self, case: Case, problem: Problem, met: Sequence[str] = (), *, counted: bool = True
+    ) -> Case | None:
         try:
             return prepare_case(self._quick, problem, case, met=met)
         except InvalidInput as error:
-            self._count("invalid")
-            self.rejection = self.rejection or _rejection(case, error)
+            if counted:
+                self._count("invalid")
+                self.rejection = self.rejection or _rejection(case, error)
             return None
 
     def _remembered(self, given: bytes, case: Case) -> Case:

@@ -99,7 +99,7 @@ class Search:
         """The two neighbouring inputs between which the answer first changes, roughly."""
 
         def answer(trial: Trial | None) -> str | None:
-            case = trial and self.oracle.case(trial.data, trial.instance)
+            case = trial and self.oracle.case(trial.data, trial.instance, counted=False)
             return data.digest(case.answer) if case and case.answer is not None else None
 
         base, direction = answer(first), 1 if slide.end > slide.start else -1

@@ -103,7 +103,7 @@ class Climb:
         instance, oracle = Instance(values), self._oracle
         given = self._spec.write(instance)
         key = hash((given, ranking is self._largest))
-        if key in self._seen or not (case := oracle.place(given, instance)):
+        if key in self._seen or not (case := oracle.place(given, instance, counted=False)):
             return False
         self._seen.add(key)
         self.tried += 1
