@@ -38,6 +38,11 @@ def write_handout(
     for problem, entry in zip(problems, handout.entries, strict=True):
         if not entry.samples:
             notes.append(f"{problem.id} has no samples")
+        if vague := [g.name for g in problem.groups if g.validators and not g.description]:
+            notes.append(
+                f"{problem.id}: the scoring table cannot say what the validators of "
+                f"{listed(vague)} check; give the group a `description`"
+            )
         if problem.time_rule:
             limit = duration(entry.problem.limits.time_s)
             notes.append(f"{problem.id} states no time limit; {limit} was derived on this machine")

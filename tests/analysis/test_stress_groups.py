@@ -1,4 +1,4 @@
-"""Stress on a problem whose groups have validators."""
+"""Stress and the handout on a problem whose groups have validators."""
 
 import pytest
 
@@ -43,3 +43,8 @@ def test_what_the_search_for_slowness_cannot_use_does_not_starve_the_search(root
     climb.run(Budget.of(0.5), lambda: None)
     assert oracle.counts["invalid"] == 0
     assert oracle.place(b"1\n") is None and oracle.counts["invalid"] == 1
+
+
+def test_a_handout_asks_for_words_on_what_only_a_validator_checks(root):
+    with api.Judge(root) as j:
+        assert any("`description`" in note for note in j.handout("p", root / "out").notes)
