@@ -25,7 +25,8 @@ def _own_environment(cache_folder, monkeypatch):
     monkeypatch.setenv("JUDGE_CACHE_DIR", str(cache_folder))
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     own = ("JUDGE_RUNNER", "JUDGE_LANDLOCK_ABI", "JUDGE_WARM_STARTS")
-    for name in (*own, "FORCE_COLOR", "NO_COLOR", "PYTEST_ADDOPTS"):
+    # Without bytecode, each of the many commands would first compile the whole judge.
+    for name in (*own, "FORCE_COLOR", "NO_COLOR", "PYTEST_ADDOPTS", "PYTHONDONTWRITEBYTECODE"):
         monkeypatch.delenv(name, raising=False)
 
 
