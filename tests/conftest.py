@@ -7,10 +7,17 @@ from pathlib import Path
 
 import pytest
 
+from judge.execute.parallel import usable_cores
 from judge.execute.session import Session
 from judge.model.settings import Settings
 
 ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests only wait, for a time-out or a cluster, so one more worker keeps cores busy."""
+    return usable_cores() + 1
 
 
 @pytest.fixture(scope="session")

@@ -70,6 +70,8 @@ def read_detected(
         return _read_contest(path, members, languages, limits, cache_folder)
     if not has_plain_cases(path):  # these formats have in/ and out/ too, and more that counts
         refuse_unsupported_format(path)
+        if os.path.exists(path / "cases.yaml"):
+            return None
     if problems := read_plain(path, languages, limits, as_one=as_one):
         return problems
     if members := contest_members(path):

@@ -50,6 +50,12 @@ def test_a_starved_search_names_the_condition_and_is_no_pass(judge, workspace, l
     assert "qwertyuio" in done.json["starved"]
 
 
+def test_a_python_program_that_fails_now_and_then_is_no_pass(api, workspace):
+    source = "import random\nprint(sum(map(int, input().split())) + (random.random() < 0.1))"
+    workspace({"mine.py": source})
+    assert not api.stress("p", "mine.py", time=200, shrink_time=0, seed=1).ok
+
+
 def test_a_rare_condition_that_was_searched_to_its_end_is_a_pass(api, workspace):
     spec = (
         "input:\n  - A: int(0, 40)\n    B: int(0, 40)\n  - require: (A * 41 + B) * 7 % 800 == 1\n"

@@ -128,7 +128,7 @@ def yaml_blocks(name):
 
 
 def test_the_file_reference_is_a_working_problem(judge, workspace):
-    settings, problem, cases = yaml_blocks("files.md")
+    settings, problem, _, cases = yaml_blocks("files.md")
     reads = "a, b = map(int, input().split())\n"
     workspace(
         {

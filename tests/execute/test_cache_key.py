@@ -3,12 +3,15 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from judge.execute.session import Session
+from judge.model.settings import Settings
 from tests.helpers import eventually
 
 EDITS = int(os.environ.get("JUDGE_TEST_EDITS", "0"))
@@ -69,6 +72,7 @@ def test_any_one_edit_gives_the_result_of_an_empty_cache(judge, everything, tmp_
         done = judge("run", "--json", cwd=root, env={"JUDGE_CACHE_DIR": tmp_path / cache})
         return {name: each["verdict"] for name, each in done.solutions.items()}
 
+    Session(Settings(tmp_path / "launcher")).close()  # so that each empty cache need not build one
     right = results("kept")
     assert right == {"a.c": "AC", "b.py": "AC"}
     rng = random.Random(12)
@@ -77,6 +81,7 @@ def test_any_one_edit_gives_the_result_of_an_empty_cache(judge, everything, tmp_
         before = (root / name).stat()
         (root / name).write_text(editable[name].replace("@", str(rng.randint(2, 9))))
         os.utime(root / name, ns=(before.st_atime_ns, before.st_mtime_ns))
+        shutil.copytree(tmp_path / "launcher", tmp_path / f"empty-{number}")
         with ThreadPoolExecutor(2) as pool:
             cached, empty = pool.map(results, ["kept", f"empty-{number}"])
         assert cached == empty != right, name

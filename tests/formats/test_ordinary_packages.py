@@ -57,7 +57,7 @@ def test_a_polygon_checker_that_asks_is_told_the_group(tree, outcomes, checker):
 def test_show_prepares_only_the_samples(tree, judge):
     root = tree(polygon('<test sample="true"/><test method="generated" cmd="gen"/>'))
     shown = judge("show", root)
-    assert shown.returncode == 0 and shown.stdout.split()[-4:] == ["input", "7", "output", "7"]
+    assert shown.returncode == 0 and "input 7 output 7" in " ".join(shown.stdout.split())
     assert "the generator" in judge("run", root).stderr
 
 

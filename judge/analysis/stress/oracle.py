@@ -27,6 +27,7 @@ from judge.text import clip, count
 _REMEMBERED_BYTES = 128 * MIB
 _CASE_OVERHEAD_BYTES = 400
 _NEEDING_NO_ANSWER = (Verdict.RE, Verdict.TLE, Verdict.MLE)
+_COLD_ATTEMPTS = 10
 _NEW = "stress"
 """The name of every input that is not a case."""
 
@@ -72,7 +73,7 @@ class Oracle:
         if unbuilt[1:]:
             self._left_out[0] += f"; {len(unbuilt) - 1} more cannot be built either"
         self.counts: Counter[str] = Counter()
-        """How many inputs were `invalid`, `disputed`, `unanswered` or `unsolved`."""
+        """How many inputs were `invalid`, `disputed`, `unanswered`, `unsolved` or `unrepeated`."""
         self.rejection = ""
         self.dispute: Failure | None = None
         """The shortest input on which the references disagreed while a program was tested."""
@@ -203,12 +204,16 @@ class Oracle:
         case = replace(case, answer=consensus.answer)
         if failure.verdict in _NEEDING_NO_ANSWER:  # a run that ends so was not started warm
             return replace(failure, case=case)
-        again = _unless_judge_failed(self._run(self._exact, problem, build, case))
         # A program that fails only now and then is wrong too, unless a warm start may be to blame.
         programs = [build.program, *(each.program for each in problem.judging.output_programs)]
-        if again or any(each.language in PYTHONS for each in programs):
-            return again
-        return failure if _same(case.answer, failure.case.answer) else None
+        warm = any(each.language in PYTHONS for each in programs)
+        same_answer = _same(case.answer, failure.case.answer)
+        for _ in range(_COLD_ATTEMPTS if warm and same_answer else 1):
+            if again := _unless_judge_failed(self._run(self._exact, problem, build, case)):
+                return again
+        if warm and same_answer:
+            self._count("unrepeated")
+        return failure if same_answer and not warm else None
 
     def _despite_dispute(
         self,
@@ -255,6 +260,7 @@ class Oracle:
         remarks = {
             "invalid": f"passed over as invalid, such as {self.rejection}",
             "disputed": "passed over, as the references disagree; stress with no FILE shows where",
+            "unrepeated": "failed once and then passed, so the program may depend on chance",
             "unsolved": "passed over, as no reference could solve them",
             "unanswered": "not checked for wrong answers, as no reference is expected to pass them",
         }
