@@ -26,7 +26,10 @@ def chunks(data: Data) -> Iterator[bytes]:
 
 
 def read(data: Data) -> bytes:
-    return data if isinstance(data, bytes) else data.read_bytes()
+    if isinstance(data, bytes):
+        return data
+    with open(data, "rb", buffering=0) as source:  # a buffer doubles the cost of a small file
+        return source.read()
 
 
 def head(data: Data, length: int) -> bytes:

@@ -1,6 +1,6 @@
 """The entry point: finds the command, and turns every failure into a message and an exit code."""
 
-import gc
+import atexit
 import importlib
 import os
 import signal
@@ -60,11 +60,18 @@ def main() -> NoReturn:
         signal.signal(number, signal.default_int_handler)
     if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
         signal.signal(signal.SIGHUP, signal.default_int_handler)
-    # Imports make many objects and no garbage, and collecting during them is a tenth of a run.
-    gc.set_threshold(100_000)
     code = _invoke()
-    gc.freeze()  # or the interpreter would collect everything on its way out
+    atexit.register(_exit_quickly, code)  # by then, other threads have been waited for
     sys.exit(code)
+
+
+def _exit_quickly(code: int) -> None:
+    """Exits without freeing each module, which would be a twentieth of a cached run."""
+    atexit.unregister(_exit_quickly)
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)
 
 
 def _invoke() -> int:

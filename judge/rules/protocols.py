@@ -29,8 +29,9 @@ _OK = re.compile(rb"^ok ", re.MULTILINE)
 _FAIL = re.compile(rb"^FAIL ", re.MULTILINE)
 _REJECTION = re.compile(rb"^(?:wrong answer|wrong output format|unexpected eof) ", re.MULTILINE)
 
+# These two are compiled only when they are needed, since that is slow.
 # After these the program goes on, and may exit as if all were well.
-_THREAD_DEATH = re.compile(
+_THREAD_DEATH = (
     rb"(?:Exception in thread |Process \w+-\d)[^\n]{0,200}:\nTraceback"  # Python
     rb"|[Ee]xception (?:ignored )?in thread started by"  # Python's _thread
     rb'|Exception in thread "[^"\n]{0,200}" '  # the JVM
@@ -40,8 +41,8 @@ _THREAD_DEATH = re.compile(
     rb"|#PID<[\d.]+> raised an exception"  # Elixir
 )
 # After these a runtime exits with 1 or 2, which testlib would read as a wrong answer.
-_CRASH = re.compile(
-    rb"Traceback \(most recent call last\):\n"  # Python
+_CRASH = (
+    rb"(?m)Traceback \(most recent call last\):\n"  # Python
     rb"|^Error: (?:Could not find or load main class|Main method not found)"  # the JVM
     rb"|:\d{1,9}:in [`']"  # Ruby
     rb"|^    at [^\n]{0,300}:\d+:\d+\)?$|^Node\.js v\d+"  # JavaScript
@@ -49,8 +50,7 @@ _CRASH = re.compile(
     rb"|Unhandled Exception:"  # C#
     rb"|\*\* \([\w.]+Error\)"  # Elixir
     rb"|@\S{1,200}\.d\(\d+\):"  # D
-    rb"|^main\.bin: ",  # Haskell
-    re.MULTILINE,
+    rb"|^main\.bin: "  # Haskell
 )
 _FRAME = rb'(?:%s)(?:", line \d+|:\d+(?::in |:\d+|\)))'
 # A crash in these languages either names the program's own file, or is a signal.
@@ -105,7 +105,7 @@ class Ended(NamedTuple):
 
 def thread_died(stderr: bytes) -> bool:
     """Whether a runtime reported an uncaught exception that did not end the program."""
-    return bool(_THREAD_DEATH.search(stderr))
+    return bool(re.search(_THREAD_DEATH, stderr))
 
 
 def read_icpc(ended: Ended, printed: Printed, feedback: Mapping[str, bytes]) -> Outcome | None:
@@ -251,7 +251,7 @@ def _own_frames(ended: Ended) -> list[bytes]:
 
 def _crashed(ended: Ended, printed: Printed) -> bool:
     """Whether there is a stack trace with some part that the solution did not print."""
-    marks = _CRASH.findall(ended.stderr)
+    marks = re.findall(_CRASH, ended.stderr)
     if not marks:
         return False
     if not printed.whole and ended.files[0].endswith(_NAMES_ITS_FILE):
@@ -261,7 +261,7 @@ def _crashed(ended: Ended, printed: Printed) -> bool:
 
 def _check_threads(ended: Ended, printed: Printed) -> bool:
     """Raises if a thread died. True if that cannot be told from what the solution printed."""
-    marks = _THREAD_DEATH.findall(ended.stderr)
+    marks = re.findall(_THREAD_DEATH, ended.stderr)
     if not marks:
         return False
     frames = _own_frames(ended)
