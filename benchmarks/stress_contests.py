@@ -23,6 +23,7 @@ Results are added to a file as they come, and a solution that is already in it i
 
 import argparse
 import json
+import resource
 import shutil
 import subprocess
 import sys
@@ -179,6 +180,10 @@ def parse_options():
 
 def main():
     options = parse_options()
+    # A jury's validator may recurse as deep as its tree.
+    resource.setrlimit(
+        resource.RLIMIT_STACK, (1 << 29, resource.getrlimit(resource.RLIMIT_STACK)[1])
+    )
     entries = yaml.safe_load((options.folder / "manifest.yaml").read_text())
     options.results.touch()
     rows = list(map(json.loads, options.results.read_text().splitlines()))
