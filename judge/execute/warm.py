@@ -20,6 +20,7 @@ _TIME_SHARE, _MEMORY_SHARE = 0.5, 0.8
 _LONGEST_S = 0.3
 """A longer run would save little, and would be a long wait if it then had to be made again."""
 _MOST_REMEMBERED = 256
+_FREE_MODULES = ("sys", "os", "io", "time", "itertools")
 
 
 class WarmStarts:
@@ -114,7 +115,8 @@ def _modules_to_preload(build: Build) -> tuple[str, ...] | None:
             if package in own or not package:
                 at_top = False
             elif package in sys.stdlib_module_names:
-                yield module
+                # Leaving out those that cost nothing lets more programs share a server.
+                yield from [module] * (module not in _FREE_MODULES)
             # Code before the import of any other package may set it up, as by its environment.
             elif at_top and package in installed:
                 yield f"{module}:{','.join(members)}"

@@ -71,11 +71,7 @@ _PYTHON = Language(
     title="Python",
     extensions=(".py", ".py3"),
     run=("python3", "{source}"),
-    syntax_check=(
-        "-c",
-        _PYTHON_SYNTAX_CHECK,
-        "{sources}",
-    ),
+    syntax_check=("-S", "-c", _PYTHON_SYNTAX_CHECK, "{sources}"),  # -S halves the start
     # A fixed hash seed makes the order of a set, and so the verdict, the same in every run.
     env={
         "PYTHONHASHSEED": "0",
