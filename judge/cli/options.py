@@ -42,6 +42,12 @@ solutions = click.option(
 spec_file = click.option("--spec", "spec_file", type=FILE, help="A file with an input spec.")
 
 
+def to_folder(purpose: str) -> Callable[[Command], Command]:
+    """Adds `--to`, which the command gets as `folder`."""
+    path = click.Path(path_type=Path)
+    return click.option("--to", "folder", metavar="DIR", required=True, type=path, help=purpose)
+
+
 def limits(command: Callable[..., int]) -> Callable[..., int]:
     """Adds `--time-limit` and `--memory-limit`, which the command gets together as `limits`."""
 

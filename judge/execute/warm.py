@@ -41,9 +41,9 @@ class WarmStarts:
     def command(self, build: Build, command: Command) -> Command | None:
         """The warm form of a command, with lower limits; None if it is not worth a try."""
         folder = str(build.folder)
-        if (modules := self._modules.get(folder, ())) is None:
-            return None
-        if folder not in self._modules:
+        try:
+            modules = self._modules[folder]
+        except KeyError:
             self._remember(self._modules, folder, modules := _modules_to_preload(build))
         if modules is None:
             return None
@@ -116,7 +116,8 @@ def _modules_to_preload(build: Build) -> tuple[str, ...] | None:
                 at_top = False
             elif package in sys.stdlib_module_names:
                 # Leaving out those that cost nothing lets more programs share a server.
-                yield from [module] * (module not in _FREE_MODULES)
+                if module not in _FREE_MODULES:
+                    yield module
             # Code before the import of any other package may set it up, as by its environment.
             elif at_top and package in installed:
                 yield f"{module}:{','.join(members)}"

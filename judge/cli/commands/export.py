@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from judge.api.context import open_context
-from judge.cli import console
+from judge.cli import console, options
 from judge.errors import Place
 from judge.model.export import PackageFormat
 from judge.model.problem import Problem
@@ -15,14 +15,7 @@ from judge.model.verdict import Verdict
 
 @click.command("export")
 @click.argument("arguments", metavar="[PROBLEM]...", nargs=-1)
-@click.option(
-    "--to",
-    "folder",
-    metavar="DIR",
-    required=True,
-    type=click.Path(path_type=Path),
-    help="Where to write: a new or empty folder.",
-)
+@options.to_folder("Where to write: a new or empty folder.")
 @click.option(
     "--format",
     "version",

@@ -5,19 +5,12 @@ from pathlib import Path
 import click
 
 from judge.api.context import open_context
-from judge.cli import console
+from judge.cli import console, options
 
 
 @click.command("generate")
 @click.argument("argument", metavar="PROBLEM")
-@click.option(
-    "--to",
-    "folder",
-    metavar="DIR",
-    required=True,
-    type=click.Path(path_type=Path),
-    help="The folder to write to.",
-)
+@options.to_folder("The folder to write to.")
 @click.option("--force", is_flag=True, help="Overwrite files in DIR that have other content.")
 def command(argument: str, folder: Path, force: bool) -> int:
     """Write every case as NAME.in and NAME.ans.

@@ -5,20 +5,13 @@ from pathlib import Path
 import click
 
 from judge.api.context import open_context
-from judge.cli import console
+from judge.cli import console, options
 from judge.report.terminal.overview import render_handout
 
 
 @click.command("handout")
 @click.argument("arguments", metavar="[PROBLEM]...", nargs=-1)
-@click.option(
-    "--to",
-    "folder",
-    metavar="DIR",
-    required=True,
-    type=click.Path(path_type=Path),
-    help="The folder to write to. An earlier handout there is replaced.",
-)
+@options.to_folder("The folder to write to. An earlier handout there is replaced.")
 @click.option("--pdf", is_flag=True, help="Also print problems.pdf, through Chromium or Chrome.")
 def command(arguments: tuple[str, ...], folder: Path, pdf: bool) -> None:
     """Write what contestants get: statements, samples and attachments.
