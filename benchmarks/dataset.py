@@ -111,7 +111,8 @@ def speed(root, options):
     print(f"{len(accepted)} accepted programs of {len(rows)}, {tests:,} runs, {JOBS} jobs")
     ratios = []
     for _ in range(options.rounds):
-        own_s, _ = grade(root, options.problems.resolve(), "all.jsonl", "--fresh")
+        (root / "results.jsonl").unlink()
+        own_s, _ = grade(root, options.problems.resolve(), "all.jsonl")
         started_s = time.monotonic()
         done = subprocess.run(
             [options.python, "-c", PEER, "peer.json", str(JOBS)],

@@ -21,6 +21,7 @@ from judge.model.settings import Settings
 
 _INLINE_BYTES = 64
 """Content that is no longer than its hash stands for itself."""
+_PLAIN = frozenset((type(None), bool, int, float, str))
 _LOCAL_FIELDS = ("place", "origin", "where", "folder")
 """These only serve messages, or the preparing of cases, which is over."""
 
@@ -134,6 +135,8 @@ def _pack(value: object) -> Serialized:
 
 def _rebuilt(value: object, change: Callable[[Any], object]) -> Any:
     """A copy in which `change` has been applied to each piece of data and each `Blob`."""
+    if type(value) in _PLAIN:
+        return value
     if isinstance(value, bytes | Path | Blob):
         return change(value)
     if isinstance(value, Struct):

@@ -26,6 +26,7 @@ from judge.execute.run import Command, Run, Stop
 from judge.execute.run_policy import RunPolicy
 from judge.execute.sandbox_rules import SandboxRules
 from judge.execute.toolchain import MissingToolchain, Toolchain, find_toolchain
+from judge.execute.warm import WarmStarts, is_clear
 from judge.execute.workfolder import remove, transient
 from judge.languages import LANGUAGES, Language
 from judge.languages.outline import ANY, outline_of
@@ -77,10 +78,15 @@ class Builder:
     """Compiles programs, and finds the builds that the cache holds."""
 
     def __init__(
-        self, settings: Settings, cache: Cache, rules: SandboxRules, dispatcher: Dispatcher
+        self,
+        settings: Settings,
+        cache: Cache,
+        rules: SandboxRules,
+        dispatcher: Dispatcher,
+        warm: WarmStarts | None,
     ) -> None:
         self._settings, self._cache = settings, cache
-        self._rules, self._dispatcher = rules, dispatcher
+        self._rules, self._dispatcher, self._warm = rules, dispatcher, warm
         self._toolchains: dict[str, Toolchain | MissingToolchain] = {}
         self._builds: dict[str, Build] = {}
         self._dynamic: set[str] = set()
@@ -301,6 +307,8 @@ class Builder:
             return folder, None
         # A name that starts like a flag must not be taken for one.
         sources = [re.sub(r"^(?=[-@+])", "./", program.from_home(name)) for name in program.sources]
+        if program.called:  # the judge's own caller needs no check
+            del sources[0]
         paths = {"source": sources[0], "binary": template.BINARY, "build": "."}
         granted = (folder, *program.absolute_files, *([header] if header else []))
         own_rules = tuple(f"r{path}" for path in granted)
@@ -327,6 +335,10 @@ class Builder:
         def attempt(launchers: list[Launcher]) -> list[Run]:
             lay_out()
             home.mkdir(exist_ok=True)
+            if self._warm and (quick := self._warm.syntax_check(command, toolchain.identity)):
+                self._warm.note_server(quick, run := launchers[0].run(quick, b""))
+                if is_clear(run):
+                    return [run]
             return [launchers[0].run(command, b"")]
 
         try:

@@ -66,7 +66,7 @@ class Session:
         self.hide((*settings.private_paths, self.cache.root, Path.home()))
         can_fork = settings.warm_starts and self.runner.supervises
         self._warm = warm.WarmStarts(self.cache.root, self.cache.work.path) if can_fork else None
-        self._builder = Builder(settings, self.cache, self._rules, self.dispatcher)
+        self._builder = Builder(settings, self.cache, self._rules, self.dispatcher, self._warm)
 
     def __enter__(self) -> Self:
         return self

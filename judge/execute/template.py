@@ -1,8 +1,8 @@
 """A language's command templates, filled in."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 
 from judge.execute.toolchain import Toolchain
 from judge.languages import Language
@@ -27,13 +27,17 @@ def _values(language: Language, limits: Limits, paths: Mapping[str, str]) -> dic
         "stack_kb": str(stack_mb * 1024),
         "stack_bytes": str(stack_mb * MIB),
         "libraries": ":".join(map(str, language.libraries)),
-        "home": str(Path.home()),
+        "home": os.path.expanduser("~"),
         **paths,
     }
 
 
 def _fill(word: str, values: Mapping[str, str]) -> str:
-    return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), word)
+    return (
+        _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), word)
+        if "{" in word
+        else word
+    )
 
 
 def fill_argv(

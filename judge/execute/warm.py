@@ -5,13 +5,17 @@ import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from judge import data
-from judge.execute.builds import Build
 from judge.execute.run import Command, Run, Server, Stop
+from judge.languages import FUNCTION_CALLER
 from judge.languages.outline import outline_of
+
+if TYPE_CHECKING:
+    from judge.execute.builds import Build
 
 _SERVER = str(Path(__file__).with_name("warm_server.py"))
 _INTERPRETER = re.compile(r"(?:python|pypy)[\d.]*")
@@ -20,6 +24,8 @@ _TIME_SHARE, _MEMORY_SHARE = 0.5, 0.8
 _LONGEST_S = 0.3
 """A longer run would save little, and would be a long wait if it then had to be made again."""
 _MOST_REMEMBERED = 256
+_COLD_CHECKS = 4
+_RUNS_TO_EARN_A_SERVER = 20
 _FREE_MODULES = ("sys", "os", "io", "time", "itertools")
 
 
@@ -31,14 +37,17 @@ class WarmStarts:
 
     def __init__(self, cache_root: Path, work: Path) -> None:
         # A server's rules must allow whatever its runs' own rules do.
-        self._rules = ("r/proc", f"r{_SERVER}", f"r{cache_root / 'builds'}", f"w{work}")
+        readable = ("/proc", _SERVER, FUNCTION_CALLER, cache_root / "builds")
+        self._rules = (*(f"r{path}" for path in readable), f"w{work}")
         self._lock = threading.Lock()
         self._modules: dict[str, tuple[str, ...] | None] = {}
         self._promising: dict[str, bool] = {}
+        self._checks = 0
+        self._wanted: dict[int, int] = {}
         self._working: dict[int, bool] = {}
         """By key, whether a server that has been tried could be started."""
 
-    def command(self, build: Build, command: Command) -> Command | None:
+    def command(self, build: "Build", command: Command) -> Command | None:
         """The warm form of a command, with lower limits; None if it is not worth a try."""
         folder = str(build.folder)
         try:
@@ -47,9 +56,14 @@ class WarmStarts:
             self._remember(self._modules, folder, modules := _modules_to_preload(build))
         if modules is None:
             return None
-        limits = command.limits
-        state = (command.argv[0], modules, command.env, command.shared_rules, limits)
-        key = hash((state, tuple(each.digest for each in build.snapshots))) | 1
+        limits, digests = command.limits, tuple(each.digest for each in build.snapshots)
+        state = hash((command.argv[0], command.env, command.shared_rules, limits, digests))
+        key, bare_key = hash((state, modules)) | 1, hash((state, ())) | 1
+        # Until a set of imports has proved common, a bare server that is already there is cheaper.
+        if key not in self._working and self._working.get(bare_key) and _are_standard(modules):
+            self._remember(self._wanted, key, wanted := self._wanted.get(key, 0) + 1)
+            if wanted <= _RUNS_TO_EARN_A_SERVER:
+                key, modules = bare_key, ()
         working = self._working.get(key)
         if working is False or not self._promising.get(folder, working):
             return None
@@ -60,13 +74,28 @@ class WarmStarts:
             server=Server(key, (command.argv[0], _SERVER, *modules), self._rules),
         )
 
-    def concerns(self, build: Build) -> bool:
+    def syntax_check(self, command: Command, toolchain: str) -> Command | None:
+        """The warm form of Python's syntax check, once enough have come to pay for a server."""
+        interpreter, flags = command.argv[0], command.argv[1:3]
+        if flags != ("-S", "-c") or not _INTERPRETER.fullmatch(Path(interpreter).name):
+            return None
+        self._checks += 1
+        key = hash((toolchain, command.shared_rules, command.limits)) | 1
+        if self._checks <= _COLD_CHECKS or self._working.get(key) is False:
+            return None
+        return replace(command, server=Server(key, (interpreter, "-S", _SERVER), self._rules))
+
+    def concerns(self, build: "Build") -> bool:
         return self._modules.get(str(build.folder), ()) is not None
 
-    def note(self, build: Build, command: Command | None, run: Run, stands: bool) -> None:
+    def note(self, build: "Build", command: Command | None, run: Run, stands: bool) -> None:
         """Learns from a run. `command` is None for one that was started the usual way."""
         self._remember(self._promising, str(build.folder), stands)
-        if command and command.server:
+        if command:
+            self.note_server(command, run)
+
+    def note_server(self, command: Command, run: Run) -> None:
+        if command.server:
             self._remember(self._working, command.server.key, not run.no_server)
 
     def _remember(self, table: dict, key: object, value: object) -> None:  # type: ignore[type-arg]
@@ -93,13 +122,19 @@ def is_short(run: Run) -> bool:
     return run.cpu_s <= _LONGEST_S and run.wall_s - run.waited_s <= 2 * _LONGEST_S
 
 
-def _modules_to_preload(build: Build) -> tuple[str, ...] | None:
+def _are_standard(modules: tuple[str, ...]) -> bool:
+    return all(name.partition(".")[0] in sys.stdlib_module_names for name in modules)
+
+
+def _modules_to_preload(build: "Build") -> tuple[str, ...] | None:
     """None if the program cannot be started warm."""
     language, program = build.language, build.program
     interpreter = Path(build.toolchain.programs.get(language.run[0], "")).name
     plain = language.run[1:] == ("{source}",) and _INTERPRETER.fullmatch(interpreter)
     if not plain or language.compile or program.absolute_files:
         return None
+    if program.called:
+        return (str(FUNCTION_CALLER),)
     outline = outline_of(language.parser, data.read(program.files[program.sources[0]]))
     own = {
         name.partition("/")[0].partition(".")[0] for name in map(program.from_home, program.files)

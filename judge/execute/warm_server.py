@@ -1,9 +1,12 @@
 """Runs in a solution's own interpreter: imports modules once, and then forks for each run.
 
-usage: python warm_server.py [MODULE[:NAME,...]]...      (the launcher's socket is descriptor 3)
+usage: python warm_server.py [MODULE[:NAME,...]]... [PRELUDE]   (the launcher is at descriptor 3)
 
-native/warm.c is the other end. A forked process does what `python SOURCE` would do, but for the
-start and most of the exit. Where it cannot, it fails, and the judge runs the program the usual way.
+PRELUDE is the absolute path of a file of the judge's, with which every source will begin.
+
+native/warm.c is the other end. A forked process does what `python SOURCE` or `python -S -c CODE`
+would do, but for the start and most of the exit. Where it cannot, it fails, and the judge runs the
+program the usual way.
 """
 
 # What a program finds in sys.modules must be only what it asked for, so imports come late here.
@@ -11,15 +14,27 @@ start and most of the exit. Where it cannot, it fails, and the judge runs the pr
 import sys
 
 CONTROL, RESTRICT_SELF, SET_DEATH_SIGNAL = 3, 446, 1
-STREAMS_FOLDER_AND_RULESET = 5
+STREAMS_FOLDER_AND_RULESET, PYC_HEADER_BYTES = 5, 16
 TRIAL = "for word in '1 2'.split(): text = f'{sum(map(int, [word]))}'.encode().decode()"
 
 
 def preload(names):
+    """Returns the prelude's text, and the main module in which it has run."""
+    prelude, main = b"", type(sys)("__main__")
+    main.__annotations__, main.__builtins__ = {}, sys.modules["builtins"]
     for each in names:
-        module, _, members = each.partition(":")
-        __import__(module, fromlist=members.split(",") if members else ())
+        if each.startswith("/"):
+            exec(prelude := read(each), main.__dict__)
+        else:
+            module, _, members = each.partition(":")
+            __import__(module, fromlist=members.split(",") if members else ())
     sys.stdout.flush()
+    return prelude, main
+
+
+def read(path):
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
 
 
 def c_functions(*names):
@@ -34,14 +49,12 @@ def c_functions(*names):
 
 
 def resident_bytes():
-    with open("/proc/self/statm", "rb") as source:
-        return int(source.read().split()[1]) * posix.sysconf("SC_PAGE_SIZE")
+    return int(read("/proc/self/statm").split()[1]) * posix.sysconf("SC_PAGE_SIZE")
 
 
 def can_fork():
     """Whether forked processes would share nothing: no thread, open file or writable memory."""
-    with open("/proc/self/maps", "rb") as source:
-        shared = b" rw-s " in source.read()
+    shared = b" rw-s " in read("/proc/self/maps")
     descriptors = CONTROL + 2  # the listing takes one
     alone = len(posix.listdir("/proc/self/task")) == 1
     return alone and not shared and len(posix.listdir("/proc/self/fd")) == descriptors
@@ -51,7 +64,7 @@ def versions(paths):
     return [posix.stat(path).st_ctime_ns for path in paths]
 
 
-def serve():
+def serve(prelude, main):
     """Forks for each run. Only a forked process leaves the loop, to confine itself and run."""
     start_s, start_bytes = time.process_time(), resident_bytes()
     preloaded = set(sys.modules)
@@ -102,7 +115,12 @@ def serve():
     control.detach()
     posix.closerange(CONTROL, ruleset + 1)
     # Not after a return, since letting go of these variables would touch many pages.
-    run(*main_module(words.decode(errors="surrogateescape").split("\0"), preloaded))
+    argv = words.decode(errors="surrogateescape").split("\0")
+    if argv[1] == "-S":
+        sys.argv[:] = argv[2], *argv[4:]
+        run(argv[3], main)
+    else:
+        run(main_code(argv, preloaded, prelude, main), main)
     if CPYTHON:
         exit_quickly(atexit, gc, fflush)
         gc.unfreeze()
@@ -124,23 +142,29 @@ def run(code, module):
         posix._exit(1)
 
 
-def main_module(argv, preloaded):
-    """Sets the interpreter up as if it had been started on this source."""
+def main_code(argv, preloaded, prelude, main):
+    """Sets the interpreter up as if it had been started on this source, and compiles the rest."""
     source = argv[1]
-    folder = source.rpartition("/")[0]
+    folder, _, name_of_source = source.rpartition("/")
     # A file of the program's own would have been imported in place of such a module.
-    if any(name.partition(".")[0] in preloaded for name in posix.listdir(folder)):
-        posix._exit(1)
+    for name in posix.listdir(folder):
+        if name.partition(".")[0] in preloaded:
+            posix._exit(1)
     sys.argv[:], sys.orig_argv = argv[1:], argv
     sys.path.insert(0, folder)
     if numpy := sys.modules.get("numpy.random"):
         numpy.seed()
-    module = sys.modules["__main__"] = type(sys)("__main__")
-    module.__loader__ = type(__loader__)("__main__", source)
-    module.__annotations__, module.__builtins__ = {}, sys.modules["builtins"]
-    module.__file__, module.__cached__ = source, None
-    with open(source, "rb", buffering=0) as file:
-        return compile(file.read(), source, "exec", dont_inherit=True), module
+    sys.modules["__main__"], main.__loader__ = main, type(__loader__)("__main__", source)
+    main.__file__, main.__cached__ = source, None
+    if not (text := read(source)).startswith(prelude):
+        posix._exit(1)
+    # The syntax check left bytecode. To compile a longer source takes time that has to be counted.
+    cached = f"{folder}/__pycache__/{name_of_source[:-3]}.{sys.implementation.cache_tag}.pyc"
+    if prelude or len(text) > 8000 or not posix.access(cached, posix.R_OK):
+        return compile(text[len(prelude) :], source, "exec", dont_inherit=True)
+    code = marshal.loads(read(cached)[PYC_HEADER_BYTES:])
+    _imp._fix_co_filename(code, source)
+    return code
 
 
 def exit_quickly(atexit, gc, fflush):
@@ -166,8 +190,10 @@ def exit_quickly(atexit, gc, fflush):
 if __name__ == "__main__":
     CPYTHON = sys.implementation.name == "cpython"
     del sys.path[0]
-    preload(sys.argv[1:])
+    PRELOADED = preload(sys.argv[1:])
+    import _imp
+    import marshal
     import posix
     import time
 
-    serve()
+    serve(*PRELOADED)

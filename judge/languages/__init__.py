@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from judge.languages.row import Language
 from judge.languages.table import LANGUAGES
 
 __all__ = [
+    "FUNCTION_CALLER",
     "LANGUAGES",
     "Language",
     "language_named",
@@ -15,6 +16,9 @@ __all__ = [
     "source_languages",
     "standard_named",
 ]
+
+FUNCTION_CALLER = Path(__file__).with_name("function_caller.py")
+"""The start of the entry file of a Python solution that only defines a function."""
 
 _ALIASES = {"g++": "cpp", "gcc": "c", "golang": "go", "node": "js", "node.js": "js", "nodejs": "js"}
 

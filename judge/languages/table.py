@@ -52,13 +52,15 @@ _C = Language(
     hello='#include <stdio.h>\nint main(void) { puts("42"); }\n',
 )
 
-# compile() lets a byte that is not UTF-8 pass in a comment, but running the file does not.
+# The loader leaves the bytecode for warm starts. It lets a byte that is not UTF-8 pass in a
+# comment, but running the file does not.
 _PYTHON_SYNTAX_CHECK = """\
 import sys
-sys.tracebacklimit = 0
+from _frozen_importlib_external import SourceFileLoader
+sys.tracebacklimit = sys.dont_write_bytecode = 0
 for name in sys.argv[1:]:
     source = open(name, 'rb').read()
-    compile(source, name, 'exec')
+    SourceFileLoader(name, name).get_code(name)
     try:
         b'coding' in b''.join(source.split(b'\\n')[:2]) or source.decode()
     except UnicodeError as error:

@@ -57,7 +57,7 @@ class Program(Struct, frozen=True):
 
     def from_home(self, name: str) -> str:
         """One of `files`, as a path from `home`."""
-        return posixpath.relpath(f"/{name}", f"/{self.home}")
+        return posixpath.relpath(f"/{name}", f"/{self.home}") if self.home else name
 
     def local_files(self) -> dict[str, Data]:
         """All but the entry point, by their paths from `home`."""

@@ -31,6 +31,7 @@ ALIKE = {
         print(__name__, __file__, __spec__, __doc__, sorted(globals()), sys.argv, sys.path)
         print(sys.orig_argv, sys.flags, sys.getrecursionlimit(), sys.modules[__name__].__file__)
     """,
+    "its code's file": "print((lambda: 0).__code__.co_filename)",
     "its streams": """
         import sys
         for each in (sys.stdin, sys.stdout, sys.stderr):
@@ -167,6 +168,29 @@ def test_no_code_of_the_program_runs_before_the_fork(session):
     run_warm(session, other)
     build = session.build(replace(program("a.py", ""), files=files))
     assert len({run_warm(session, build).stdout for _ in range(3)}) == 3
+
+
+def test_the_syntax_check_says_the_same_however_many_came_before(session):
+    faults = [b"print(1", b"# \xe9\nprint(1)", b"return"]
+    sources = [replace(program("a.py", ""), files={"a.py": each}) for each in faults]
+    session = session.using(keep_builds=False)
+    first = [session.build(each).error for each in sources]
+    for number in range(6):
+        build = session.build(program("a.py", f"print({number} is 1)"))
+        assert not build.error and "SyntaxWarning" in build.warnings
+    launcher = psutil.Process(session.runner.borrow().pid)
+    assert any("-S" in server.cmdline() for server in launcher.children())
+    assert all(first) and [session.build(each).error for each in sources] == first
+
+
+def test_rare_imports_share_the_bare_server(session):
+    def parent(source):
+        build = session.build(program("a.py", f"{source}\nimport os\nprint(os.getppid())"))
+        return run_warm(session, build).stdout
+
+    bare = parent("")
+    assert parent("import heapq") == parent("import bisect") == bare
+    assert len({parent("import heapq") for _ in range(25)} - {bare}) >= 1
 
 
 def test_a_server_that_dies_costs_no_verdict(session):

@@ -21,6 +21,7 @@ installed: not bytecode, which the interpreter checks itself. listing: only the 
 _MOST_HASHED_BYTES = 64 * MIB
 """The most that is hashed. A larger tree is identified by timestamps, so a copy differs."""
 
+_Stamp = tuple[int, int, int]
 _Entry = tuple[str, int, int, int]
 
 
@@ -31,7 +32,8 @@ class Snapshot:
         self.path, self._kind, self._private = os.path.realpath(path), kind, private
         self.hidden: set[str] = set()
         """What was left out, and so must be kept from programs."""
-        self._entries = self._scan()
+        self._stamps: dict[str, _Stamp | None] = {}
+        self._entries = self._scan(self._stamps)
         key = data.fingerprint("tree", self.path, self._entries)
         self.digest = cache.get(key, str) or ""
         """A digest of the content, which does not depend on the path."""
@@ -43,9 +45,11 @@ class Snapshot:
 
     def changed(self) -> bool:
         """Whether a file has been touched since, even if it was then put back as it was."""
-        return self._scan() != self._entries
+        # A folder's own stamp changes with its listing, so there is seldom a need to list it.
+        touched = any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+        return touched and self._scan({}) != self._entries
 
-    def _scan(self) -> list[_Entry]:
+    def _scan(self, stamps: dict[str, _Stamp | None]) -> list[_Entry]:
         entries: list[_Entry] = []
         waiting = [""]
         while waiting:
@@ -53,12 +57,15 @@ class Snapshot:
             try:
                 facts = os.stat(path)
             except OSError:
+                stamps[path] = None
                 continue
+            stamps[path] = stamp = facts.st_size, facts.st_ino, facts.st_ctime_ns
             if not stat.S_ISDIR(facts.st_mode):
                 if stat.S_ISREG(facts.st_mode):
-                    entries.append((name, facts.st_size, facts.st_ino, facts.st_ctime_ns))
+                    entries.append((name, *stamp))
             elif name and (self._kind == "listing" or os.path.islink(path)):
                 entries.append((name + "/", 0, 0, 0))
+                del stamps[path]
             else:
                 with suppress(OSError):
                     waiting += (f"{name}/{e}" for e in os.listdir(path) if self._counts(path, e))
@@ -77,3 +84,11 @@ class Snapshot:
                 yield name, "" if name.endswith("/") else data.digest(Path(self.path + name))
             except OSError:
                 yield name, "unreadable"
+
+
+def _stamp(path: str) -> _Stamp | None:
+    try:
+        facts = os.stat(path)
+    except OSError:
+        return None
+    return facts.st_size, facts.st_ino, facts.st_ctime_ns

@@ -9,8 +9,8 @@ import re
 from msgspec.structs import replace
 
 from judge import data
+from judge.languages.outline import outline_of
 from judge.languages.outline.base import ancestors
-from judge.languages.outline.python import Python
 from judge.model.program import Program
 
 
@@ -21,7 +21,7 @@ def as_script(program: Program) -> Program:
     source = data.read(program.files[entry])
     if program.language not in ("python", "pypy") or not re.search(b"return|nonlocal", source):
         return program
-    outline = Python(source)
+    outline = outline_of("python.Python", source)
     if outline.root.has_error or outline.root.end_byte < len(source.rstrip()):
         return program
     edits = []

@@ -2,12 +2,11 @@
 
 import posixpath
 import re
-from functools import cache
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from judge import data
+from judge.languages import FUNCTION_CALLER
 from judge.languages.outline.python import Python
 from judge.model.program import Program
 
@@ -36,11 +35,8 @@ def with_caller(program: Program, own: str, function: str) -> Program:
     called, caller = (posixpath.join(folder, each) for each in (name, _CALLER))
     files = {called if known == own else known: each for known, each in program.files.items()}
     offered = _OFFER_NUMPY if _USES_NUMPY.search(source) else b""
-    files[caller] = _caller_source() + offered + f"\n\ncall({name!a}, {function!a})\n".encode()
+    files[caller] = (
+        data.read(FUNCTION_CALLER) + offered + f"call({name!a}, {function!a})\n".encode()
+    )
     others = (source for source in program.sources if source not in (own, caller))
     return replace(program, files=files, sources=(caller, called, *others), called=called)
-
-
-@cache
-def _caller_source() -> bytes:
-    return Path(__file__).with_name("function_caller.py").read_bytes()

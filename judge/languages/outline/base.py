@@ -98,6 +98,8 @@ class Outline:
 
     def tokens(self, *words: str) -> Iterator["Node"]:
         """The tokens that are one of these words. It is quicker than a walk of the whole tree."""
+        if not any(word.encode() in self.source for word in words):
+            return
         root = self.root
         for found in re.finditer(rf"\b(?:{'|'.join(words)})\b".encode(), root.text or b""):
             start, end = (root.start_byte + offset for offset in found.span())

@@ -1,5 +1,6 @@
 """Outlines of C and C++."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from judge.languages.outline.base import ANY, Outline, field, parse, text, walk
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_PLAIN_INCLUDE = re.compile(rb"#include *<([\w./+]+)>\s*")
 _SCOPES = (
     *("namespace_definition", "linkage_specification", "declaration_list", "ERROR"),
     *("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif", "template_declaration"),
@@ -24,7 +26,10 @@ class C(Outline):
 
     def paths(self) -> Iterator[str]:
         for line in self._directives(b"include"):
-            for node in walk(line):
+            if plain := _PLAIN_INCLUDE.fullmatch(line):  # loading the parser takes 7 ms
+                yield plain[1].decode()
+                continue
+            for node in self._nodes(line):
                 if node.type == "preproc_include" and (path := node.child_by_field_name("path")):
                     literal = path.type in ("string_literal", "system_lib_string")
                     yield from [text(path)[1:-1]] if literal else self._computed
@@ -48,19 +53,19 @@ class C(Outline):
             "ERROR" not in kinds
         )
 
-    def _directives(self, word: bytes) -> Iterator["Node"]:
-        """Parse the preprocessor lines that hold `word`.
+    def _directives(self, word: bytes) -> Iterator[bytes]:
+        """The preprocessor lines that hold `word`."""
+        lines = self.source.replace(b"\\\n", b"").split(b"\n")
+        return (line for line in lines if word in line and b"#" in line)
 
-        Each line is parsed alone, as the preprocessor reads it: macros confuse a whole parse.
-        """
-        for line in self.source.replace(b"\\\n", b"").split(b"\n"):
-            if word in line and b"#" in line:
-                yield parse(self.grammar, line[:4096] + b"\n")
+    def _nodes(self, line: bytes) -> Iterator["Node"]:
+        """Parses a line alone, as the preprocessor reads it: macros confuse a whole parse."""
+        return walk(parse(self.grammar, line[:4096] + b"\n"))
 
     @cached_property
     def _computed(self) -> list[str]:
         """What `#include MACRO` may name."""
-        nodes = (node for line in self._directives(b"define") for node in walk(line))
+        nodes = (node for line in self._directives(b"define") for node in self._nodes(line))
         values = (text(node).strip() for node in nodes if node.type == "preproc_arg")
         return [ANY, *(value[1:-1] for value in values if value[:1] in ('"', "<"))]
 

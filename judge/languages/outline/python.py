@@ -1,5 +1,6 @@
 """Outlines of Python."""
 
+import os
 import sys
 from collections.abc import Iterator
 from functools import cached_property
@@ -51,7 +52,7 @@ class Python(Outline):
         return False
 
     def top_level_imports(self) -> Iterator[tuple[str, list[str]]]:
-        for node in self.root.named_children:
+        for node in self.root.named_children if b"import" in self.source else ():
             names = map(_imported, node.children_by_field_name("name"))
             if node.type == "import_statement":
                 yield from ((name, []) for name in names)
@@ -68,7 +69,8 @@ class Python(Outline):
     def required_name(self, name: str) -> str | None:
         # Unless renamed, `bisect.py` would import itself. No import can name a file with a hyphen.
         stem = name.rpartition(".")[0]
-        return f"{stem}-.py" if self.is_standard_name(stem) or stem in self.packages() else None
+        imported = os.fsencode(stem) in self.source and stem in self.packages()
+        return f"{stem}-.py" if imported or self.is_standard_name(stem) else None
 
     def has_match_statement(self) -> bool:
         return any(node.type == "match_statement" for node in self.holders("match"))

@@ -1,6 +1,7 @@
 """The entry file of a function problem's solution: it calls the function and prints its value.
 
-It runs in the solution's interpreter, which may be an older Python or PyPy.
+It runs in the solution's interpreter, which may be an older Python or PyPy. The line that calls is
+added at its end, so a warm server may run all of this file before it forks.
 """
 
 import bisect
@@ -13,6 +14,7 @@ import decimal
 import fractions
 import functools
 import heapq
+import importlib.machinery
 import io
 import itertools
 import json
@@ -30,6 +32,7 @@ import typing
 
 _RECURSION_LIMIT = 50_000
 _SHOWN_FRAMES = 50
+_CALLING_MODULES = (__name__, "json.encoder", "importlib._bootstrap")
 # Where two of these offer one name, the later has it.
 _OPENED = (typing, string, re, datetime, collections, heapq, bisect, copy, math, random)
 _OPENED_LAST = (statistics, itertools, functools, operator, io, sys, json)
@@ -51,8 +54,7 @@ def _function_in(path: str, name: str) -> typing.Any:
     # Not `__main__`, so that the solution's own trial calls are left out.
     module = sys.modules["__solution__"] = types.ModuleType("__solution__")
     module.__file__ = path
-    with open(path, "rb") as source:
-        exec(compile(source.read(), path, "exec"), vars(module))
+    importlib.machinery.SourceFileLoader(module.__name__, path).exec_module(module)
     if hasattr(getattr(module, "Solution", None), name):
         return getattr(module.Solution(), name)
     if not hasattr(module, name):
@@ -73,7 +75,7 @@ def _explain(error: BaseException) -> None:
     import traceback
 
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals.get("__name__") in (__name__, "json.encoder"):
+    while frames and frames.tb_frame.f_globals.get("__name__", "").startswith(_CALLING_MODULES):
         frames = frames.tb_next
     # To format every frame of an endless recursion would take seconds.
     traceback.print_exception(type(error), error, frames, -_SHOWN_FRAMES, sys.__stderr__)
@@ -96,7 +98,6 @@ def call(file: str, name: str) -> None:
     result = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace")
     os.dup2(2, 1)
     streams = sys.stdout, sys.stderr
-    _offer_library_names()
     status = 0
     try:
         function = _function_in(os.path.join(os.path.dirname(__file__), file), name)
@@ -109,3 +110,6 @@ def call(file: str, name: str) -> None:
     _flush(streams)
     # Nothing that the solution left running or registered can change the outcome now.
     os._exit(status)
+
+
+_offer_library_names()
