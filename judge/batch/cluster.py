@@ -260,8 +260,7 @@ class _Feeder:
                 needed = {task.submission.problem: ready for task, ready in chunk}
                 # One chunk at a time, or the later would push out the problems of the earlier.
                 async with self._supplying[address := reply.address]:
-                    for name, ready in needed.items():
-                        await self._supply(address, name, ready)
+                    await self._supply(address, needed)
             except Exception as error:  # it may just have died, and another can step in
                 address, failures = None, failures + 1
                 if failures == _SUPPLY_ATTEMPTS:
@@ -299,7 +298,9 @@ class _Feeder:
         for task, _ in chunk:
             self._record(unjudged(task, why, where))
 
-    async def _supply(self, address: str, name: str, ready: ReadyProblem) -> None:
+    async def _supply(self, address: str, needed: dict[str, ReadyProblem]) -> None:
+        """Sends the problems together, since a worker logs each call and keeps the log."""
+
         async def call(function: Callable[..., Any], *arguments: object) -> Any:
             asked = self._client.run(function, self._job, *arguments, workers=[address])
             answers = asyncio.ensure_future(asked)
@@ -312,11 +313,12 @@ class _Feeder:
             finally:
                 answers.cancel()
 
-        if await call(worker.has, name):
-            return
-        offer = (__version__, self._setup.value, name, ready.packed.value, ready.kept)
-        contents = ready.packed.contents | self._setup.contents
-        while missing := await call(worker.install, *offer):
+        offers, contents = [], dict(self._setup.contents)
+        for name in await call(worker.lacking, list(needed)):
+            offers.append(worker.Offer(name, needed[name].packed.value, needed[name].kept))
+            contents |= needed[name].packed.contents
+        setup = self._setup.value
+        while offers and (missing := await call(worker.install, __version__, setup, offers)):
             for shipment in _shipments((digest, contents[digest]) for digest in missing):
                 await call(worker.receive, shipment)
 

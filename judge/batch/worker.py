@@ -52,6 +52,15 @@ class ChunkReply(NamedTuple):
     """It stopped at a task whose problem this worker does not have."""
 
 
+class Offer(NamedTuple):
+    """A problem for a worker to install."""
+
+    name: str
+    packed: Problem
+    kept: bool
+    """It is needed throughout the job."""
+
+
 class Piece(NamedTuple):
     """Part of some content. The parts come in order."""
 
@@ -89,9 +98,9 @@ class _ClientJob:
     def has(self, problem: str) -> bool:
         return problem in self._problems and not self.closed
 
-    def install(self, name: str, packed: Problem, kept: bool) -> list[str]:
-        """Installs a problem, or returns the digests of the content that must be sent first."""
-        wanted = blobs_in((packed, self._packed))
+    def install(self, offers: Sequence[Offer]) -> list[str]:
+        """Installs problems, or returns the digests of the content that must be sent first."""
+        wanted = blobs_in((offers, self._packed))
         for digest in wanted - self._contents.keys():
             with suppress(OSError):
                 self._contents[digest] = self._cache.fetch((digest,))
@@ -103,13 +112,13 @@ class _ClientJob:
                 self._grader = SubmissionGrader(self._session, self._worker)
             except MachineError as error:
                 self._refusal = str(error)
-        self._problems[name] = unpack(packed, self._contents.__getitem__)
-        # From now on its files last as long as the problem does.
+        for name, packed, kept in offers:
+            self._problems[name] = unpack(packed, self._contents.__getitem__)
+            self._forgettable += [] if kept else [name]
+        # From now on their files last as long as the problems do.
         for digest in wanted - blobs_in(self._packed):
             del self._contents[digest]
-        if not kept:
-            self._forgettable.append(name)
-        if len(self._forgettable) > self._most_forgettable:
+        while len(self._forgettable) > self._most_forgettable:
             self._problems.pop(self._forgettable.popleft(), None)
         return []
 
@@ -229,21 +238,16 @@ def version() -> str:
     return __version__
 
 
-async def has(job: str, problem: str, dask_worker: Any) -> bool:
+async def lacking(job: str, problems: list[str], dask_worker: Any) -> list[str]:
     state = dask_worker.extensions.get(_EXTENSION)
-    return bool(state and job in state.client_jobs and state.client_jobs[job].has(problem))
+    client_job = state and state.client_jobs.get(job)
+    return [name for name in problems if not (client_job and client_job.has(name))]
 
 
 async def install(
-    job: str,
-    client_version: str,
-    setup: Setup,
-    name: str,
-    problem: Problem,
-    kept: bool,
-    dask_worker: Any,
+    job: str, client_version: str, setup: Setup, offers: Sequence[Offer], dask_worker: Any
 ) -> list[str]:
-    """Installs a problem on this worker.
+    """Installs problems on this worker.
 
     Returns the digests of the content to `receive` before asking again; none when it is done.
     """
@@ -258,7 +262,7 @@ async def install(
                 _ClientJob, setup, str(dask_worker.name), dask_worker.state.nthreads
             )
         state.client_jobs[job].used_s = time.monotonic()
-        return await asyncio.to_thread(state.client_jobs[job].install, name, problem, kept)
+        return await asyncio.to_thread(state.client_jobs[job].install, offers)
 
 
 async def receive(job: str, pieces: Sequence[Piece], dask_worker: Any) -> None:
