@@ -205,8 +205,7 @@ def _expected_failure(report: StressReport, problem: Problem, program: Program |
 
 
 def _check_something_was_judged(report: StressReport, oracle: Oracle) -> None:
-    passed_over = oracle.counts["invalid"] + oracle.counts["unsolved"]
-    passed_over += oracle.counts["unanswered"] * (report.subject is None)
+    passed_over = oracle.passed_over + oracle.counts["unanswered"] * (report.subject is None)
     if not report.failure and not report.interrupted and passed_over >= report.drawn > 0:
         cause = "\n    ".join(["no input could be judged", *report.notices])
         raise InvalidInput(

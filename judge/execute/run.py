@@ -35,6 +35,8 @@ class Invocation(Struct, frozen=True):
     """Files to put in the working folder. A name that ends in `/` is an empty folder."""
     collect: tuple[str, ...] = ()
     """Globs of files in the working folder to bring back."""
+    verdict_statuses: tuple[int, ...] = ()
+    """The exit codes above 1 by which a jury's program gives its decision."""
 
 
 class Server(Struct, frozen=True):

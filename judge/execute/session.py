@@ -153,14 +153,15 @@ class Session:
             accept = (lambda _: True) if policy.warm == "trust" else None
         if not (self._warm and self._warm.concerns(build)) or policy.alone:
             accept = None
+        jury = bool(invocation.verdict_statuses)
 
         def stands(run: Run) -> bool:
-            return bool(accept and warm.is_clear(run) and accept(run))
+            return bool(accept and warm.is_clear(run, invocation.verdict_statuses) and accept(run))
 
         def make() -> tuple[list[Run], bool]:
             policy.check()
             usual = self.command(build, invocation)
-            if accept and self._warm and (command := self._warm.command(build, usual)):
+            if accept and self._warm and (command := self._warm.command(build, usual, jury)):
                 attempt = partial(self._attempt, build, invocation, command)
                 (run,) = self.dispatcher.once(policy, 1, memory_bytes, attempt)
                 run = replace(run, limits=usual.limits)

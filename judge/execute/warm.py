@@ -24,6 +24,8 @@ _TIME_SHARE, _MEMORY_SHARE = 0.5, 0.8
 _LONGEST_S = 0.3
 """A longer run would save little, and would be a long wait if it then had to be made again."""
 _MOST_REMEMBERED = 256
+_LONGEST_PRECOMPILED_BYTES = 8000
+"""To compile a longer solution takes time that has to be counted."""
 _COLD_CHECKS = 4
 _RUNS_TO_EARN_A_SERVER = 20
 _FREE_MODULES = ("sys", "os", "io", "time", "itertools")
@@ -47,7 +49,7 @@ class WarmStarts:
         self._working: dict[int, bool] = {}
         """By key, whether a server that has been tried could be started."""
 
-    def command(self, build: "Build", command: Command) -> Command | None:
+    def command(self, build: "Build", command: Command, jury: bool) -> Command | None:
         """The warm form of a command, with lower limits; None if it is not worth a try."""
         folder = str(build.folder)
         try:
@@ -57,7 +59,8 @@ class WarmStarts:
         if modules is None:
             return None
         limits, digests = command.limits, tuple(each.digest for each in build.snapshots)
-        state = hash((command.argv[0], command.env, command.shared_rules, limits, digests))
+        longest = str(sys.maxsize if jury else _LONGEST_PRECOMPILED_BYTES)
+        state = hash((command.argv[0], longest, command.env, command.shared_rules, limits, digests))
         key, bare_key = hash((state, modules)) | 1, hash((state, ())) | 1
         # Until a set of imports has proved common, a bare server that is already there is cheaper.
         if key not in self._working and self._working.get(bare_key) and _are_standard(modules):
@@ -71,7 +74,7 @@ class WarmStarts:
             command,
             limits=replace(limits, time_s=min(limits.time_s * _TIME_SHARE, _LONGEST_S)),
             clock_s=min(limits.time_s * _TIME_SHARE, 2 * _LONGEST_S),
-            server=Server(key, (command.argv[0], _SERVER, *modules), self._rules),
+            server=Server(key, (command.argv[0], _SERVER, longest, *modules), self._rules),
         )
 
     def syntax_check(self, command: Command, toolchain: str) -> Command | None:
@@ -83,7 +86,7 @@ class WarmStarts:
         key = hash((toolchain, command.shared_rules, command.limits)) | 1
         if self._checks <= _COLD_CHECKS or self._working.get(key) is False:
             return None
-        return replace(command, server=Server(key, (interpreter, "-S", _SERVER), self._rules))
+        return replace(command, server=Server(key, (interpreter, "-S", _SERVER, "0"), self._rules))
 
     def concerns(self, build: "Build") -> bool:
         return self._modules.get(str(build.folder), ()) is not None
@@ -105,12 +108,12 @@ class WarmStarts:
                 del table[next(iter(table))]
 
 
-def is_clear(run: Run) -> bool:
+def is_clear(run: Run, statuses: tuple[int, ...] = ()) -> bool:
     """Whether it ended well and well within its limits, so that how it started cannot matter."""
     limits = run.limits
     return (
         run.stop is Stop.FINISHED
-        and run.status == 0
+        and run.status in (0, *statuses)
         and not (run.no_server or run.disk_filled)
         and run.cpu_s <= limits.time_s * _TIME_SHARE
         and run.memory_bytes <= limits.memory_bytes * _MEMORY_SHARE

@@ -1,7 +1,8 @@
 """Runs in a solution's own interpreter: imports modules once, and then forks for each run.
 
-usage: python warm_server.py [MODULE[:NAME,...]]... [PRELUDE]   (the launcher is at descriptor 3)
+usage: python warm_server.py LONGEST [MODULE[:NAME,...]]... [PRELUDE]
 
+The launcher's socket is descriptor 3. A source of up to LONGEST bytes is run from its bytecode.
 PRELUDE is the absolute path of a file of the judge's, with which every source will begin.
 
 native/warm.c is the other end. A forked process does what `python SOURCE` or `python -S -c CODE`
@@ -118,12 +119,13 @@ def serve(prelude, main):
     argv = words.decode(errors="surrogateescape").split("\0")
     if argv[1] == "-S":
         sys.argv[:] = argv[2], *argv[4:]
-        run(argv[3], main)
+        status = run(argv[3], main)
     else:
-        run(main_code(argv, preloaded, prelude, main), main)
+        status = run(main_code(argv, preloaded, prelude, main), main)
     if CPYTHON:
-        exit_quickly(atexit, gc, fflush)
+        exit_quickly(status, atexit, gc, fflush)
         gc.unfreeze()
+    sys.exit(status)
 
 
 def wait(pid):
@@ -133,13 +135,16 @@ def wait(pid):
 
 
 def run(code, module):
+    """Returns the exit code."""
     try:
         exec(code, module.__dict__)
     except SystemExit as stop:
-        if not (stop.code is None or (type(stop.code) is int and stop.code == 0)):
-            posix._exit(1)
+        if stop.code is None or (type(stop.code) is int and 0 <= stop.code < 256):
+            return stop.code or 0
+        posix._exit(1)
     except BaseException:
         posix._exit(1)
+    return 0
 
 
 def main_code(argv, preloaded, prelude, main):
@@ -158,16 +163,15 @@ def main_code(argv, preloaded, prelude, main):
     main.__file__, main.__cached__ = source, None
     if not (text := read(source)).startswith(prelude):
         posix._exit(1)
-    # The syntax check left bytecode. To compile a longer source takes time that has to be counted.
     cached = f"{folder}/__pycache__/{name_of_source[:-3]}.{sys.implementation.cache_tag}.pyc"
-    if prelude or len(text) > 8000 or not posix.access(cached, posix.R_OK):
+    if prelude or len(text) > LONGEST or not posix.access(cached, posix.R_OK):
         return compile(text[len(prelude) :], source, "exec", dont_inherit=True)
     code = marshal.loads(read(cached)[PYC_HEADER_BYTES:])
     _imp._fix_co_filename(code, source)
     return code
 
 
-def exit_quickly(atexit, gc, fflush):
+def exit_quickly(status, atexit, gc, fflush):
     """Exits without taking the interpreter apart, unless that could run code of the program.
 
     The objects that the program made are the ones that are not frozen. If one of them has a
@@ -184,13 +188,13 @@ def exit_quickly(atexit, gc, fflush):
     sys.stderr.flush()
     if "ctypes" in sys.modules:
         fflush(None)
-    posix._exit(0)
+    posix._exit(status)
 
 
 if __name__ == "__main__":
     CPYTHON = sys.implementation.name == "cpython"
     del sys.path[0]
-    PRELOADED = preload(sys.argv[1:])
+    LONGEST, PRELOADED = int(sys.argv[1]), preload(sys.argv[2:])
     import _imp
     import marshal
     import posix

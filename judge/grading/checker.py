@@ -20,6 +20,8 @@ from judge.rules.protocols import Ended, JuryFailed, Printed
 TESTLIB_OUTPUT = "output"
 NEXT_PASS = f"feedback/{protocols.NEXT_PASS}"
 
+ICPC_STATUSES = (protocols.ACCEPT_STATUS["icpc"], protocols.ICPC_REJECT)
+
 _MESSAGE_BYTES = 4096
 
 
@@ -56,7 +58,7 @@ def invocation(
     if jury.protocol == "icpc":
         args = ("input", "answer", "feedback/", *jury.args)
         files |= {"feedback/": b"", **feedback}
-        return Invocation(output or b"", jury.limits, args, files, ("feedback/*",))
+        return Invocation(output or b"", jury.limits, args, files, ("feedback/*",), ICPC_STATUSES)
     args = ("input", TESTLIB_OUTPUT, "answer", *jury.args)
     if output is None:
         return Invocation(b"", jury.limits, args, files, (TESTLIB_OUTPUT,))

@@ -289,7 +289,9 @@ def _validate(
     session: Session, validator: JuryProgram, case: Case, given: Data, group: str = ""
 ) -> None:
     build = checker.build_trusted(session, validator.program, "validator")
-    run = session.run(build, Invocation(given, validator.limits, validator.args, case.files))
+    statuses = checker.ICPC_STATUSES if validator.protocol == "icpc" else ()
+    call = Invocation(given, validator.limits, validator.args, case.files, (), statuses)
+    run = session.run(build, call)
     name = validator.program.name
     accept = ACCEPT_STATUS[validator.protocol]
     if run.exceeded or (run.status == accept and thread_died(run.stderr)):

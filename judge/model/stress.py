@@ -50,6 +50,8 @@ class StressReport(Struct, frozen=True, kw_only=True):
     tried: int = 0
     """How many inputs were tried, the problem's own cases among them."""
     cases_tried: int = 0
+    passed_over: int = 0
+    """How many of them were invalid, or too hard for the references."""
     drawn: int = 0
     """How many of them came from the seed, rather than the cases or the search for slowness."""
     search_s: float = 0.0

@@ -54,7 +54,7 @@ class _ExtremeBuilder(RandomBuilder):
 def extreme(constraints: Constraints, rng: Rng, style: Style, shape: str) -> Values | None:
     try:
         return _ExtremeBuilder(
-            constraints, rng, style._replace(full=True, plain=True), shape
+            constraints, rng, style._replace(full=True, plain=True, distinct_columns=True), shape
         ).build()
     except (DeadEnd, TooLarge, Undefined):
         return None

@@ -20,7 +20,7 @@ ROOM_VALUES = 2 * 10**6
 """The most values in one field of an input, unless the spec leaves no choice."""
 MAX_ROOM_VALUES = 25 * 10**6
 _ATTEMPTS = 400
-_MANY_ROUNDS = 50
+_MANY_ROUNDS, _VERY_MANY_ROUNDS = 50, 2500
 
 
 class Style(NamedTuple):
@@ -37,6 +37,8 @@ class Style(NamedTuple):
     """Some fields keep to a few landmarks of their range, such as 0, 90 and 180 out of 360."""
     keeps_promises: bool = True
     """Conditions such as `count(S, "a") == 1` are met directly, not by trying again."""
+    distinct_columns: bool = False
+    """Very many rounds that must differ are made to differ in one column, which is far quicker."""
 
 
 class RandomBuilder(InputBuilder):
@@ -60,6 +62,8 @@ class RandomBuilder(InputBuilder):
         decimals = any(field.places for field, *_ in constraints.fields.values())
         self.digits = rng.pick((0, 0, 1, 2, 100, 100)) if decimals else 0
         self.keeps_promises = style.keeps_promises
+        self.differing: set[str] = set()
+        """The columns of the current repeat whose values are made distinct."""
         self.largest = 0
         self.below_largest = False
         """Some size is less than it could be."""
@@ -256,13 +260,13 @@ class RandomBuilder(InputBuilder):
             for f in kind
             if id(f) in constraints.lookaheads
         ]
-        if (
-            not all(kinds)
-            or id(repeat) in constraints.sum_limits
-            or id(repeat) in constraints.unique
-        ):
+        if not all(kinds) or id(repeat) in constraints.sum_limits:
             return False
-        if any(
+        self.differing = set()
+        if id(repeat) in constraints.unique:
+            if plain or not self.choose_differing(repeat, kinds[0], rounds):
+                return False
+        elif any(
             lookahead.has_gaps or set(lookahead.inputs) & set(repeat.names)
             for lookahead in lookaheads
         ):
@@ -281,11 +285,25 @@ class RandomBuilder(InputBuilder):
         self.sort_rounds(repeat)
         return True
 
+    def choose_differing(self, repeat: Repeat, fields: tuple[Field, ...], rounds: int) -> bool:
+        """Picks columns whose distinct values make the rounds distinct, if there are such."""
+        if rounds < _VERY_MANY_ROUNDS or not self.style.distinct_columns:
+            return False
+        free = [f for f in fields if not any(e.names & {*repeat.names} for e in f.expressions)]
+        ranges = {field.name: self.range_of(field) for field in free}
+        wide = [name for name, (low, high) in ranges.items() if high - low + 1 >= rounds]
+        for names in self.constraints.unique[id(repeat)]:
+            if not (suited := [name for name in names if name in wide]):
+                return False
+            self.differing.add(self.rng.pick(suited))
+        return True
+
     def column(self, field: Field, length: int, repeat: Repeat) -> list[Any]:
         if not any(end.names.intersection(repeat.names) for end in field.expressions):
             low, high = self.range_of(field)
+            distinct = field.name in self.differing
             units = (
-                [low] * length if low == high else self.sequence(field, length, low, high, False)
+                [low] * length if low == high else self.sequence(field, length, low, high, distinct)
             )
             return field.items_of(units)
         ends = [end(self.values) for end in field.expressions]

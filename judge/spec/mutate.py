@@ -22,8 +22,8 @@ class Mutator:
         every = views(constraints)
         self.views = [one for one in every if one.name not in constraints.sizes] or every
 
-    def mutate(self, values: Values, rng: Rng) -> Values | None:
-        style = rng.below(10)
+    def mutate(self, values: Values, rng: Rng, *, tiles: bool = True) -> Values | None:
+        style = rng.between(0 if tiles else 3, 9)
         if style < 3:
             return self.tiled(values, rng)
         result: Values | None = values

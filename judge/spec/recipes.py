@@ -21,6 +21,7 @@ from judge.spec.types.graph import Graph
 Recipe = dict[str, int]
 """For each thing that has a shape, a number that picks it."""
 
+_CHECKED_FOR_GAPS = 100
 _Shape = Callable[[Rng, int, int, int, int], int]
 """Gives the value at an index among so many, between two bounds."""
 
@@ -146,9 +147,33 @@ class _RecipeBuilder(RandomBuilder):
         return self.constraints.next_possible(field, self.values, number, high)
 
     def sequence(self, field: Field, length: int, low: int, high: int, distinct: bool) -> list[int]:
-        lookahead = self.constraints.lookaheads.get(id(field))
-        if self.retrying or (lookahead and lookahead.has_gaps):
+        if self.retrying:
             return super().sequence(field, length, low, high, distinct)
+        part = (low, high) if distinct else self.part(field, length, low, high)
+        items = self.shaped(field, length, *part, distinct)
+        lookahead = self.constraints.lookaheads.get(id(field))
+        if distinct or not (lookahead and lookahead.has_gaps and field.is_quantity):
+            return items
+        # A condition that leaves only a few gaps, as `A != 0` does, need not cost the shape.
+        pool = {*items[:_CHECKED_FOR_GAPS], low, high, origin(low, high)}
+        moved = {old: self.constraints.next_possible(field, self.values, old, high) for old in pool}
+        if sum(old != new for old, new in moved.items()) > 3:
+            return super().sequence(field, length, low, high, distinct)
+        return [moved.get(item, item) for item in items]
+
+    def part(self, field: Field, length: int, low: int, high: int) -> tuple[int, int]:
+        """The part of its range that a list keeps to, which decides how often values repeat."""
+        if field.symbols:
+            return low, high
+        start, style = origin(low, high), self.picked(f"part of {field.name}", 14)
+        widths = (length, length // 2, math.isqrt(length), length // 10)
+        if style < len(widths):
+            return start, min(start + widths[style] * 10**field.places, high)
+        if low < 0 < high and style < 8:
+            return (1, high) if style < 7 else (low, -1)
+        return low, high
+
+    def shaped(self, field: Field, length: int, low: int, high: int, distinct: bool) -> list[int]:
         if field.symbols:  # any letter may be the one that matters
             order = Rng(self.picked(f"letters of {field.name}", 1000)).shuffled(
                 range(low, high + 1)
@@ -239,7 +264,7 @@ def build_from(constraints: Constraints, recipe: Recipe, rng: Rng, style: Style)
     """
     try:
         return _RecipeBuilder(
-            constraints, rng, style._replace(full=True, plain=True), recipe
+            constraints, rng, style._replace(full=True, plain=True, distinct_columns=True), recipe
         ).build()
     except (DeadEnd, TooLarge, Undefined):
         return None

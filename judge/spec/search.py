@@ -18,6 +18,7 @@ from judge.spec.errors import DeadEnd, TooLarge
 from judge.spec.expression import Expression, quoted
 from judge.spec.extremes import SHAPES, extreme
 from judge.spec.generate import MAX_ROOM_VALUES, ROOM_VALUES, RandomBuilder, Style, generate
+from judge.spec.habits import Forms
 from judge.spec.mutate import Mutator
 from judge.spec.operations import Undefined, Values
 from judge.spec.recipes import build_from
@@ -57,6 +58,8 @@ class Trial(NamedTuple):
     slide: Slide | None = None
     smallest: bool = False
     """It is one of the smallest inputs, which come in order of size."""
+    form: int | None = None
+    """Which form of the spec it was drawn from: 0 for the spec, or one of the stricter."""
     number: int = 0
     choices: bytes = b""
     """If a generator made it: the number that it was given, and the record of what it drew."""
@@ -70,17 +73,19 @@ def trials(
     *,
     where: Condition | None = None,
     constants: Sequence[int] = (),
+    stricter: Sequence[Constraints] = (),
     start_cost_bytes: int = 5000,
 ) -> "Trials":
     """The inputs to try. They end only when no new one turns up, and none comes twice.
 
     `examples` are mutated, each of `wheres` gets a share of the random inputs, and all inputs
-    meet `where`. `constants` are numbers to favour. Starting the programs is taken to cost as
-    much as `start_cost_bytes` of input.
+    meet `where`. `constants` are numbers to favour, and some inputs keep to one of `stricter`.
+    Starting the programs is taken to cost as much as `start_cost_bytes` of input.
     """
     if not any(where is None or where.holds(example) for example in examples):
         generate(spec.constraints(where), Rng(seed), Style(size=4))  # raises if it cannot be met
-    return Trials(_Search(spec, seed, wheres, where, constants), examples, start_cost_bytes)
+    search = _Search(spec, seed, wheres, where, constants, stricter)
+    return Trials(search, examples, start_cost_bytes)
 
 
 class Trials:
@@ -100,6 +105,20 @@ class Trials:
         trial = next(self._stream)
         self._made += 1
         return trial
+
+    @property
+    def stricter(self) -> Sequence[Constraints]:
+        return self._search.forms.constraints[1:]
+
+    def near(self, trial: Trial, rng: Rng) -> Trial | None:
+        """A mutation of an earlier input, if the attempt gives a new one."""
+        found = self._search.near(trial, rng)
+        return found if found and self._is_new(found) else None
+
+    def note_validity(self, trial: Trial, valid: bool) -> None:
+        """Later inputs favour the forms of the spec whose inputs the validators accept."""
+        if trial.form is not None:
+            self._search.forms.note(trial.form, valid)
 
     @property
     def starved_by(self) -> str:
@@ -167,10 +186,16 @@ class _Search:
         wheres: Sequence[Condition],
         where: Condition | None,
         constants: Sequence[int],
+        stricter: Sequence[Constraints],
     ) -> None:
         self.constants = constants
         self.spec, self.seed, self.constraints = spec, seed, spec.constraints(where)
         self.group_constraints = [spec.constraints(where) for where in wheres]
+        self.forms = Forms([self.constraints, *stricter])
+        self.form: int | None = None
+        """That of the input which is being made."""
+        self.mutators = [Mutator(each) for each in self.forms.constraints]
+        self.relations = Relations(self.constraints)
         self.enumeration = smallest(self.constraints)
         self.built = self.built_largest = 0
         self.wasted = 0
@@ -181,7 +206,7 @@ class _Search:
 
     def lanes(self, examples: Sequence[Instance]) -> list[tuple[Iterator[Trial | None], int, int]]:
         """Each lane's source, its share, and how many runs pass before its first turn."""
-        relations = Relations(self.constraints)
+        relations = self.relations
         return [
             (self.smallest(), 20, -200),
             (self.random(4), 12, 0),
@@ -198,14 +223,16 @@ class _Search:
             (self.random(1500, varied=True), 4, 70),
             (self.related(relations.derived, examples, "numbers made from other values"), 20, 20),
             (self.related(relations.degenerate, examples, "degenerate points"), 8, 20),
-            (self.shaped(), 12, 80),
+            (self.shaped((8, 20, 20, 70, 70, 300, 2000)), 12, 80),
+            (self.shaped((30_000, MAX_ROOM_VALUES)), 10, 200),
             (self.slides(), 16 if self.spec.constraints().sizes else 60, 40),
         ]
 
     def trial(self, values: Values | None, origin: str) -> Trial | None:
+        form, self.form = self.form, None
         if values is None:
             return None
-        return Trial(self.spec.write(Instance(values)), Instance(values), origin)
+        return Trial(self.spec.write(Instance(values)), Instance(values), origin, form=form)
 
     def smallest(self) -> Iterator[Trial | None]:
         for values in self.enumeration:
@@ -221,18 +248,20 @@ class _Search:
             size, rng.chance(0.5 if size > 100 else 0.2), rng.chance(0.25), magnitude, room
         )
         style = style._replace(palettes=not style.plain and rng.chance(0.3))
-        constraints = (
-            rng.pick(self.group_constraints)
-            if self.group_constraints and rng.chance(0.4)
-            else self.constraints
-        )
-        return self.attempted(constraints, rng, style, varied)
+        return self.attempted(self.some_constraints(rng), rng, style, varied)
+
+    def some_constraints(self, rng: Rng) -> Constraints:
+        if self.group_constraints and rng.chance(0.4):
+            return rng.pick(self.group_constraints)
+        self.form = self.forms.pick(rng)
+        return self.forms.constraints[self.form]
 
     def attempted(
         self, constraints: Constraints, rng: Rng, style: Style, varied: bool
     ) -> Values | None:
         """An input in that style or, after dead ends, a smaller one."""
         for attempt in range(_ATTEMPTS):
+            style = style._replace(distinct_columns=True)
             builder = (
                 VariedBuilder(constraints, rng, style, self.constants)
                 if varied and attempt < 8
@@ -279,18 +308,24 @@ class _Search:
             if examples and rng.chance(0.1):
                 values = rng.pick(examples).editable().values
             draft = values and edit(values, rng)
-            repaired = repair(self.constraints, draft, ROOM_VALUES) if draft else None
+            constraints = self.forms.constraints[self.form or 0]
+            repaired = repair(constraints, draft, ROOM_VALUES) if draft else None
             yield self.trial(repaired, f"an input with {what}")
 
-    def shaped(self) -> Iterator[Trial | None]:
+    def shaped(self, sizes: Sequence[int]) -> Iterator[Trial | None]:
         for index in count():
-            rng = Rng(self.seed, "shaped", index)
-            size = rng.pick((8, 20, 20, 70, 70, 300, 2000))
-            values = build_from(self.constraints, {}, rng, Style(size, room=max(20 * size, 400)))
+            rng = Rng(self.seed, "shaped", sizes[0], index)
+            size = rng.pick(sizes)
+            style = Style(size, room=min(max(20 * size, 400), ROOM_VALUES))
+            values = build_from(self.some_constraints(rng), {}, rng, style)
             yield self.trial(values, "an input of regular shapes")
 
     def extremes(self) -> Iterator[Trial | None]:
-        for constraints in (self.constraints, *self.group_constraints):
+        for constraints in (
+            self.constraints,
+            *self.forms.constraints[1:2],
+            *self.group_constraints,
+        ):
             for shape in SHAPES:
                 values = extreme(constraints, Rng(self.seed, shape), Style(), shape)
                 self.built_largest += values is not None and constraints is self.constraints
@@ -298,13 +333,23 @@ class _Search:
 
     def mutations(self, examples: Sequence[Instance]) -> Iterator[Trial | None]:
         examples = [example.editable() for example in examples]
-        mutator, rng = Mutator(self.constraints), Rng(self.seed, "mutations")
+        mutator, rng = self.mutators[0], Rng(self.seed, "mutations")
         for example in examples:
             yield self.trial(
                 repair(self.constraints, example.values, ROOM_VALUES), "one of the cases"
             )
         while examples:
             yield self.trial(mutator.mutate(rng.pick(examples).values, rng), "a mutated case")
+
+    def near(self, parent: Trial, rng: Rng) -> Trial | None:
+        assert parent.instance
+        values, mutator = parent.instance.values, self.mutators[parent.form or 0]
+        if rng.chance(0.15) and (draft := self.relations.derived(values, rng)):
+            changed = repair(mutator.constraints, draft, ROOM_VALUES)
+        else:
+            changed = mutator.mutate(values, rng, tiles=rng.chance(0.2))
+        self.form = parent.form
+        return self.trial(changed, "a mutation of an input with a rare output")
 
     def slid(self, view: FlatView, values: Values, number: int) -> Trial | None:
         draft = view.write(values, [*view.read(values)[:-1], number])

@@ -6,8 +6,9 @@ import pytest
 import yaml
 
 from judge import Judge
-from judge.spec import parse_spec
-from judge.spec.generate import Style
+from judge.spec import Instance, parse_spec
+from judge.spec.generate import Style, generate
+from judge.spec.habits import stricter
 from judge.spec.recipes import build_from
 from judge.spec.rng import Rng
 from judge.spec.search import trials
@@ -113,3 +114,76 @@ def test_a_recipe_keeps_its_shapes_as_it_grows():
         assert small == large
         depths.add(small)
     assert depths == {True, False}
+
+
+def test_a_condition_with_one_gap_leaves_a_recipe_its_shapes():
+    spec = spec_of("- A: ints(3000, -5000, 5000)\n  require: A != 0")
+    made = (build_from(spec.constraints(), {}, Rng(seed), Style()) for seed in range(150))
+    assert any(each and each["A"] == sorted(set(each["A"])) for each in made)
+
+
+def test_many_rounds_that_must_differ_do():
+    spec = spec_of(
+        "- repeat: 3000\n  lines:\n    - {X: 'int(0, 9)', Y: 'int(0, 10**4)'}\n"
+        "- require: distinct(X, Y)"
+    )
+    for seed in range(10):
+        made = build_from(spec.constraints(), {}, Rng(seed), Style())
+        assert len(set(zip(made["X"], made["Y"], strict=True))) == 3000
+
+
+def test_stricter_forms_keep_only_what_every_case_keeps():
+    spec = spec_of(
+        "- {N: 'int(1, 50)', M: 'int(0, 50)'}\n- A: ints(N, 1, 60)\n"
+        "- E: graph(N, M, loops=True, multi=True)"
+    )
+    cases = [b"3 2\n1 2 3\n1 2\n2 3\n", b"3 1\n9 4 5\n1 3\n"]
+    forms = stricter(spec, list(map(spec.read, cases)))
+    made = [generate(forms[0], Rng(seed), Style(40, full=True, plain=True)) for seed in range(20)]
+    for each in made:
+        assert spec.read(spec.write(Instance(each)))
+        assert len(set(each["A"])) == each["N"] and each["A"] != sorted(each["A"])
+        assert len({frozenset(edge) for edge in each["E"] if edge[0] != edge[1]}) == each["M"]
+    assert stricter(spec, [spec.read(b"3 2\n2 1 2\n1 1\n1 1\n")]) == []
+
+
+HIDDEN_PROMISE = {
+    "problems/p/problem.yaml": """
+        input:
+          - N: int(1, 3000)
+          - A: ints(N, 1, 3000)
+        validators: [{program: valid.py, protocol: icpc}]
+        """,
+    "problems/p/valid.py": """
+        import sys
+        n, *a = sys.stdin.read().split()
+        sys.exit(42 if len(set(a)) == len(a) else 43)
+        """,
+    "problems/p/cases.yaml": '- {input: "3\\n7 2 5", output: 3}',
+    "problems/p/solutions/right.py": "print(input())",
+}
+
+
+def test_large_inputs_keep_a_promise_that_only_the_validator_states(api, workspace):
+    mine = "n = int(input())\nprint(n if n < 500 else 0)"
+    workspace(HIDDEN_PROMISE | {"mine.py": mine})
+    found = api.stress("p", "mine.py", seed=1, time=200, shrink_time=0).counterexample
+    size, *items = found.input.split()
+    assert int(size) >= 500 and len(set(items)) == len(items)
+
+
+def test_inputs_with_a_rare_output_are_mutated_alike_at_any_number_of_jobs(judge, workspace):
+    # Each further digit of the key that is right shows in the output, and all of them break it.
+    count = "s = input()\nn = len(__import__('os').path.commonprefix([s, 'cabbcabac']))\n"
+    workspace(
+        {
+            "problems/p/problem.yaml": "input:\n  - S: string(9, 9, 'a-c')",
+            "problems/p/solutions/right.py": count + "print(n)",
+            "mine.py": count + "print(n % 9)",
+        }
+    )
+    options = ("--seed", 2, "--time", 300, "--shrink-time", 0, "--json")
+    one, many = (judge("stress", "p", "mine.py", *options, "-j", n).json for n in (1, 3))
+    assert one["counterexample"]["input"] == "cabbcabac\n"
+    assert "rare output" in one["counterexample"]["origin"]
+    assert one["counterexample"]["origin"] == many["counterexample"]["origin"]

@@ -183,6 +183,15 @@ def test_the_syntax_check_says_the_same_however_many_came_before(session):
     assert all(first) and [session.build(each).error for each in sources] == first
 
 
+def test_a_jury_program_decides_warm_only_where_warm_runs_are_trusted(session):
+    build = session.build(program("a.py", "import sys\nprint('why')\nsys.exit(43)"))
+    call = Invocation(b"", LIMITS, verdict_statuses=(42, 43))
+    run = eventually(lambda: (r := session.using(warm="trust").run(build, call)).warm and r, 20)
+    assert (run.status, run.stdout) == (43, b"why\n")
+    assert not session.run(build, call).warm
+    assert not session.using(warm="trust").run(build, Invocation(b"", LIMITS)).warm
+
+
 def test_rare_imports_share_the_bare_server(session):
     def parent(source):
         build = session.build(program("a.py", f"{source}\nimport os\nprint(os.getppid())"))

@@ -1,14 +1,17 @@
 """Where a stress test's inputs come from: the spec, the cases and the programs' constants."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
 from judge import data
 from judge.execute.builds import Build
 from judge.model.problem import Drawn, Generated, Problem
+from judge.model.program import Program
 from judge.spec import Condition, Instance, Undecided, Violation
-from judge.spec.search import Trial, trials
+from judge.spec.constraints import Constraints
+from judge.spec.habits import stricter
+from judge.spec.search import Trial, Trials, trials
 
 Source = Trial | Callable[[], Trial]
 """An input, or the work of making one, which a worker then does."""
@@ -59,14 +62,26 @@ def starts_quickly(builds: Sequence[Build]) -> bool:
     return all(build.program.language in _NATIVE for build in builds)
 
 
+def starts_soon(programs: Iterable[Program]) -> bool:
+    """Whether each is native, or can be started warm."""
+    return all(program.language in {*_NATIVE, *PYTHONS} for program in programs)
+
+
+def stricter_for(problem: Problem, where: Condition | None) -> list[Constraints]:
+    """What the problem's validators may demand beyond its spec."""
+    if not (problem.spec and any(problem.judging_of(case).validators for case in problem.cases)):
+        return []
+    return stricter(problem.spec, examples_of(problem)[0], where)
+
+
 def inputs_for(
     problem: Problem,
     seed: int,
     builds: Sequence[Build] = (),
     *,
     where: Condition | None = None,
-) -> Iterator[Trial]:
-    """Yields inputs to try, from the spec and the cases.
+) -> Trials:
+    """Gives inputs to try, from the spec and the cases.
 
     The same arguments give the same stream. The slower `builds` are to start, the more often a
     large input is worth its cost.
@@ -79,9 +94,8 @@ def inputs_for(
         [] if where else [group.where for group in problem.groups if group.where],
         where=where,
         constants=constants_of(builds),
-        start_cost_bytes=5000
-        if all(each.program.language in {*_NATIVE, *PYTHONS} for each in builds)
-        else 60_000,
+        stricter=stricter_for(problem, where),
+        start_cost_bytes=5000 if starts_soon(each.program for each in builds) else 60_000,
     )
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -28,6 +28,7 @@ _REMEMBERED_BYTES = 128 * MIB
 _CASE_OVERHEAD_BYTES = 400
 _NEEDING_NO_ANSWER = (Verdict.RE, Verdict.TLE, Verdict.MLE)
 _COLD_ATTEMPTS = 10
+_LARGEST_TRIED_WARM_BYTES = 10_000
 _NEW = "stress"
 """The name of every input that is not a case."""
 
@@ -54,6 +55,7 @@ class Oracle:
         self.problem = prepare_for_new_inputs(session, problem)
         judging = self.problem.judging
         self._trusting = replace(self.problem, spec=None, judging=replace(judging, validators=()))
+        self._validating = replace(self.problem, spec=None)
         self._groups = (group,) if group else ()
         own = without and without.origin and without.origin.resolve()
         solutions = [
@@ -82,6 +84,10 @@ class Oracle:
         self._cases: dict[bytes, Case] = {}
         self._room_bytes = _REMEMBERED_BYTES
         self._lock = threading.Lock()
+
+    @property
+    def passed_over(self) -> int:
+        return self.counts["invalid"] + self.counts["unsolved"]
 
     def place(
         self, given: bytes, instance: Instance | None = None, *, counted: bool = True
@@ -158,6 +164,7 @@ class Oracle:
         *,
         confirm: bool = True,
         time_factor: float = 1.0,
+        on_output: Callable[[Data], object] | None = None,
     ) -> Failure | None:
         """How `build` fails on a valid input; with None, how the references do.
 
@@ -171,9 +178,15 @@ class Oracle:
             failure = case and self._cross_check(self._quick, problem, case)
         else:
             case = self.case(given, instance)
-            failure = case and self._run(self._quick, problem, build, case)
+            failure = case and self._run(self._quick, problem, build, case, on_output)
+        return self.standing(failure, build, time_factor, confirm=confirm) if failure else None
+
+    def standing(
+        self, failure: Failure, build: Build | None, time_factor: float = 1.0, *, confirm: bool
+    ) -> Failure | None:
+        """The failure if its input is valid and, with `confirm`, if it is confirmed."""
         # Validators are slow next to a small run, and matter only for what will be reported.
-        if not failure or not self._validated(failure.case, self.problem):
+        if not self._validated(failure.case, self.problem):
             return None
         _unless_judge_failed(failure)
         return self.confirmed(failure, build, time_factor) if confirm else failure
@@ -187,6 +200,8 @@ class Oracle:
         """
         problem = self.problem.with_time_limit(self.problem.limits.time_s * time_factor)
         case = replace(failure.case, answer=None)
+        if _may_be_validated_warm(case) and self.rejection_of(data.read(case.data), exact=True):
+            return None
         if build is None:
             return self._cross_check(self._exact, problem, case)
         asked = self._asked(case)
@@ -246,11 +261,15 @@ class Oracle:
         """Runs `build` on a case, and asks no reference and no checker."""
         return run_case(self._quick, self.problem, build, case)
 
-    def rejection_of(self, given: bytes) -> str:
+    def admits(self, given: bytes) -> bool:
+        """Whether the validators accept an input that the spec made. If not, it is passed over."""
+        return bool(self._validated(Case(_NEW, given), self._validating))
+
+    def rejection_of(self, given: bytes, *, exact: bool = False) -> str:
         """Why a validator rejects an input, or else ""."""
         case = Case(_NEW, given)
         try:
-            prepare_case(self._quick, replace(self.problem, spec=None), case)
+            prepare_case(self._exact if exact else self._quick, self._validating, case)
         except InvalidInput as error:
             return _rejection(case, error)
         return ""
@@ -271,9 +290,18 @@ class Oracle:
         ]
         return [*self._left_out, *self._reference_failures.values(), *counted]
 
-    def _run(self, session: Session, problem: Problem, build: Build, case: Case) -> Failure | None:
+    def _run(
+        self,
+        session: Session,
+        problem: Problem,
+        build: Build,
+        case: Case,
+        on_output: Callable[[Data], object] | None = None,
+    ) -> Failure | None:
         result = run_case(session, problem, build, case)
         if isinstance(result, UncheckedRun):
+            if on_output:
+                on_output(result.output)
             if case.answer is None:
                 return None
             result = check_output(session, problem, case, result, case.answer)
@@ -295,8 +323,9 @@ class Oracle:
     def _validated(
         self, case: Case, problem: Problem, met: Sequence[str] = (), *, counted: bool = True
     ) -> Case | None:
+        session = self._quick if _may_be_validated_warm(case) else self._exact
         try:
-            return prepare_case(self._quick, problem, case, met=met)
+            return prepare_case(session, problem, case, met=met)
         except InvalidInput as error:
             if counted:
                 self._count("invalid")
@@ -317,6 +346,10 @@ class Oracle:
     def _note_failure(self, name: str, case: Case, result: CaseResult) -> None:
         notice = f"the reference {name} got {result.verdict} on {input_preview(case)}"
         self._reference_failures.setdefault(name, notice)
+
+
+def _may_be_validated_warm(case: Case) -> bool:
+    return data.size(case.data) < _LARGEST_TRIED_WARM_BYTES
 
 
 def _same(one: Data | None, other: Data | None) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from judge import data
 from judge.analysis.budget import Budget
+from judge.analysis.stress.guide import Guide
 from judge.analysis.stress.inputs import Source, made
 from judge.analysis.stress.oracle import Oracle
 from judge.execute.builds import Build
@@ -67,7 +68,10 @@ class Search:
         def work(item: tuple[int, Source]) -> None:
             index, source = item
             for trial in self._expanded(made(source), budget):
-                failure = self.oracle.test(self.build, trial.data, trial.instance)
+                if isinstance(sources, Guide):
+                    failure = sources.test(trial)
+                else:
+                    failure = self.oracle.test(self.build, trial.data, trial.instance)
                 self._runs[index] = self._runs.get(index, 0) + 1
                 if failure:
                     self._found[index] = failure, trial

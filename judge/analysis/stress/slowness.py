@@ -3,7 +3,7 @@
 import itertools
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from judge.analysis.budget import Budget
@@ -12,6 +12,7 @@ from judge.execute.builds import Build
 from judge.grading.case import UncheckedRun
 from judge.model.stress import Failure
 from judge.spec import Condition, Instance
+from judge.spec.constraints import Constraints
 from judge.spec.generate import Style
 from judge.spec.mutate import Mutator
 from judge.spec.operations import Values
@@ -22,7 +23,8 @@ _MIDDLING = Style(size=3000, room=12_000)
 _FIRST_RECIPES = 10
 _KEPT = 6
 _ENOUGH_TRIED = 300
-_CHEAP_SHARE = 0.03
+_CHEAP_SHARE, _COSTLY_SHARE = 0.03, 0.25
+_PATIENCE = 12
 _MUTATED_BYTES = 40_000
 """Values are changed one by one only in inputs up to this size."""
 
@@ -41,12 +43,23 @@ class Climb:
     Only the program under test runs, until it fails. Timing steers it, so no seed repeats it.
     """
 
-    def __init__(self, oracle: Oracle, build: Build, seed: int, where: Condition | None) -> None:
+    def __init__(
+        self,
+        oracle: Oracle,
+        build: Build,
+        seed: int,
+        where: Condition | None,
+        stricter: Sequence[Constraints],
+    ) -> None:
         assert oracle.problem.spec
         self.failure: Failure | None = None
         self.tried = 0
         self._oracle, self._build, self._seed, self._spec = oracle, build, seed, oracle.problem.spec
         self._constraints = self._spec.constraints(where)
+        self._choices = [self._constraints] * max(len(stricter) // 2, 1) + [
+            *stricter,
+            *stricter[:1],
+        ]
         self._mutator = Mutator(self._constraints)
         self._middling: list[_Measured] = []
         self._largest: list[_Measured] = []
@@ -54,27 +67,37 @@ class Climb:
         self._grown: list[Recipe] = []
         self._spent_s = {True: 0.0, False: 0.0}
         """The time that went into inputs of the largest size, and into the others."""
+        self._rejected = 0
+        self._stalled = 0
+        """How many of the largest inputs have been timed since one was clearly the costliest."""
         self._seen: set[int] = set()
         self._steps, self._lock = itertools.count(), threading.Lock()
 
     @property
-    def is_flat(self) -> bool:
-        """Whether many inputs of the largest size have all cost next to nothing."""
-        cheap_s = self._oracle.problem.limits.time_s * _CHEAP_SHARE
-        return (
-            self.tried > _ENOUGH_TRIED and bool(self._largest) and self._largest[0].cpu_s < cheap_s
+    def share(self) -> float:
+        """The share of the search's time that it deserves, by how near the limit it has come."""
+        reached = (
+            self._largest[0].cpu_s / self._oracle.problem.limits.time_s if self._largest else 0
         )
+        if self._rejected > 2 * _PATIENCE and not self._middling:
+            return 0.1
+        if reached > _COSTLY_SHARE:
+            return 0.6 if self._stalled < _PATIENCE else 0.35
+        if reached > _CHEAP_SHARE or self._stalled < _PATIENCE:
+            return 0.35
+        return 0.15 if self.tried < _ENOUGH_TRIED else 0
 
     def run(self, budget: Budget, on_input: Callable[[], None]) -> None:
         """Climbs until the program fails or the budget is spent. A later call goes on."""
 
         def steps() -> Iterator[int]:
-            while not (self.failure or budget.spent or self.is_flat):
+            while not (self.failure or budget.spent or not self.share):
                 yield next(self._steps)
 
         def work(step: int) -> None:
             started_s, rng = time.monotonic(), Rng(self._seed, "climb", step)
-            grow = step > _FIRST_RECIPES and self._spent_s[True] <= self._spent_s[False]
+            ready = step > _FIRST_RECIPES and bool(self._middling)
+            grow = ready and self._spent_s[True] <= self._spent_s[False]
             recipe, values = self._next_largest(rng) if grow else self._next_middling(rng, step)
             if values and self._measure(recipe, values, self._largest if grow else self._middling):
                 on_input()
@@ -85,7 +108,7 @@ class Climb:
     def _next_middling(self, rng: Rng, step: int) -> tuple[Recipe, Values | None]:
         fresh = step < _FIRST_RECIPES or not self._middling or rng.chance(0.25)
         recipe = {} if fresh else _varied(rng, self._middling)
-        return recipe, build_from(self._constraints, recipe, rng, _MIDDLING)
+        return recipe, self._built(recipe, rng, _MIDDLING)
 
     def _next_largest(self, rng: Rng) -> tuple[Recipe, Values | None]:
         with self._lock:
@@ -96,7 +119,11 @@ class Climb:
             if parent.values and rng.chance(0.6):
                 return parent.recipe, self._mutator.mutate(parent.values, rng)
         recipe = dict(waiting[0]) if waiting else _varied(rng, self._largest or self._middling)
-        return recipe, build_from(self._constraints, recipe, rng, Style())
+        return recipe, self._built(recipe, rng, Style())
+
+    def _built(self, recipe: Recipe, rng: Rng, style: Style) -> Values | None:
+        chosen = recipe.setdefault("constraints", rng.below(len(self._choices)))
+        return build_from(self._choices[chosen], recipe, rng, style)
 
     def _measure(self, recipe: Recipe, values: Values, ranking: list[_Measured]) -> bool:
         """Runs the program on an input, unless it has met it, and says whether it did."""
@@ -109,14 +136,21 @@ class Climb:
         self.tried += 1
         outcome = oracle.run_alone(self._build, case)
         if not isinstance(outcome, UncheckedRun) and outcome.verdict.failed:
-            self.failure = oracle.test(self._build, given, instance) or self.failure
+            failure = Failure(case, self._build.program.name, outcome)
+            self.failure = oracle.standing(failure, self._build, confirm=True) or self.failure
             return True
         cpu_s = outcome.run.cpu_s if isinstance(outcome, UncheckedRun) else outcome.cpu_s
-        # The top of the ranking must not fill with inputs that are invalid.
-        leads = ranking is self._largest and (not ranking or cpu_s > 1.5 * ranking[0].cpu_s)
-        if leads and oracle.rejection_of(given):
+        largest = ranking is self._largest
+        leads = not ranking or cpu_s > 1.2 * ranking[0].cpu_s
+        # The ranking must not fill with invalid inputs, but validating a large one takes long.
+        enters = len(ranking) < _KEPT or cpu_s > ranking[-1].cpu_s
+        doubted = leads and bool(self._rejected) if largest else enters
+        if doubted and oracle.rejection_of(given):
+            self._rejected += 1
             return True
         with self._lock:
+            if largest:
+                self._stalled = 0 if leads else self._stalled + 1
             measured = _Measured(cpu_s, recipe, values if len(given) < _MUTATED_BYTES else None)
             ranking[:] = sorted([*ranking, measured], key=lambda each: -each.cpu_s)[:_KEPT]
         return True

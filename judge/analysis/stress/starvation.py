@@ -15,7 +15,7 @@ def starvation(oracle: Oracle, search: Search, sources: Iterable[Source]) -> tup
 
     The search asks the validators only about inputs that fail, so a sample is put to them here.
     """
-    passed_over = oracle.counts["invalid"] + oracle.counts["unsolved"]
+    passed_over = oracle.passed_over
     usable = search.tried - passed_over
     if 0 < usable < search.tried * _LEAST_USABLE_SHARE:
         return f"{passed_over:,} of the inputs were passed over", []

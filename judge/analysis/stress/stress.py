@@ -9,6 +9,7 @@ from judge import data
 from judge.analysis.budget import Budget
 from judge.analysis.stress.cases import OwnCases
 from judge.analysis.stress.generator import Generator
+from judge.analysis.stress.guide import Guide
 from judge.analysis.stress.inputs import Source
 from judge.analysis.stress.oracle import Oracle
 from judge.analysis.stress.search import Search
@@ -19,12 +20,12 @@ from judge.execute.builds import Build
 from judge.model.progress import OnProgress, Progress
 from judge.model.stress import Failure, StressReport
 from judge.spec import Condition, Violation
+from judge.spec.search import Trials
 from judge.text import count
 
 _LONG_CASE_BYTES = 1000
-_TURNS = 4
-_CLIMBING_SHARE = 0.33
-"""The search takes its time in turns, and between them this share goes to the climb."""
+_TURN_SHARE = 0.08
+"""The search and the climb take turns of this share of the time."""
 
 
 class StressTest:
@@ -49,7 +50,7 @@ class StressTest:
         self._sources = origin.inputs if isinstance(origin, Generator) else origin
         self._seed, self._where, self._progress = seed, where, progress
         self._search = Search(oracle, build)
-        self._climb = Climb(oracle, build, seed, where) if build and not self._generator else None
+        self._climb: Climb | None = None
         self._shrinking: Shrinking | None = None
 
     @property
@@ -82,6 +83,7 @@ class StressTest:
             seed=self._seed,
             tried=cases.tried + search.tried + (self._climb.tried if self._climb else 0),
             cases_tried=cases.tried,
+            passed_over=oracle.passed_over,
             drawn=search.tried,
             search_s=(found_s or ended_s) - started_s,
             exhausted=search.exhausted,
@@ -107,17 +109,23 @@ class StressTest:
             detail = f"s, {count(tried, 'input')} tried, {tried / spent_s:,.0f} a second"
             self._progress(Progress("searching", int(spent_s), math.ceil(search_s), detail))
 
-        search, climb = self._search, self._climb
-        for turn in range(_TURNS):
-            pause = Budget.of(min(search_s * (1 - _CLIMBING_SHARE) / _TURNS, budget.left_s))
-            last = climb is None or turn == _TURNS - 1
-            search.run(sources, budget, on_input, None if last else pause)
-            if climb is None or search.failure or search.exhausted or budget.spent:
-                return
-            climb.run(
-                Budget.of(min(search_s * _CLIMBING_SHARE / (_TURNS - 1), budget.left_s)), on_input
-            )
-            if climb.failure or budget.spent:
+        search, oracle, build = self._search, self._oracle, self._build
+        if not (build and isinstance(sources, Trials)):
+            search.run(sources, budget, on_input)
+            return
+        guide = Guide(oracle, build, sources, self._seed)
+        climb = self._climb = Climb(oracle, build, self._seed, self._where, sources.stricter)
+        climbed_s = 0.0
+        while True:
+            now_s, turn = time.monotonic(), Budget.of(min(search_s * _TURN_SHARE, budget.left_s))
+            if search.tried and climbed_s < climb.share * (
+                now_s - started_s - search_s * _TURN_SHARE
+            ):
+                climb.run(turn, on_input)
+                climbed_s += time.monotonic() - now_s
+            else:
+                search.run(guide, budget, on_input, turn)
+            if search.failure or climb.failure or search.exhausted or budget.spent:
                 return
 
     def _shrink(self, first: Failure, budget: Budget) -> None:

@@ -41,6 +41,7 @@ class StressResult(Struct, frozen=True):
     notices: tuple[str, ...]
     cases_tried: int
     starved: str | None
+    passed_over: int = 0
 
 
 def stress_result(report: StressReport) -> StressResult:
@@ -57,6 +58,7 @@ def stress_result(report: StressReport) -> StressResult:
         "notices": report.notices,
         "cases_tried": report.cases_tried,
         "starved": report.starved or None,
+        "passed_over": report.passed_over,
     }
     return convert(plain(document), StressResult)
 

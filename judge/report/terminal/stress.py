@@ -22,7 +22,9 @@ def render_stress(
     """
     failure = report.failure
     lines = screen.notices("note", report.notices)
-    searched = f"{count(report.tried, 'input')} in {duration(report.search_s)}, seed {report.seed}"
+    # An input that was passed over says nothing in a program's favour.
+    tried = report.tried - (0 if failure or report.starved else report.passed_over)
+    searched = f"{count(tried, 'input')} in {duration(report.search_s)}, seed {report.seed}"
     if report.starved:
         said = f"the search was starved, after {searched}: {report.starved}"
         said += "\nfix: say the promise with a type of the spec, or give --generator"

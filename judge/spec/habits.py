@@ -1,0 +1,119 @@
+"""Promises that a problem's cases all keep, though its spec does not make them.
+
+A validator is often stricter than the statement: values are distinct, or a graph has no loops.
+Small random inputs keep such a promise by luck, and large ones never do.
+"""
+
+import copy
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, pairwise, repeat
+from typing import NamedTuple
+
+from judge.errors import InvalidInput
+from judge.spec import Condition, Instance, Spec, Violation
+from judge.spec.constraints import Constraints
+from judge.spec.generate import Style, generate
+from judge.spec.items import Line, Repeat, walk
+from judge.spec.rng import Rng
+from judge.spec.types.field import Field
+from judge.spec.types.graph import Graph
+
+_MOST_HABITS = 8
+_ATTEMPTS = 30
+_PRIORS = (20, 3)
+"""How much likelier the spec and its first stricter form are than each other form."""
+
+
+class _Habit(NamedTuple):
+    """A condition, or else a change to the options of the field `name`."""
+
+    condition: str = ""
+    name: str = ""
+    gained: frozenset[str] = frozenset()
+    lost: frozenset[str] = frozenset()
+    orders: bool = False
+    """It is about order, which short cases often have by chance."""
+
+
+class Forms:
+    """The spec and its stricter forms, each picked by how often its inputs have been valid."""
+
+    def __init__(self, constraints: list[Constraints]) -> None:
+        self.constraints = constraints
+        self._valid, self._tried = [1] * len(constraints), [1] * len(constraints)
+
+    def note(self, form: int, valid: bool) -> None:
+        self._valid[form] += valid
+        self._tried[form] += 1
+
+    def pick(self, rng: Rng) -> int:
+        if len(self.constraints) == 1:
+            return 0
+        priors = chain(_PRIORS, repeat(1))
+        counts = zip(self._valid, self._tried, priors, strict=False)
+        weights = list(accumulate(1 + prior * 999 * v**3 // n**3 for v, n, prior in counts))
+        return bisect_right(weights, rng.below(weights[-1]))
+
+
+def stricter(
+    spec: Spec, examples: Sequence[Instance], where: Condition | None = None
+) -> list[Constraints]:
+    """Stricter forms of the spec that every example meets: with all such promises, or one."""
+    written = [spec.write(example) for example in examples]
+
+    def is_kept(habit: _Habit) -> bool:
+        strict, condition = _tightened(spec, [habit], None)
+        try:
+            instances = [strict.read(each) for each in written]
+            return not condition or all(map(condition.holds, instances))
+        except (Violation, InvalidInput):
+            return False
+
+    kept = [habit for habit in _candidates(spec) if is_kept(habit)] if examples else []
+    kept = sorted(kept, key=lambda habit: habit.orders)[:_MOST_HABITS]
+    sets = [tuple(habit for habit in kept if not habit.orders), tuple(kept)]
+    found = []
+    for habits in filter(None, dict.fromkeys([*sets, *((habit,) for habit in kept)])):
+        strict, condition = _tightened(spec, habits, where)
+        try:
+            generate(constraints := strict.constraints(condition), Rng(0), Style(4), _ATTEMPTS)
+        except InvalidInput:
+            continue
+        found.append(constraints)
+    return found
+
+
+def _candidates(spec: Spec) -> Iterator[_Habit]:
+    for part, around in walk(spec.items):
+        if isinstance(part, Graph):
+            if lost := part.flags & {"loops", "multi"}:
+                yield _Habit(name=part.name, lost=lost)
+            if "connected" not in part.flags:
+                yield _Habit(name=part.name, gained=frozenset(["connected"]), orders=True)
+        elif isinstance(part, Field) and part.is_number_array:
+            for flag in sorted({"distinct", "sorted"} - part.flags):
+                yield _Habit(name=part.name, gained=frozenset([flag]), orders=flag == "sorted")
+        elif isinstance(part, Repeat) and not around and isinstance(line := part.body[0], Line):
+            numbers = [field for field in line.fields if field.is_number and field.is_written]
+            names = [field.name for field in numbers]
+            for key in (names[:1], names[:2]) if names[1:] else [names] * bool(names):
+                yield _Habit(f"distinct({', '.join(key)})", orders=len(key) < len(names[:2]))
+            for name in names[:1]:
+                yield _Habit(f"{name} == sorted({name})", orders=True)
+            for one, other in pairwise(numbers):
+                if one.high and other.high and one.high.text == other.high.text:
+                    yield _Habit(f"{one.name} != {other.name}", orders=not one.high.names)
+
+
+def _tightened(
+    spec: Spec, habits: Sequence[_Habit], where: Condition | None
+) -> tuple[Spec, Condition | None]:
+    strict = Spec(copy.deepcopy(spec.items), spec.source, spec.place, spec.constants)
+    for field, _ in walk(strict.items):
+        for habit in habits:
+            if isinstance(field, Field) and field.name == habit.name:
+                field.flags = field.flags - habit.lost | habit.gained
+    texts = [habit.condition for habit in habits if habit.condition]
+    texts += [f"({where.text})"] if where else []
+    return strict, strict.condition(" and ".join(texts)) if texts else None
