@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import webencodings
 
@@ -55,7 +55,7 @@ def decode(pieces: Iterable[bytes], path: Path | None = None) -> Iterator[str]:
     """
     try:
         text, _ = webencodings.iter_decode(pieces, "utf-8", "surrogateescape")
-        yield from cast(Iterator[str], text)
+        yield from text
     except UnicodeDecodeError as error:
         place = Place(path) if path else None
         raise InvalidInput("this is damaged UTF-16", "save it as UTF-8", place) from error
