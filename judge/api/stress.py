@@ -31,6 +31,8 @@ from judge.model.stress import StressReport, UnrunValidator
 from judge.model.verdict import Verdict
 from judge.spec import Condition
 
+_FEW_INPUTS = 20
+
 
 class StressRequest(Struct, frozen=True, kw_only=True):
     """The arguments of `stress`: the program, where inputs come from, and the time allowed."""
@@ -108,8 +110,9 @@ def _search(
     _require_references(oracle, program, len(request.references))
 
     def sources() -> Iterator[Source]:
-        builds = [build] if build else [each for _, each in oracle.references]
-        return inputs_for(chosen, seed, builds, where=condition)
+        references = [each for _, each in oracle.references]
+        builds = [build] if build else references
+        return inputs_for(chosen, seed, builds, where=condition, references=references)
 
     cases = OwnCases(oracle, replace(written, cases=chosen.cases), condition, request.group)
     origin = Generator(session, maker, seed) if maker else sources
@@ -183,8 +186,10 @@ def _condition(
 def _require_references(oracle: Oracle, program: Program | None, named: int) -> None:
     problem = oracle.problem
     if len(oracle.references) < named:
-        cause = "; ".join(["a --reference cannot be used", *oracle.notices()])
-        raise InvalidInput(cause, "name a source that compiles, and is not FILE itself")
+        if not (unbuilt := oracle.notices()):
+            raise InvalidInput("a --reference is FILE itself", "name another program to trust")
+        cause = "; ".join(["a --reference cannot be used", *unbuilt])
+        raise InvalidInput(cause, "name a source that compiles")
     if program is None and not oracle.references:
         cause = "; ".join([f"{problem.id} has no reference solution to test", *oracle.notices()])
         fix = "add one that is expected to be AC, or name a FILE"
@@ -208,6 +213,6 @@ def _check_something_was_judged(report: StressReport, oracle: Oracle) -> None:
     passed_over = oracle.passed_over + oracle.counts["unanswered"] * (report.subject is None)
     if not report.failure and not report.interrupted and passed_over >= report.drawn > 0:
         cause = "\n    ".join(["no input could be judged", *report.notices])
-        raise InvalidInput(
-            cause, "mend the spec or the generator, or steer it with --where or --group"
-        )
+        fix = "mend the spec or the generator, or steer it with --where or --group"
+        hurried = report.drawn < _FEW_INPUTS and not report.exhausted
+        raise InvalidInput(cause, "allow more --time; or " * hurried + fix)

@@ -23,6 +23,8 @@ class Failure(Struct, frozen=True):
     dispute: Dispute | None = None
     answer_disputed: bool = False
     """The references disagree on this input, but the solution fails whichever is right."""
+    answered_by: tuple[str, ...] = ()
+    """The references that agree on the answer. There are none if the case came with it."""
 
     @property
     def verdict(self) -> Verdict:
@@ -71,6 +73,8 @@ class StressReport(Struct, frozen=True, kw_only=True):
     shrink_tried: int = 0
     shrink_s: float = 0.0
     shrink_finished: bool = False
+    shrink_skipped: bool = False
+    """No time was allowed for it."""
     interrupted: bool = False
     notices: tuple[str, ...] = ()
     saved: Path | None = None

@@ -10,7 +10,7 @@ from typing import Any
 
 from judge.spec.constraints import Constraints
 from judge.spec.errors import DeadEnd, TooLarge
-from judge.spec.expression import TooManySteps
+from judge.spec.expression import STEPS, TooManySteps
 from judge.spec.items import Block, Line, OneOf, Repeat
 from judge.spec.operations import Each, Undefined, Values, flatten, truth
 from judge.spec.promises import Diagonal, Equality, Promise, SymbolCount, Symmetry, with_counts
@@ -54,6 +54,12 @@ class InputBuilder(ABC):
 
     @abstractmethod
     def kind(self, choice: OneOf) -> int: ...
+
+    def letters(self, field: Field, low: int, high: int) -> list[int]:
+        """A string whose length is from `low` to `high`."""
+        length = self.scalar(field, low, high)
+        self.spend(length)
+        return self.sequence(field, length, 0, len(field.symbols) - 1, False) if length else []
 
     def table(self, field: Field, rows: int, columns: int, low: int, high: int) -> list[int]:
         return self.sequence(field, rows * columns, low, high, False)
@@ -114,8 +120,16 @@ class InputBuilder(ABC):
         where = self.constraints.where
         if where and not truth(where(self.values)):
             raise DeadEnd(where)
+        self.values.pop(STEPS, None)
         kept = self.constraints.fields
         return {name: v for name, v in self.values.items() if name in kept or name[0] == "#"}
+
+    def attempt(self) -> Values | None:
+        """`build`, or None if it comes to no input."""
+        try:
+            return self.build()
+        except (DeadEnd, TooLarge, Undefined):
+            return None
 
     def spend(self, work: int) -> None:
         self.work_left -= work

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from judge.errors import InvalidInput, Place
 from judge.spec.conditions import Scope, arguments, conjuncts, implied
-from judge.spec.expression import Expression, free_names
+from judge.spec.expression import STEPS, Expression, free_names
 from judge.spec.intervals import ANYTHING, Estimate, Range, first_possible, span
 from judge.spec.items import Block, Line, OneOf, Repeat
 from judge.spec.operations import LISTS, Values
@@ -23,6 +23,7 @@ from judge.spec.promises import Promise, promises_in
 from judge.spec.types.field import Field
 
 _GAPS = (ast.Or, ast.Not, ast.NotEq, ast.Mod, ast.In, ast.NotIn, ast.Call)
+_STEPS_TO_ESTIMATE_A_NODE = 2
 
 
 class SumLimit(NamedTuple):
@@ -53,6 +54,8 @@ class Lookahead(NamedTuple):
     inputs: tuple[str, ...]
     """The earlier values that the narrowed range depends on."""
     has_gaps: bool
+    steps: int
+    """What it costs to test one range."""
 
 
 def _inside(inner: Scope, outer: Scope) -> bool:
@@ -99,6 +102,12 @@ class Constraints:
             alone = field.is_number and len(self.fields[field.name]) == 1
             if alone and not field.places and (ends := self.widest(field)):
                 self._widest[field.name] = ends
+
+    def unshared(self) -> "Constraints":
+        """A copy that remembers nothing, so the steps that it spends depend on its user alone."""
+        other = copy.copy(self)
+        other._narrowed = {}
+        return other
 
     def _visit(self, items: Block, scope: Scope, known: frozenset[str]) -> None:
         for item in items:
@@ -217,8 +226,15 @@ class Constraints:
                 rules.append(_Rule(tree, known.difference(*open_rounds) | special))
                 inputs |= names & known | special
         if rules:
-            gaps = any(isinstance(n, _GAPS) for rule in rules for n in ast.walk(rule.tree))
-            self.lookaheads[id(field)] = Lookahead(tuple(rules), known, tuple(sorted(inputs)), gaps)
+            nodes = [node for rule in rules for node in ast.walk(rule.tree)]
+            gaps = any(isinstance(node, _GAPS) for node in nodes)
+            self.lookaheads[id(field)] = Lookahead(
+                tuple(rules),
+                known,
+                tuple(sorted(inputs)),
+                gaps,
+                _STEPS_TO_ESTIMATE_A_NODE * len(nodes),
+            )
 
     def _always_entered(self, item: Repeat | OneOf) -> bool:
         return isinstance(item, Repeat) and self.least(item.times, {}, frozenset()) >= 1
@@ -294,6 +310,8 @@ class Constraints:
         ]
 
         def possible(low: int, high: int) -> bool:
+            if allowance := values.get(STEPS):
+                allowance.spend(lookahead.steps, field)
             ends = field.value_range(low, high) or ANYTHING
             for tree, trial, estimate in tests:
                 trial[field.name] = trial["#changed"] = ends

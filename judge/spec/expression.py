@@ -36,6 +36,8 @@ from judge.text import clip, visible
 MAX_LENGTH = 2000
 MAX_NESTING = 60
 MAX_STEPS = 2 * 10**7
+STEPS = "#steps"
+"""The key of an `Allowance` among the values. Without one, each expression gets `MAX_STEPS`."""
 Closure = Callable[[Values], Any]
 
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
@@ -69,6 +71,23 @@ class TooManySteps(Undefined):
     def __init__(self, message: str = "", place: Place | None = None) -> None:
         super().__init__(message)
         self.place = place
+
+
+class Allowance:
+    """Steps that may be spent on conditions. Unlike time, they are the same on every run."""
+
+    __slots__ = ("blamed", "left")
+
+    def __init__(self, steps: int) -> None:
+        self.left = steps
+        self.blamed: object = None
+        """The expression or the field on which the steps ran out."""
+
+    def spend(self, steps: int, on: object) -> None:
+        self.left -= steps
+        if self.left < 0:
+            self.blamed = self.blamed or on
+            raise TooManySteps
 
 
 def quoted(text: object) -> str:
@@ -192,16 +211,9 @@ def _pool(items: Any) -> Any:
     return items if isinstance(items, str) else set(leaves(items))
 
 
-def _spend(values: Values, steps: int) -> None:
-    left = values["#steps"]
-    left[0] -= steps
-    if left[0] < 0:
-        raise TooManySteps
-
-
 class _Compiler:
     def __init__(self, expression: Expression) -> None:
-        self.text, self.place = expression.text, expression.place
+        self.expression, self.text, self.place = expression, expression.text, expression.place
         self.loops = 0
 
     def refuse(self, node: ast.AST, fix: str = "") -> InvalidInput:
@@ -218,9 +230,10 @@ class _Compiler:
         def metered(values: Values) -> Any:
             value = inner(values)
             if isinstance(value, LISTS):
-                _spend(values, 1 + len(value) + len(flatten(value)))
+                steps = 1 + len(value) + len(flatten(value))
             else:
-                _spend(values, 1 + len(value) // 16 if isinstance(value, str) else 1)
+                steps = 1 + len(value) // 16 if isinstance(value, str) else 1
+            values[STEPS].spend(steps, self.expression)
             return value
 
         return metered
@@ -354,7 +367,7 @@ class _Compiler:
         def collect(values: Values, depth: int, found: list[Any]) -> None:
             names, source, filters = loops[depth]
             for member in source(values):
-                _spend(values, 4)
+                values[STEPS].spend(4, self.expression)
                 if len(names) == 1:
                     values[names[0]] = member
                 elif len(member) == len(names):
@@ -370,7 +383,7 @@ class _Compiler:
 
         def evaluate(values: Values) -> list[Any]:
             found: list[Any] = []
-            collect({"#steps": [MAX_STEPS], **values}, 0, found)
+            collect({STEPS: Allowance(MAX_STEPS), **values}, 0, found)
             return found
 
         return evaluate

@@ -2,9 +2,8 @@
 
 from judge.spec.build import Edge
 from judge.spec.constraints import Constraints
-from judge.spec.errors import DeadEnd, TooLarge
 from judge.spec.generate import RandomBuilder, Style
-from judge.spec.operations import Undefined, Values
+from judge.spec.operations import Values
 from judge.spec.rng import Rng
 from judge.spec.types.field import Field
 from judge.spec.types.graph import Graph
@@ -52,9 +51,5 @@ class _ExtremeBuilder(RandomBuilder):
 
 
 def extreme(constraints: Constraints, rng: Rng, style: Style, shape: str) -> Values | None:
-    try:
-        return _ExtremeBuilder(
-            constraints, rng, style._replace(full=True, plain=True, distinct_columns=True), shape
-        ).build()
-    except (DeadEnd, TooLarge, Undefined):
-        return None
+    style = style._replace(full=True, plain=True, distinct_columns=True)
+    return _ExtremeBuilder(constraints, rng, style, shape).attempt()

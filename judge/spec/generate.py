@@ -9,7 +9,7 @@ from judge.spec.build import Edge, InputBuilder, origin
 from judge.spec.columns import interleaved, plain_columns, plain_kinds
 from judge.spec.constraints import Constraints
 from judge.spec.errors import DeadEnd, TooLarge, Undecided
-from judge.spec.expression import Expression, TooManySteps, quoted
+from judge.spec.expression import STEPS, Allowance, Expression, TooManySteps, quoted
 from judge.spec.items import OneOf, Repeat
 from judge.spec.operations import Each, Undefined, Values
 from judge.spec.rng import Rng
@@ -39,6 +39,8 @@ class Style(NamedTuple):
     """Conditions such as `count(S, "a") == 1` are met directly, not by trying again."""
     distinct_columns: bool = False
     """Very many rounds that must differ are made to differ in one column, which is far quicker."""
+    allowance: Allowance | None = None
+    """What conditions may cost, over all attempts."""
 
 
 class RandomBuilder(InputBuilder):
@@ -47,6 +49,8 @@ class RandomBuilder(InputBuilder):
     def __init__(self, constraints: Constraints, rng: Rng, style: Style) -> None:
         super().__init__(constraints, style.room)
         self.rng, self.style = rng, style
+        if style.allowance:
+            self.values[STEPS] = style.allowance
         self.window_styles: dict[str, tuple[int, int]] = {}
         self.common_window_style = self.new_window_style()
         self.palettes: dict[str, list[int]] = {}
@@ -358,7 +362,7 @@ def find_input(
                 largest = obstacle, builder.largest
         work = before - max(builder.work_left, 0)
         large_failures += work > 200_000
-        if large_failures > 12:
+        if large_failures > 12 or (style.allowance and style.allowance.blamed):
             break
         # Most conditions are easier to meet with fewer values; a few need more room.
         size = (
@@ -368,7 +372,7 @@ def find_input(
             size = rng.pick((1 + rng.scale(60), 1 + rng.scale(60), min(wanted.size * 2, 1000)))
         room = min(style.room * 4, MAX_ROOM_VALUES) if attempt % 8 == 7 else style.room
         style = Style(size, wanted.full and attempt < 16, rng.chance(0.5), None, room)
-        style = style._replace(keeps_promises=wanted.keeps_promises)
+        style = style._replace(keeps_promises=wanted.keeps_promises, allowance=wanted.allowance)
         if attempt < 3:
             style = style._replace(plain=wanted.plain, magnitude=wanted.magnitude)
     raise _gave_up(constraints, obstacle)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from judge.errors import InvalidInput
 from judge.spec import Condition, Instance, Spec, Violation
 from judge.spec.constraints import Constraints
+from judge.spec.expression import Allowance
 from judge.spec.generate import Style, generate
 from judge.spec.items import Line, Repeat, walk
 from judge.spec.rng import Rng
@@ -20,7 +21,7 @@ from judge.spec.types.field import Field
 from judge.spec.types.graph import Graph
 
 _MOST_HABITS = 8
-_ATTEMPTS = 30
+_ATTEMPTS, _STEPS = 30, 200_000
 _PRIORS = (20, 3)
 """How much likelier the spec and its first stricter form are than each other form."""
 
@@ -76,8 +77,9 @@ def stricter(
     found = []
     for habits in filter(None, dict.fromkeys([*sets, *((habit,) for habit in kept)])):
         strict, condition = _tightened(spec, habits, where)
+        constraints, style = strict.constraints(condition), Style(4, allowance=Allowance(_STEPS))
         try:
-            generate(constraints := strict.constraints(condition), Rng(0), Style(4), _ATTEMPTS)
+            generate(constraints, Rng(0), style, _ATTEMPTS)
         except InvalidInput:
             continue
         found.append(constraints)

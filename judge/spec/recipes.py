@@ -10,10 +10,9 @@ from typing import Any
 from judge.spec import numbers, patterns
 from judge.spec.build import Edge, origin
 from judge.spec.constraints import Constraints
-from judge.spec.errors import DeadEnd, TooLarge
 from judge.spec.generate import RandomBuilder, Style
 from judge.spec.items import OneOf, Repeat
-from judge.spec.operations import Undefined, Values
+from judge.spec.operations import Values
 from judge.spec.rng import Rng
 from judge.spec.types.field import Field
 from judge.spec.types.graph import Graph
@@ -262,9 +261,5 @@ def build_from(constraints: Constraints, recipe: Recipe, rng: Rng, style: Style)
 
     Shapes that `recipe` lacks are drawn, and added to it.
     """
-    try:
-        return _RecipeBuilder(
-            constraints, rng, style._replace(full=True, plain=True, distinct_columns=True), recipe
-        ).build()
-    except (DeadEnd, TooLarge, Undefined):
-        return None
+    style = style._replace(full=True, plain=True, distinct_columns=True)
+    return _RecipeBuilder(constraints, rng, style, recipe).attempt()

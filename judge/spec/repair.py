@@ -7,20 +7,16 @@ from typing import Any
 from judge.spec.build import Edge, InputBuilder, origin
 from judge.spec.columns import interleaved, plain_columns, plain_kinds
 from judge.spec.constraints import Constraints
-from judge.spec.errors import DeadEnd, TooLarge
 from judge.spec.graphs import Components, cycle_closers, topological_order
 from judge.spec.items import OneOf, Repeat
-from judge.spec.operations import LISTS, Each, Undefined, Values, flatten
+from judge.spec.operations import LISTS, Each, Values, flatten
 from judge.spec.types.field import Field
 from judge.spec.types.graph import Graph
 
 
 def repair(constraints: Constraints, draft: Values, room: int) -> Values | None:
     """None if a `require` fails, or a field would need more than about `room` values."""
-    try:
-        return _RepairBuilder(constraints, draft, room).build()
-    except (DeadEnd, TooLarge, Undefined):
-        return None
+    return _RepairBuilder(constraints, draft, room).attempt()
 
 
 class _RepairBuilder(InputBuilder):

@@ -2,7 +2,8 @@
 
 Several lanes take turns: the smallest inputs, random ones of each size, mutations of the
 problem's cases, and slides. Each lane gets a fixed share of the estimated cost, so large inputs
-come early but seldom. Costs are estimated from lengths, as timing would not be reproducible.
+come early but seldom. Costs are estimated from lengths and from the steps that conditions take, as
+timing would not be reproducible.
 """
 
 import heapq
@@ -12,15 +13,17 @@ from functools import partial
 from itertools import count, islice
 from typing import NamedTuple
 
+from judge.errors import InvalidInput
 from judge.spec import Condition, Instance, Spec
 from judge.spec.constraints import Constraints
 from judge.spec.errors import DeadEnd, TooLarge
-from judge.spec.expression import Expression, quoted
+from judge.spec.expression import MAX_STEPS, Allowance, Expression, quoted
 from judge.spec.extremes import SHAPES, extreme
 from judge.spec.generate import MAX_ROOM_VALUES, ROOM_VALUES, RandomBuilder, Style, generate
 from judge.spec.habits import Forms
 from judge.spec.mutate import Mutator
 from judge.spec.operations import Undefined, Values
+from judge.spec.phrases import PhraseBuilder, Vocabulary
 from judge.spec.recipes import build_from
 from judge.spec.relations import Relations
 from judge.spec.repair import repair
@@ -39,6 +42,9 @@ _FEW_INPUTS = 500
 _STARVING_DEAD_ENDS = 20
 """A search that makes few inputs, and meets this many dead ends for each, is starved."""
 _ATTEMPTS = 24
+_STEPS_OF_A_RUN = 5000
+_FIRST_STEPS, _MOST_STEPS = 10**6, 2 * MAX_STEPS
+"""What conditions may cost in a lane's turn. Each time that is too few, the lane gets more."""
 
 
 class Slide(NamedTuple):
@@ -73,18 +79,26 @@ def trials(
     *,
     where: Condition | None = None,
     constants: Sequence[int] = (),
+    literals: Sequence[str] = (),
     stricter: Sequence[Constraints] = (),
     start_cost_bytes: int = 5000,
 ) -> "Trials":
     """The inputs to try. They end only when no new one turns up, and none comes twice.
 
     `examples` are mutated, each of `wheres` gets a share of the random inputs, and all inputs
-    meet `where`. `constants` are numbers to favour, and some inputs keep to one of `stricter`.
-    Starting the programs is taken to cost as much as `start_cost_bytes` of input.
+    meet `where`. `constants` and `literals` are numbers and strings to favour, and some inputs
+    keep to one of `stricter`. Starting the programs is taken to cost as much as
+    `start_cost_bytes` of input.
     """
     if not any(where is None or where.holds(example) for example in examples):
-        generate(spec.constraints(where), Rng(seed), Style(size=4))  # raises if it cannot be met
-    search = _Search(spec, seed, wheres, where, constants, stricter)
+        allowance = Allowance(5 * _FIRST_STEPS)
+        try:
+            generate(spec.constraints(where), Rng(seed), Style(size=4, allowance=allowance))
+        except InvalidInput:
+            if not allowance.blamed:  # or else the search may yet meet it
+                raise
+    vocabulary = Vocabulary(spec.constraints(where), literals, examples)
+    search = _Search(spec, seed, wheres, where, constants, vocabulary, stricter)
     return Trials(search, examples, start_cost_bytes)
 
 
@@ -97,6 +111,8 @@ class Trials:
         self._search, self._made, self._dry = search, 0, False
         self._seen: set[int | bytes] = set()
         self._stream = self._in_turns(examples, start_cost_bytes)
+        self.is_late: Callable[[], bool] = lambda: False
+        """Asked after each turn that gives no input. If so, the stream ends."""
 
     def __iter__(self) -> Iterator[Trial]:
         return self
@@ -108,7 +124,7 @@ class Trials:
 
     @property
     def stricter(self) -> Sequence[Constraints]:
-        return self._search.forms.constraints[1:]
+        return self._search.stricter
 
     def near(self, trial: Trial, rng: Rng) -> Trial | None:
         """A mutation of an earlier input, if the attempt gives a new one."""
@@ -148,23 +164,35 @@ class Trials:
         lanes = self._search.lanes(examples)
         turns = [(float(delay), index, 0) for index, (_, _, delay) in enumerate(lanes)]
         heapq.heapify(turns)
+        steps = [_FIRST_STEPS] * len(lanes)
         while turns:
             due, index, idle = heapq.heappop(turns)
             source, share, _ = lanes[index]
             patience = _GIVE_UP_AFTER // (10 if self._search.enumeration.complete else 1)
+            allowance = self._search.allowance = Allowance(steps[index])
             if idle > patience or (trial := next(source, False)) is False:
                 continue
             wasted, self._search.wasted = self._search.wasted, 0
             cost, idle = 0.3 + 4 * wasted / start_cost_bytes, idle + 1 + wasted // 200
+            cost += (steps[index] - max(allowance.left, 0)) / _STEPS_OF_A_RUN
+            if allowance.blamed:
+                self._search.note_cost(allowance.blamed, steps[index] // _STEPS_OF_A_RUN)
+                steps[index] = min(4 * steps[index], _MOST_STEPS)
             if isinstance(trial, Trial):
                 cost += len(trial.data) / start_cost_bytes
                 if (new := self._is_new(trial)) or trial.slide:
                     cost += _SLIDE_RUNS if trial.slide else 0.7
                     idle = 0 if new else idle
                     yield trial
+            elif self.is_late():
+                return
             heapq.heappush(turns, (due + cost * 100 / share, index, idle))
         # Only an enumeration that ends shows that there is nothing more.
-        yield from filter(self._is_new, filter(None, islice(self._search.smallest(), _LAST_TRIES)))
+        for trial in islice(self._search.smallest(), _LAST_TRIES):
+            if trial and self._is_new(trial):
+                yield trial
+            elif self.is_late():
+                return
         self._dry = True
 
 
@@ -186,12 +214,16 @@ class _Search:
         wheres: Sequence[Condition],
         where: Condition | None,
         constants: Sequence[int],
+        vocabulary: Vocabulary,
         stricter: Sequence[Constraints],
     ) -> None:
-        self.constants = constants
-        self.spec, self.seed, self.constraints = spec, seed, spec.constraints(where)
-        self.group_constraints = [spec.constraints(where) for where in wheres]
-        self.forms = Forms([self.constraints, *stricter])
+        self.spec, self.seed, self.constants, self.stricter = spec, seed, constants, stricter
+        self.vocabulary = vocabulary
+        self.constraints = spec.constraints(where).unshared()
+        self.group_constraints = [spec.constraints(where).unshared() for where in wheres]
+        self.forms = Forms([self.constraints, *(each.unshared() for each in stricter)])
+        self.allowance = Allowance(_FIRST_STEPS)
+        """That of the turn under way."""
         self.form: int | None = None
         """That of the input which is being made."""
         self.mutators = [Mutator(each) for each in self.forms.constraints]
@@ -226,6 +258,7 @@ class _Search:
             (self.shaped((8, 20, 20, 70, 70, 300, 2000)), 12, 80),
             (self.shaped((30_000, MAX_ROOM_VALUES)), 10, 200),
             (self.slides(), 16 if self.spec.constraints().sizes else 60, 40),
+            (self.phrased(), 60 if self.vocabulary.literals else 25, 10),
         ]
 
     def trial(self, values: Values | None, origin: str) -> Trial | None:
@@ -233,6 +266,13 @@ class _Search:
         if values is None:
             return None
         return Trial(self.spec.write(Instance(values)), Instance(values), origin, form=form)
+
+    def note_cost(self, blamed: object, runs: int) -> None:
+        """Counts a turn that ran out of steps as the inputs that it took the place of."""
+        rule = _rule(blamed, None)
+        if isinstance(blamed, Field):
+            rule = f"the conditions on {blamed.name}"
+        self.obstacles[f"{rule} within the steps allowed for a draw"] += runs
 
     def smallest(self) -> Iterator[Trial | None]:
         for values in self.enumeration:
@@ -261,7 +301,7 @@ class _Search:
     ) -> Values | None:
         """An input in that style or, after dead ends, a smaller one."""
         for attempt in range(_ATTEMPTS):
-            style = style._replace(distinct_columns=True)
+            style = style._replace(distinct_columns=True, allowance=self.allowance)
             builder = (
                 VariedBuilder(constraints, rng, style, self.constants)
                 if varied and attempt < 8
@@ -276,6 +316,8 @@ class _Search:
             except Undefined:
                 return None
             except (DeadEnd, TooLarge) as error:
+                if self.allowance.blamed:
+                    return None
                 self.wasted += 30 + min(work - builder.work_left, 3000)
                 if constraints is self.constraints and isinstance(error, DeadEnd):
                     rule = _rule(error.args[0] if error.args else None, constraints.where)
@@ -316,9 +358,19 @@ class _Search:
         for index in count():
             rng = Rng(self.seed, "shaped", sizes[0], index)
             size = rng.pick(sizes)
-            style = Style(size, room=min(max(20 * size, 400), ROOM_VALUES))
+            style = Style(
+                size, room=min(max(20 * size, 400), ROOM_VALUES), allowance=self.allowance
+            )
             values = build_from(self.some_constraints(rng), {}, rng, style)
             yield self.trial(values, "an input of regular shapes")
+
+    def phrased(self) -> Iterator[Trial | None]:
+        for index in count() if self.vocabulary.fields else ():
+            rng = Rng(self.seed, "phrases", index)
+            style = Style(rng.pick((3, 4, 4, 6, 10, 20)), room=400, allowance=self.allowance)
+            constraints = self.some_constraints(rng)
+            builder = PhraseBuilder(constraints, rng, style, self.constants, self.vocabulary)
+            yield self.trial(builder.attempt(), "an input with strings made from other strings")
 
     def extremes(self) -> Iterator[Trial | None]:
         for constraints in (
@@ -327,7 +379,14 @@ class _Search:
             *self.group_constraints,
         ):
             for shape in SHAPES:
-                values = extreme(constraints, Rng(self.seed, shape), Style(), shape)
+                while True:
+                    style, steps = Style(allowance=self.allowance), self.allowance.left
+                    values = extreme(constraints, Rng(self.seed, shape), style, shape)
+                    if not self.allowance.blamed:
+                        break
+                    yield None
+                    if steps == _MOST_STEPS:  # or else the next turn has more
+                        return
                 self.built_largest += values is not None and constraints is self.constraints
                 yield self.trial(values, f"a largest input, with {shape} values")
 

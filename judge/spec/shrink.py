@@ -6,6 +6,7 @@ simpler than the best so far, so no pass can break the spec or go round in circl
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, combinations, islice, repeat
 from typing import NamedTuple
 
@@ -180,7 +181,7 @@ class Shrinker:
             if len(present) > 1:
                 self.attempt(self.mapped(group, r.__getitem__) for r in _rankings(present, one))
             if one > 1:
-                self.attempt([self.mapped(group, {u: u // one * one for u in present}.__getitem__)])
+                self.attempt([self.mapped(group, partial(_whole, one))])
             if len(group) == 1:
                 self.clear_chunks(group[0])
             self.attempt([self.mapped(group, abs)])
@@ -358,6 +359,10 @@ class Shrinker:
         least = chain(smallest(self.constraints), repeat(None))
         rounds = ((next(least), relative(), stranger()) for _ in range(3 * self.patience))
         self.attempt(chain.from_iterable(rounds))
+
+
+def _whole(one: int, unit: int) -> int:
+    return unit // one * one
 
 
 def _toward_zero(unit: int, step: int) -> int:

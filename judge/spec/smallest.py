@@ -99,12 +99,12 @@ class Smallest:
     def __init__(self, constraints: Constraints) -> None:
         self._constraints = constraints
         self._waiting: deque[dict[int, int]] = deque([{}])
-        self._skipped = False
+        self._skipped = self._found_any = False
 
     @property
     def complete(self) -> bool:
-        """Whether every input has been given."""
-        return not self._waiting and not self._skipped
+        """Whether every input has been given. If none has, they may all be too large for it."""
+        return self._found_any and not self._waiting and not self._skipped
 
     def __iter__(self) -> Iterator[Values | None]:
         return self
@@ -115,7 +115,7 @@ class Smallest:
         steps, values = self._waiting.popleft(), None
         builder = _EnumeratingBuilder(self._constraints, steps)
         try:
-            values = builder.build()
+            values, self._found_any = builder.build(), True
         except (DeadEnd, Undefined):
             pass
         except TooLarge:

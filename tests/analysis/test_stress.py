@@ -222,6 +222,7 @@ def test_a_generator_of_invalid_inputs_is_no_pass(stress):
         (["rigth.c"], "did you mean 'right.c'"),
         (["broken.c"], "does not compile"),
         (["mine.c", "--reference", "broken.c"], "a --reference cannot be used"),
+        (["mine.c", "--reference", "mine.c"], "a --reference is FILE itself"),
         (["mine.c", "--where", "N > 50"], "found no input that meets"),
         (["mine.c", "--where", "M > 1"], "not an earlier value"),
         (["mine.c", "--group", "al"], "did you mean 'all'"),

@@ -39,7 +39,7 @@ def test_a_validator_of_a_group_rules_out_only_inputs_for_that_group(root):
 def test_what_the_search_for_slowness_cannot_use_does_not_starve_the_search(root, session):
     problem = load_problem("p", find_workspace(root))
     oracle = Oracle(session, problem, group="even")
-    climb = Climb(oracle, session.build(problem.solutions[0].program), 1, None, ())
+    climb = Climb(oracle, session.build(problem.solutions[0].program), 1, None, (), Budget.of(30))
     climb.run(Budget.of(0.5), lambda: None)
     assert oracle.counts["invalid"] == 0
     assert oracle.place(b"1\n") is None and oracle.counts["invalid"] == 1

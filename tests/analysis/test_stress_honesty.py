@@ -151,3 +151,23 @@ def test_a_random_case_is_drawn_again_until_the_validators_accept_it(api, worksp
     )
     with pytest.raises(InvalidInput, match="49 other draws"):
         api.submit("p", code="true", language="bash")
+
+
+def test_a_counterexample_names_the_references_that_gave_its_answer(judge, api, workspace):
+    workspace({"problems/p/solutions/crashes.sh": "exit 1\n", "mine.sh": "echo 5\n"})
+    found = api.stress("p", "mine.sh", seed=1).counterexample
+    assert (found.input, found.answered_by) == ("0 0\n", ("right.sh",))
+    said = " ".join(judge("stress", "p", "mine.sh", "--shrink-time", 0).stdout.split())
+    assert "the answer is that of right.sh" in said and "not shrunk" in said
+
+
+def test_a_rejection_is_quoted_once_and_without_the_filler_of_a_traceback(api, workspace):
+    workspace(
+        {
+            "problems/p/problem.yaml": PAIR + "validators: [{program: v.py, protocol: icpc}]\n",
+            "problems/p/v.py": "a = int(input().split()[0])\nassert a % 2 == 0\nexit(42)\n",
+            "mine.py": "print(sum(map(int, input().split())))",
+        }
+    )
+    said = " ".join(api.stress("p", "mine.py", time=1, seed=1, where="A < 2 and B < 9").notices)
+    assert said.count("assert a % 2 == 0") == 1 and "^" not in said and "Traceback" not in said

@@ -12,6 +12,7 @@ from judge.spec.habits import stricter
 from judge.spec.recipes import build_from
 from judge.spec.rng import Rng
 from judge.spec.search import trials
+from judge.spec.shrink import Shrinker
 
 SUM = "read n; read -a a; s=0; for x in ${a[@]}; do s=$((s + x)); done\n"
 
@@ -174,7 +175,7 @@ def test_large_inputs_keep_a_promise_that_only_the_validator_states(api, workspa
 
 def test_inputs_with_a_rare_output_are_mutated_alike_at_any_number_of_jobs(judge, workspace):
     # Each further digit of the key that is right shows in the output, and all of them break it.
-    count = "s = input()\nn = len(__import__('os').path.commonprefix([s, 'cabbcabac']))\n"
+    count = "import os\nn = len(os.path.commonprefix([input(), 'CABBCABAC'.lower()]))\n"
     workspace(
         {
             "problems/p/problem.yaml": "input:\n  - S: string(9, 9, 'a-c')",
@@ -187,3 +188,59 @@ def test_inputs_with_a_rare_output_are_mutated_alike_at_any_number_of_jobs(judge
     assert one["counterexample"]["input"] == "cabbcabac\n"
     assert "rare output" in one["counterexample"]["origin"]
     assert one["counterexample"]["origin"] == many["counterexample"]["origin"]
+
+
+COSTLY = """
+- N: int(1, 10**4)
+- A: ints(N, 1, 9)
+- require: all(A[i] + A[j] > 1 for i in range(N) for j in range(i))
+"""
+
+
+def test_a_costly_condition_delays_large_inputs_alike_on_every_run():
+    spec = parse_spec(yaml.safe_load(COSTLY))
+    first, again = ([t.data for t in islice(trials(spec, 1), 300)] for _ in range(2))
+    assert first == again and len(first) == 300 and max(map(len, first)) < 2000
+
+
+def test_a_stream_that_finds_nothing_in_time_ends_and_names_the_costly_condition():
+    spec = parse_spec(yaml.safe_load(COSTLY.replace("int(1, 10**4)", "int(2100, 2200)")))
+    stream = trials(spec, 1)
+    stream.is_late = lambda: "steps" in stream.starved_by
+    assert not list(stream) and "A[i] + A[j]" in stream.starved_by
+
+
+def test_decimals_are_made_whole_after_other_edits_have_changed_them():
+    spec = parse_spec(yaml.safe_load("- X: decimals(2, 0, 1000, places=2)"))
+
+    def fails(batch):
+        return [len(set(spec.read(given).values["X"])) == 2 for given in batch]
+
+    shrinker = Shrinker(spec, spec.read(b"512.25 37.75\n"), fails)
+    shrinker.lower_in_bulk()
+    assert sorted(shrinker.best["X"]) == [0, 1]
+
+
+def test_strings_are_made_from_the_literals_of_the_programs(api, workspace):
+    program = "dishes = [input() for _ in range(int(input()))]\nprint({} and 'dry toast' in dishes)"
+    workspace(
+        {
+            "problems/p/problem.yaml": """
+                input:
+                  - N: int(1, 10)
+                  - repeat: N
+                    lines:
+                      - dish: string(1, 50, "a-z ")
+                """,
+            "problems/p/solutions/right.py": program.format('"leek soup" in dishes'),
+            "mine.py": program.format('"leek-soup" in dishes'),
+        }
+    )
+    found = api.stress("p", "mine.py", seed=1, time=200, shrink_time=0).counterexample
+    assert {"leek soup", "dry toast"} <= set(found.input.splitlines())
+
+
+def test_a_string_is_made_from_an_earlier_one():
+    spec = parse_spec(yaml.safe_load('- S: string(30, 40, "a-z")\n- T: string(20, 25, "a-z")'))
+    pairs = (trial.data.split() for trial in islice(trials(spec, 1), 3000))
+    assert any(len(set(part)) > 10 and part in whole for whole, part in pairs)

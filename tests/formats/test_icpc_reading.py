@@ -44,6 +44,7 @@ def test_what_is_left_out_is_named(read):
             "data/secret/a b.in": "",
             "data/extra/1": (1, 1),
             "input_validators/check.viva": "EOF\n",
+            "input_validator/check.py": "",
             "submissions/accepted/.gitkeep": "",
             "submissions/accepted/old.py.disabled": "",
             "submissions/accepted/notes.template": "",
@@ -55,6 +56,7 @@ def test_what_is_left_out_is_named(read):
     for part in (
         "'memory'?",
         "lost.ans",
+        "input_validator: not run",
         "a b.in",
         "data/extra",
         "VIVA",

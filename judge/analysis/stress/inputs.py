@@ -25,6 +25,7 @@ _CONSTANT = re.compile(
     rb"|(1|2|10)L{0,2} ?(?:<<|\*\*) ?(\d\d?))(?!\d)"
 )
 """Such as 1005, 2e5, 10**9 and 1 << 20."""
+_LITERAL = re.compile(rb"""(["'])((?:\\.|(?!\1)[^\\\n]){0,100})\1""")
 _NATIVE = frozenset({"c", "cpp", "rust", "go", "d", "haskell"})
 
 
@@ -80,11 +81,12 @@ def inputs_for(
     builds: Sequence[Build] = (),
     *,
     where: Condition | None = None,
+    references: Sequence[Build] = (),
 ) -> Trials:
     """Gives inputs to try, from the spec and the cases.
 
     The same arguments give the same stream. The slower `builds` are to start, the more often a
-    large input is worth its cost.
+    large input is worth its cost. Strings are taken from the `references` too.
     """
     assert problem.spec
     return trials(
@@ -94,6 +96,7 @@ def inputs_for(
         [] if where else [group.where for group in problem.groups if group.where],
         where=where,
         constants=constants_of(builds),
+        literals=literals_of([*builds, *references]),
         stricter=stricter_for(problem, where),
         start_cost_bytes=5000 if starts_soon(each.program for each in builds) else 60_000,
     )
@@ -102,11 +105,23 @@ def inputs_for(
 def constants_of(builds: Sequence[Build]) -> list[int]:
     """The numbers above 2 in the programs' entry files, such as the size of a buffer."""
     found: dict[int, None] = {}
-    for program in (build.program for build in builds):
-        source = program.files.get(program.sources[0], b"") if program.sources else b""
-        for digits, exponent, base, power in _CONSTANT.findall(data.head(source, 100_000)):
+    for source in map(_source_of, builds):
+        for digits, exponent, base, power in _CONSTANT.findall(source):
             if digits:
                 found[int(Decimal(digits.decode()).scaleb(int(exponent or 0)))] = None
             else:
                 found[(2 if base == b"1" else int(base)) ** int(power)] = None
     return [number for number in found if number > 2][:_MOST_CONSTANTS]
+
+
+def literals_of(builds: Sequence[Build]) -> list[str]:
+    """The strings of two or more characters in the programs' entry files, such as keywords."""
+    found = (text for source in map(_source_of, builds) for _, text in _LITERAL.findall(source))
+    texts = dict.fromkeys(text.decode(errors="replace") for text in found if len(text) > 1)
+    return list(texts)[: 4 * _MOST_CONSTANTS]
+
+
+def _source_of(build: Build) -> bytes:
+    program = build.program
+    source = program.files.get(program.sources[0], b"") if program.sources else b""
+    return data.head(source, 100_000)

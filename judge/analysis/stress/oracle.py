@@ -1,5 +1,6 @@
 """Judging a program on an input that is not a case: the references supply the answer."""
 
+import re
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -29,6 +30,7 @@ _CASE_OVERHEAD_BYTES = 400
 _NEEDING_NO_ANSWER = (Verdict.RE, Verdict.TLE, Verdict.MLE)
 _COLD_ATTEMPTS = 10
 _LARGEST_TRIED_WARM_BYTES = 10_000
+_TRACEBACK_FILLER = re.compile(r"[ ~^]*| *Traceback \(most recent call last\):")
 _NEW = "stress"
 """The name of every input that is not a case."""
 
@@ -154,7 +156,7 @@ class Oracle:
         failure = self._run(self.session, problem, build, replace(case, answer=consensus.answer))
         if consensus.dispute:
             return self._despite_dispute(problem, build, case, consensus, failure)
-        return _unless_judge_failed(failure)
+        return _unless_judge_failed(failure and replace(failure, answered_by=_agreeing(consensus)))
 
     def test(
         self,
@@ -225,10 +227,11 @@ class Oracle:
         same_answer = _same(case.answer, failure.case.answer)
         for _ in range(_COLD_ATTEMPTS if warm and same_answer else 1):
             if again := _unless_judge_failed(self._run(self._exact, problem, build, case)):
-                return again
+                return replace(again, answered_by=_agreeing(consensus))
         if warm and same_answer:
             self._count("unrepeated")
-        return failure if same_answer and not warm else None
+        stands = same_answer and not warm
+        return replace(failure, answered_by=_agreeing(consensus)) if stands else None
 
     def _despite_dispute(
         self,
@@ -352,6 +355,12 @@ def _may_be_validated_warm(case: Case) -> bool:
     return data.size(case.data) < _LARGEST_TRIED_WARM_BYTES
 
 
+def _agreeing(consensus: AgreedAnswer) -> tuple[str, ...]:
+    if consensus.answer is None:
+        return ()
+    return tuple(name for name, result in consensus.results.items() if not result.verdict.failed)
+
+
 def _same(one: Data | None, other: Data | None) -> bool:
     return one is other or (
         one is not None and other is not None and data.digest(one) == data.digest(other)
@@ -361,7 +370,10 @@ def _same(one: Data | None, other: Data | None) -> bool:
 def _rejection(case: Case, error: InvalidInput) -> str:
     reason = error.cause.removeprefix(f"case {case.name} is not valid input: ")
     reason = reason.replace(f"case {case.name} ", "it ", 1)
-    return f"{input_preview(case)} ({clip(' '.join(reason.split()), 300)})"
+    ending, *said = reason.splitlines()
+    telling = " ".join(line for line in said if not _TRACEBACK_FILLER.fullmatch(line))
+    words = f"{ending}: {telling}" if telling else ending
+    return f"{input_preview(case)} ({clip(' '.join(words.split()), 300)})"
 
 
 def _unless_judge_failed(failure: Failure | None) -> Failure | None:

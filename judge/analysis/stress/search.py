@@ -63,7 +63,7 @@ class Search:
                 yield next(self._indices), source
                 if self._found or (pause or budget).spent:
                     return
-            self.exhausted = True
+            self.exhausted = not budget.spent
 
         def work(item: tuple[int, Source]) -> None:
             index, source = item

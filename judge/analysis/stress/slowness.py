@@ -13,6 +13,7 @@ from judge.grading.case import UncheckedRun
 from judge.model.stress import Failure
 from judge.spec import Condition, Instance
 from judge.spec.constraints import Constraints
+from judge.spec.expression import Allowance
 from judge.spec.generate import Style
 from judge.spec.mutate import Mutator
 from judge.spec.operations import Values
@@ -25,6 +26,7 @@ _KEPT = 6
 _ENOUGH_TRIED = 300
 _CHEAP_SHARE, _COSTLY_SHARE = 0.03, 0.25
 _PATIENCE = 12
+_DRAW_SHARE, _STEPS_A_SECOND = 0.2, 3 * 10**6
 _MUTATED_BYTES = 40_000
 """Values are changed one by one only in inputs up to this size."""
 
@@ -50,8 +52,11 @@ class Climb:
         seed: int,
         where: Condition | None,
         stricter: Sequence[Constraints],
+        whole: Budget,
     ) -> None:
+        """`whole` is the time of the whole search, a part of which one draw may take."""
         assert oracle.problem.spec
+        self._whole = whole
         self.failure: Failure | None = None
         self.tried = 0
         self._oracle, self._build, self._seed, self._spec = oracle, build, seed, oracle.problem.spec
@@ -123,7 +128,8 @@ class Climb:
 
     def _built(self, recipe: Recipe, rng: Rng, style: Style) -> Values | None:
         chosen = recipe.setdefault("constraints", rng.below(len(self._choices)))
-        return build_from(self._choices[chosen], recipe, rng, style)
+        allowance = Allowance(int(min(self._whole.left_s * _DRAW_SHARE, 60) * _STEPS_A_SECOND))
+        return build_from(self._choices[chosen], recipe, rng, style._replace(allowance=allowance))
 
     def _measure(self, recipe: Recipe, values: Values, ranking: list[_Measured]) -> bool:
         """Runs the program on an input, unless it has met it, and says whether it did."""

@@ -22,10 +22,10 @@ def starvation(oracle: Oracle, search: Search, sources: Iterable[Source]) -> tup
     sample, notices = search.sample, []
     if rejections := [why for why in oracle.session.map(oracle.rejection_of, sample) if why]:
         said = f"the validators rejected {len(rejections)} of a sample of {len(sample)} inputs"
-        said += f", such as {rejections[0]}"
+        example = f", such as {rejections[0]}"
         if len(sample) - len(rejections) < len(sample) * _LEAST_USABLE_SHARE:
-            return said, []
-        notices.append(said)
+            return said + example, []
+        notices.append(said + example * (not oracle.rejection))  # or another notice has one
     if isinstance(sources, Trials):
         if sources.starved_by:
             return f"hardly any input that was drawn met {sources.starved_by}", notices

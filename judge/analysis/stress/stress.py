@@ -97,6 +97,7 @@ class StressTest:
             shrink_tried=shrinking.tried if shrinking else 0,
             shrink_s=ended_s - (found_s or ended_s) if shrinking else 0.0,
             shrink_finished=bool(shrinking and shrinking.finished),
+            shrink_skipped=not shrink_s,
             interrupted=interrupted,
             notices=(*cases.notices, *(notices if found_s else oracle.notices()), *shortfalls),
         )
@@ -110,11 +111,15 @@ class StressTest:
             self._progress(Progress("searching", int(spent_s), math.ceil(search_s), detail))
 
         search, oracle, build = self._search, self._oracle, self._build
+        if isinstance(sources, Trials):
+            sources.is_late = lambda: budget.spent
         if not (build and isinstance(sources, Trials)):
             search.run(sources, budget, on_input)
             return
         guide = Guide(oracle, build, sources, self._seed)
-        climb = self._climb = Climb(oracle, build, self._seed, self._where, sources.stricter)
+        climb = self._climb = Climb(
+            oracle, build, self._seed, self._where, sources.stricter, budget
+        )
         climbed_s = 0.0
         while True:
             now_s, turn = time.monotonic(), Budget.of(min(search_s * _TURN_SHARE, budget.left_s))

@@ -87,6 +87,8 @@ class Validators:
 
     def _input_validators(self) -> list[Program]:
         package, found = self._package, []
+        if package.children(misnamed := package.root / "input_validator"):
+            self._not_run(misnamed, "the format's name for this folder is input_validators")
         for folder in ("input_validators", "input_format_validators"):
             for path in self._programs.tools(package.root / folder):
                 program = self._programs.tool(path)

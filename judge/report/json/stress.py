@@ -25,6 +25,7 @@ class Counterexample(Struct, frozen=True):
     accepted_by: tuple[str, ...]
     validators_not_run: tuple[str, ...]
     answer_disputed: bool
+    answered_by: tuple[str, ...] = ()
 
 
 class StressResult(Struct, frozen=True):
@@ -84,4 +85,5 @@ def _counterexample(report: StressReport, failure: Failure) -> dict[str, object]
         "accepted_by": report.accepted_by,
         "validators_not_run": report.validators_not_run,
         "answer_disputed": failure.answer_disputed,
+        "answered_by": failure.answered_by,
     }

@@ -27,7 +27,7 @@ def render_stress(
     searched = f"{count(tried, 'input')} in {duration(report.search_s)}, seed {report.seed}"
     if report.starved:
         said = f"the search was starved, after {searched}: {report.starved}"
-        said += "\nfix: say the promise with a type of the spec, or give --generator"
+        said += "\nfix: say that rule with the spec's bounds, types or options, or give --generator"
         return "\n".join([*lines, *screen.say(said, "bold", "yellow", prefix="! "), ""])
     if failure is None:
         subject = f"nothing broke {report.subject}" if report.subject else "the references agree"
@@ -63,6 +63,8 @@ def _validity(report: StressReport, screen: Screen) -> list[str]:
     said = "no spec or validator has checked this input"
     if report.accepted_by:
         said = f"the input is accepted by {listed(report.accepted_by)}"
+    if report.failure and report.failure.answered_by:
+        said += f"; the answer is that of {listed(report.failure.answered_by)}"
     lines = screen.say(said, "dim", prefix="  ")
     for warning in report.validators_not_run:
         lines += screen.say(f"it may be invalid: {warning}", "yellow", prefix="  ")
@@ -73,6 +75,8 @@ def _shrunk(report: StressReport, failure: Failure) -> str:
     size, effort = data.size(failure.case.data), count(report.shrink_tried, "run")
     effort += f" ({duration(report.shrink_s)})"
     change = f"from {byte_size(report.found_bytes)} to {byte_size(size)}"
+    if report.shrink_skipped:
+        return "not shrunk"
     if not report.shrink_finished:
         why = "was interrupted" if report.interrupted else "ran out of --shrink-time"
         return f"shrinking {why}, having got {change}, so this is the best so far"

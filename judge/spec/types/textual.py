@@ -69,7 +69,5 @@ class BoundedText(Textual):
         return each_item(len)(value)
 
     def build_string(self, builder: InputBuilder) -> str:
-        length = builder.scalar(self, *builder.range_of(self))
-        builder.spend(length)
-        letters = builder.sequence(self, length, 0, len(self.symbols) - 1, False) if length else []
+        letters = builder.letters(self, *builder.range_of(self))
         return "".join(self.items_of(builder.with_counts(self, letters)))
