@@ -70,8 +70,8 @@ def validators_of(folder, entry):
         files = sorted(program.iterdir()) if program.is_dir() else [program]
         main = next((f for f in files if f.suffix in (".cpp", ".cc", ".py", ".ctd")), None)
         if main is None:
-            sys.exit(f"cannot run the validator {program}")
-        if main.suffix == ".ctd":
+            print(f"cannot run the validator {program}", file=sys.stderr)
+        elif main.suffix == ".ctd":
             found.append(([Path(sys.executable).with_name("pyctd"), main], 0))
         elif main.suffix == ".py":
             found.append(([sys.executable, main, *arguments], 42))

@@ -28,7 +28,7 @@ def origin(low: int, high: int) -> int:
 
 class InputBuilder(ABC):
     attempts_per_round = 1
-    keeps_promises = True
+    keeps_promises = picks_members = True
 
     def __init__(self, constraints: Constraints, room: int) -> None:
         self.constraints = constraints
@@ -54,6 +54,10 @@ class InputBuilder(ABC):
 
     @abstractmethod
     def kind(self, choice: OneOf) -> int: ...
+
+    @abstractmethod
+    def member(self, field: Field, members: list[Any]) -> Any:
+        """One of the values that a condition such as `name in names` allows, which are sorted."""
 
     def letters(self, field: Field, low: int, high: int) -> list[int]:
         """A string whose length is from `low` to `high`."""
@@ -140,7 +144,7 @@ class InputBuilder(ABC):
         for item in items:
             if isinstance(item, Line):
                 for field in item.fields:
-                    self.values[field.name] = field.build(self)
+                    self.values[field.name] = self.value(field)
             elif isinstance(item, Repeat):
                 rounds = size_of(item.times, self.values)
                 self.spend(rounds)
@@ -151,6 +155,14 @@ class InputBuilder(ABC):
                 self.block(item.kinds[index])
             elif not truth(item.condition(self.values)):
                 raise DeadEnd(item.condition)
+
+    def value(self, field: Field) -> Any:
+        listed = self.constraints.members.get(id(field)) if self.picks_members else None
+        if listed and (members := listed(self.values)):
+            picked = self.member(field, members)
+            if field.can_be(picked, self.values):
+                return picked
+        return field.build(self)
 
     def repeat(self, repeat: Repeat, rounds: int) -> None:
         constraints, values = self.constraints, self.values

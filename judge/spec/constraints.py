@@ -11,7 +11,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from judge.errors import InvalidInput, Place
 from judge.spec.conditions import Scope, arguments, conjuncts, implied
@@ -19,7 +19,7 @@ from judge.spec.expression import STEPS, Expression, free_names
 from judge.spec.intervals import ANYTHING, Estimate, Range, first_possible, span
 from judge.spec.items import Block, Line, OneOf, Repeat
 from judge.spec.operations import LISTS, Values
-from judge.spec.promises import Promise, promises_in
+from judge.spec.promises import Promise, members_of, membership, promises_in
 from judge.spec.types.field import Field
 
 _GAPS = (ast.Or, ast.Not, ast.NotEq, ast.Mod, ast.In, ast.NotIn, ast.Call)
@@ -83,6 +83,7 @@ class Constraints:
         self.unique: dict[int, list[list[str]]] = defaultdict(list)
         self.flags: dict[int, frozenset[str]] = {}
         self.promises: dict[int, list[Promise]] = defaultdict(list)
+        self.members: dict[int, Callable[[Values], list[Any]]] = {}
         self.sort_key: dict[int, str] = {}
         self._scopes: dict[int, tuple[Scope, frozenset[str]]] = {}
         self._conditions: list[tuple[ast.expr, Scope, Repeat | None]] = []
@@ -149,6 +150,11 @@ class Constraints:
                 own_scope, known = self._scopes[id(field)]
                 if len(own_scope) == len(scope) and _inside(scope, own_scope) and needed <= known:
                     self.promises[id(field)].append(promise)
+            if pair := membership(part):
+                for field in self.fields.get(pair[0], ()):
+                    own_scope, known = self._scopes[id(field)]
+                    if pair[1] in known and _inside(own_scope, scope):
+                        self.members[id(field)] = members_of(pair[1])
             inner = self._rounds(part, scope)
             repeat = inner[-1][0] if inner else None
             names = [n.id for n in arguments(part, "distinct") if isinstance(n, ast.Name)]

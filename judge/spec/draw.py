@@ -21,7 +21,16 @@ def draw(constraints: Constraints, seed: int, index: int) -> Values:
     Promises are first left to luck, and that input stands if it is of the kind wanted.
     """
     wanted = Style(full=index % 4 in (0, 3), plain=index % 2 == 0)
-    rng, promised = Rng("draw", seed, index), bool(constraints.promises)
+    try:
+        return _in_style(constraints, Rng("draw", seed, index), wanted)
+    except InvalidInput:
+        if not constraints.members:
+            raise
+    return _in_style(constraints, Rng("draw", seed, index), wanted._replace(direct=True))
+
+
+def _in_style(constraints: Constraints, rng: Rng, wanted: Style) -> Values:
+    promised = bool(constraints.promises)
     try:
         found = find_input(constraints, rng, wanted._replace(keeps_promises=False))
     except InvalidInput:
@@ -49,6 +58,9 @@ def _at_full_size(constraints: Constraints, rng: Rng, wanted: Style, found: Foun
         return found.values
     if isinstance(rule, TooManySteps):
         raise step_limit_error(rule)
+    if rule is None and constraints.unique:  # the last rounds found no value that was free
+        builder = RandomBuilder(constraints, rng, wanted._replace(direct=True))
+        return builder.attempt() or found.values
     if not isinstance(rule, Expression) or _bounds_a_total(rule):
         return found.values
     # A shape such as a path comes only as a pattern. Values that did would be all alike.

@@ -51,5 +51,5 @@ class _ExtremeBuilder(RandomBuilder):
 
 
 def extreme(constraints: Constraints, rng: Rng, style: Style, shape: str) -> Values | None:
-    style = style._replace(full=True, plain=True, distinct_columns=True)
+    style = style._replace(full=True, plain=True, direct=True)
     return _ExtremeBuilder(constraints, rng, style, shape).attempt()

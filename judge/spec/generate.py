@@ -37,8 +37,9 @@ class Style(NamedTuple):
     """Some fields keep to a few landmarks of their range, such as 0, 90 and 180 out of 360."""
     keeps_promises: bool = True
     """Conditions such as `count(S, "a") == 1` are met directly, not by trying again."""
-    distinct_columns: bool = False
-    """Very many rounds that must differ are made to differ in one column, which is far quicker."""
+    direct: bool = False
+    """Rounds that must differ do so in one column, and a value that must be in a list is picked
+    from it. Stored cases were first drawn without this, so for them it is a last resort."""
     allowance: Allowance | None = None
     """What conditions may cost, over all attempts."""
 
@@ -65,7 +66,7 @@ class RandomBuilder(InputBuilder):
         """Tests that share a total size can be large only when there are few of them."""
         decimals = any(field.places for field, *_ in constraints.fields.values())
         self.digits = rng.pick((0, 0, 1, 2, 100, 100)) if decimals else 0
-        self.keeps_promises = style.keeps_promises
+        self.keeps_promises, self.picks_members = style.keeps_promises, style.direct
         self.differing: set[str] = set()
         """The columns of the current repeat whose values are made distinct."""
         self.largest = 0
@@ -199,6 +200,10 @@ class RandomBuilder(InputBuilder):
     def kind(self, choice: OneOf) -> int:
         return self.favoured(choice.key, len(choice.kinds))
 
+    def member(self, field: Field, members: list[Any]) -> Any:
+        few = not (self.style.plain or self.retrying) and self.skewed
+        return members[self.rng.scale(len(members) - 1) if few else self.rng.below(len(members))]
+
     def share(self, most: int, even: int) -> int:
         return most if self.skewed else even
 
@@ -291,12 +296,15 @@ class RandomBuilder(InputBuilder):
 
     def choose_differing(self, repeat: Repeat, fields: tuple[Field, ...], rounds: int) -> bool:
         """Picks columns whose distinct values make the rounds distinct, if there are such."""
-        if rounds < _VERY_MANY_ROUNDS or not self.style.distinct_columns:
+        unique = self.constraints.unique[id(repeat)]
+        # Where several columns make the key, rounds that tie in one of them are worth having.
+        few = rounds < (_VERY_MANY_ROUNDS if max(map(len, unique)) > 1 else _MANY_ROUNDS)
+        if few or not self.style.direct:
             return False
         free = [f for f in fields if not any(e.names & {*repeat.names} for e in f.expressions)]
         ranges = {field.name: self.range_of(field) for field in free}
         wide = [name for name, (low, high) in ranges.items() if high - low + 1 >= rounds]
-        for names in self.constraints.unique[id(repeat)]:
+        for names in unique:
             if not (suited := [name for name in names if name in wide]):
                 return False
             self.differing.add(self.rng.pick(suited))
@@ -372,7 +380,9 @@ def find_input(
             size = rng.pick((1 + rng.scale(60), 1 + rng.scale(60), min(wanted.size * 2, 1000)))
         room = min(style.room * 4, MAX_ROOM_VALUES) if attempt % 8 == 7 else style.room
         style = Style(size, wanted.full and attempt < 16, rng.chance(0.5), None, room)
-        style = style._replace(keeps_promises=wanted.keeps_promises, allowance=wanted.allowance)
+        style = style._replace(
+            keeps_promises=wanted.keeps_promises, direct=wanted.direct, allowance=wanted.allowance
+        )
         if attempt < 3:
             style = style._replace(plain=wanted.plain, magnitude=wanted.magnitude)
     raise _gave_up(constraints, obstacle)

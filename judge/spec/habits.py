@@ -77,7 +77,10 @@ def stricter(
     found = []
     for habits in filter(None, dict.fromkeys([*sets, *((habit,) for habit in kept)])):
         strict, condition = _tightened(spec, habits, where)
-        constraints, style = strict.constraints(condition), Style(4, allowance=Allowance(_STEPS))
+        constraints, style = (
+            strict.constraints(condition),
+            Style(4, direct=True, allowance=Allowance(_STEPS)),
+        )
         try:
             generate(constraints, Rng(0), style, _ATTEMPTS)
         except InvalidInput:

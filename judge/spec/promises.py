@@ -1,17 +1,17 @@
 """Conditions on a whole field that generators meet directly, as luck seldom would.
 
-They are how often a letter occurs, that a matrix is symmetric or has a given diagonal, and that an
-array equals a list made from earlier values.
+They are how often a letter occurs, that a matrix is symmetric or has a given diagonal, that an
+array equals a list made from earlier values, and that a value is one of an earlier list.
 """
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from judge.spec.conditions import arguments, conjuncts
 from judge.spec.errors import DeadEnd
 from judge.spec.expression import Expression
-from judge.spec.operations import Values
+from judge.spec.operations import Values, flatten, remembering
 from judge.spec.types.field import Field
 
 _MARGINS = {
@@ -69,6 +69,24 @@ def promises_in(
                 yield field, limit.names, SymbolCount(unit, limit, _MARGINS[sign])
             elif sign is ast.Eq and field.is_number_array and isinstance(other, ast.ListComp):
                 yield field, limit.names, Equality(limit)
+
+
+def membership(tree: ast.expr) -> tuple[str, str] | None:
+    """The two names of a condition such as `name in names`."""
+    match tree:
+        case ast.Compare(ast.Name(item), [ast.In()], [ast.Name(whole)]):
+            return item, whole
+    return None
+
+
+def members_of(whole: str) -> Callable[[Values], list[Any]]:
+    different = remembering(lambda value: sorted(set(flatten(value)), key=_by_type))
+    return lambda values: different(values[whole]) if isinstance(values[whole], list) else []
+
+
+def _by_type(value: Any) -> tuple[bool, Any]:
+    """The kinds of a `one_of` may give one name both numbers and strings."""
+    return isinstance(value, str), value
 
 
 def _about_a_matrix(loop: ast.expr) -> Iterator[tuple[str, Promise]]:

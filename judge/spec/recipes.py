@@ -261,5 +261,5 @@ def build_from(constraints: Constraints, recipe: Recipe, rng: Rng, style: Style)
 
     Shapes that `recipe` lacks are drawn, and added to it.
     """
-    style = style._replace(full=True, plain=True, distinct_columns=True)
+    style = style._replace(full=True, plain=True, direct=True)
     return _RecipeBuilder(constraints, rng, style, recipe).attempt()

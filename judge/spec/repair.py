@@ -1,5 +1,6 @@
 """Repair of an edited input into the nearest valid one, so that edits need not know the rules."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import compress, count
 from typing import Any
@@ -41,6 +42,13 @@ class _RepairBuilder(InputBuilder):
         elif type(value) is not int or field.places or field.symbols:
             value = [*field.drafted_units(flatten(value)), 0][0]
         return min(max(int(value), low), high)
+
+    def member(self, field: Field, members: list[Any]) -> Any:
+        """The drafted value or, if that is not among them, the one before it."""
+        drafted = self.drafted(field.name)
+        alike = type(drafted) is type(members[0]) is type(members[-1])
+        place = bisect_right(members, drafted) if alike else 0
+        return members[max(place - 1, 0)]
 
     def kind(self, choice: OneOf) -> int:
         return min(max(self.drafted(choice.key) or 0, 0), len(choice.kinds) - 1)

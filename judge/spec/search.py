@@ -93,7 +93,7 @@ def trials(
     if not any(where is None or where.holds(example) for example in examples):
         allowance = Allowance(5 * _FIRST_STEPS)
         try:
-            generate(spec.constraints(where), Rng(seed), Style(size=4, allowance=allowance))
+            generate(spec.constraints(where), Rng(seed), Style(4, direct=True, allowance=allowance))
         except InvalidInput:
             if not allowance.blamed:  # or else the search may yet meet it
                 raise
@@ -301,7 +301,7 @@ class _Search:
     ) -> Values | None:
         """An input in that style or, after dead ends, a smaller one."""
         for attempt in range(_ATTEMPTS):
-            style = style._replace(distinct_columns=True, allowance=self.allowance)
+            style = style._replace(direct=True, allowance=self.allowance)
             builder = (
                 VariedBuilder(constraints, rng, style, self.constants)
                 if varied and attempt < 8
@@ -367,7 +367,9 @@ class _Search:
     def phrased(self) -> Iterator[Trial | None]:
         for index in count() if self.vocabulary.fields else ():
             rng = Rng(self.seed, "phrases", index)
-            style = Style(rng.pick((3, 4, 4, 6, 10, 20)), room=400, allowance=self.allowance)
+            style = Style(
+                rng.pick((3, 4, 4, 6, 10, 20)), room=400, direct=True, allowance=self.allowance
+            )
             constraints = self.some_constraints(rng)
             builder = PhraseBuilder(constraints, rng, style, self.constants, self.vocabulary)
             yield self.trial(builder.attempt(), "an input with strings made from other strings")

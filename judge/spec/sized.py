@@ -57,7 +57,7 @@ def draw_sized(spec: Spec, n: int, seed: int = 0, names: Sequence[str] = ()) -> 
     to n as its bounds allow. None if not even one of them can be within a tenth of n."""
     constraints, names = spec.constraints(), names or size_names(spec)
     for attempt in range(8):
-        style = Style(size=n, full=True, plain=True, room=MAX_ROOM_VALUES)
+        style = Style(size=n, full=True, plain=True, direct=True, room=MAX_ROOM_VALUES)
         try:
             values = _SizedBuilder(
                 constraints, Rng("sized", seed, n, attempt), style, names

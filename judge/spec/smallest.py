@@ -6,6 +6,7 @@ in order of their total number of steps.
 
 from collections import deque
 from collections.abc import Iterator
+from typing import Any
 
 from judge.spec.build import Edge, InputBuilder, origin
 from judge.spec.constraints import Constraints
@@ -48,6 +49,9 @@ class _EnumeratingBuilder(InputBuilder):
             grain //= 10
         low, high = -(-low // grain), high // grain
         return int(grain * _nth_simplest(low, high, self.choose(high - low + 1)))
+
+    def member(self, field: Field, members: list[Any]) -> Any:
+        return members[self.choose(len(members))]
 
     def kind(self, choice: OneOf) -> int:
         return self.choose(len(choice.kinds))

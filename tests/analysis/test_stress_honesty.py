@@ -171,3 +171,25 @@ def test_a_rejection_is_quoted_once_and_without_the_filler_of_a_traceback(api, w
     )
     said = " ".join(api.stress("p", "mine.py", time=1, seed=1, where="A < 2 and B < 9").notices)
     assert said.count("assert a % 2 == 0") == 1 and "^" not in said and "Traceback" not in said
+
+
+def test_a_reference_is_not_blamed_for_an_input_that_a_validator_rejects(api, workspace):
+    workspace(
+        {
+            "problems/p/problem.yaml": PAIR + "validators: [{program: v.sh, protocol: icpc}]\n",
+            "problems/p/v.sh": "read a b; exit $((a % 2 ? 43 : 42))\n",
+            "problems/p/solutions/right.sh": "read a b; echo $((a + b)); exit $((a % 2))\n",
+            "mine.sh": SUM,
+        }
+    )
+    result = api.stress("p", "mine.sh", seed=1, where="A < 4 and B < 2")
+    assert (result.ok, result.tried, result.passed_over) == (True, 8, 4)
+    assert "got RE" not in " ".join(result.notices)
+
+
+def test_a_search_that_drew_nothing_in_its_time_is_no_pass(api, workspace):
+    rule = "  - require: gcd(A * 7919 + B, 10**6 + 3) > 1 and A > 0\n"
+    workspace({"problems/p/problem.yaml": PAIR.replace("1000", "10**5") + rule, "mine.sh": SUM})
+    workspace({"problems/p/cases.yaml": "- input: 126 2209\n"})
+    result = api.stress("p", "mine.sh", seed=1, time=0)
+    assert not result.ok and result.starved

@@ -223,3 +223,31 @@ def test_shrinking_keeps_the_promise_and_reaches_the_minimum(text, condition, sm
         spec, spec.read(spec.draw(1, 0)), lambda batch: [holds(spec.read(one)) for one in batch]
     )
     assert shrinker.run() == smallest.encode() + b"\n"
+
+
+NAMED_PAIRS = """
+- N: int(2, 300)
+- names: strings(N, 1, 10, "a-z", distinct=True)
+- repeat: N
+  lines:
+    - a: string(1, 10, "a-z")
+      b: string(1, 10, "a-z")
+      require: a in names and b in names and a != b
+"""
+
+
+def test_a_value_that_must_be_in_a_list_is_drawn_at_full_size_and_shrunk():
+    spec = spec_of(NAMED_PAIRS)
+    values = spec.read(spec.draw(1, 0)).values
+    assert values["N"] == 300 and len(set(values["a"])) > 100
+    start = spec.read(b"3\nann bob cyd\ncyd ann\nbob cyd\nann bob\n")
+    shrunk = Shrinker(spec, start, lambda batch: [bool(spec.read(each)) for each in batch]).run()
+    assert shrunk == b"2\na b\na b\na b\n"
+
+
+@pytest.mark.parametrize("most", [500, 10**4])
+def test_rounds_that_must_use_up_their_range_are_drawn_at_full_size(most):
+    spec = spec_of(
+        f"- N: int(1, {most})\n- repeat: N\n  lines:\n    - i: int(1, N)\n- require: distinct(i)"
+    )
+    assert {spec.read(spec.draw(seed, 0)).values["N"] for seed in range(4)} == {most}

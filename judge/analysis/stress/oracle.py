@@ -135,6 +135,8 @@ class Oracle:
             self._costs[name, scale] = spent_s + cost_s, runs + 1
             if isinstance(outcome, UncheckedRun):
                 return replace(case, answer=outcome.output)
+            if not self.admits(data.read(case.data)):  # then the reference is not to blame
+                return None
             self._note_failure(name, case, outcome)
         self._count("unsolved" if asked else "unanswered")
         return None if asked else case

@@ -31,4 +31,4 @@ def starvation(oracle: Oracle, search: Search, sources: Iterable[Source]) -> tup
             return f"hardly any input that was drawn met {sources.starved_by}", notices
         if sources.kept_small_by:
             notices.append(f"no input of the largest sizes met {sources.kept_small_by}")
-    return "", notices
+    return "" if search.tried or search.exhausted else "no input was drawn in the time", notices

@@ -220,6 +220,10 @@ class Field(ABC):
         Random, smallest, extreme and repaired values all come from here.
         """
 
+    def can_be(self, value: Any, values: Values) -> bool:
+        """Whether a value of another field would do for this one. If unsure, False."""
+        return False
+
     def implied_conditions(self) -> Iterator[str]:
         """What earlier values must meet for it to have a value."""
         if self.low and self.high and not self.sizes:

@@ -45,5 +45,8 @@ class Integer(Numeric):
     def describe(self) -> str:
         return self.describe_bounds(self.name)
 
+    def can_be(self, value: Any, values: Values) -> bool:
+        return type(value) is int and not self.places and self.column_fits([value], values)
+
     def build(self, builder: InputBuilder) -> Any:
         return self.from_units(builder.scalar(self, *builder.range_of(self)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from judge.spec.arguments import Arguments
+from judge.spec.operations import Values
 from judge.spec.types.textual import BoundedText
 
 if TYPE_CHECKING:
@@ -32,6 +33,11 @@ class String(BoundedText):
 
     def build(self, builder: InputBuilder) -> str:
         return self.build_string(builder)
+
+    def can_be(self, value: Any, values: Values) -> bool:
+        low, high = self.bounds(values)
+        plain = type(self) is String and type(value) is str  # digits and brackets have more rules
+        return plain and low <= len(value) <= high and self.has_only_letters([value])
 
     def size_factors(self) -> list[str]:
         return [f"len({self.name})"]
