@@ -21,6 +21,7 @@ from judge.spec.items import Block, Line, OneOf, Repeat
 from judge.spec.operations import LISTS, Values
 from judge.spec.promises import Promise, members_of, membership, promises_in
 from judge.spec.types.field import Field
+from judge.spec.types.graph import Graph
 
 _GAPS = (ast.Or, ast.Not, ast.NotEq, ast.Mod, ast.In, ast.NotIn, ast.Call)
 _STEPS_TO_ESTIMATE_A_NODE = 2
@@ -75,6 +76,8 @@ class Constraints:
         """Those among them that count whole tests, each with sizes of its own."""
         self.edge_counts: dict[str, str] = {}
         """For each name that counts a graph's edges, what counts its vertices."""
+        self.counted_graphs: dict[str, Graph] = {}
+        """For each such name, the graph."""
         self.fields: dict[str, list[Field]] = defaultdict(list)
         # These are by the id of a field or a repeat.
         self.lookaheads: dict[int, Lookahead] = {}
@@ -120,6 +123,8 @@ class Constraints:
                     lengths = field.expressions if field.bounds_length else field.sizes
                     self.sizes.update(*(length.names for length in lengths))
                     self.edge_counts.update(field.edge_counts())
+                    if isinstance(field, Graph):
+                        self.counted_graphs.update(dict.fromkeys(field.edge_counts(), field))
                     for text in implied(field, scope):
                         self._add(text, scope)
             elif isinstance(item, Repeat):

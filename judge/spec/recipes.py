@@ -10,7 +10,8 @@ from typing import Any
 from judge.spec import numbers, patterns
 from judge.spec.build import Edge, origin
 from judge.spec.constraints import Constraints
-from judge.spec.generate import RandomBuilder, Style
+from judge.spec.families import FamilyBuilder
+from judge.spec.generate import Style
 from judge.spec.items import OneOf, Repeat
 from judge.spec.operations import Values
 from judge.spec.rng import Rng
@@ -68,7 +69,7 @@ _TREES: tuple[Callable[[Rng, int, int], int], ...] = (
 """The parent of vertex v of n: random, path, star, caterpillars, broom, binary, deep, spiders."""
 
 
-class _RecipeBuilder(RandomBuilder):
+class _RecipeBuilder(FamilyBuilder):
     def __init__(self, constraints: Constraints, rng: Rng, style: Style, recipe: Recipe) -> None:
         # A recipe fixes the random values too, so that a lucky draw is not lost.
         super().__init__(constraints, Rng(recipe.setdefault("values", rng.below(1 << 30))), style)
@@ -127,11 +128,17 @@ class _RecipeBuilder(RandomBuilder):
             for row, column in cells
         ]
 
+    def family_rng(self, graph: Graph) -> Rng | None:
+        picked = self.picked(f"family of {graph.name}", 3000)
+        return Rng(picked) if picked < 1000 else None
+
     def scalar(self, field: Field, low: int, high: int) -> int:
         if low == high or self.retrying:
             return super().scalar(field, low, high)
         if field.name in self.constraints.sizes or field.bounds_length:
             top = super().scalar(field, low, high)
+            if self.is_planned(field):
+                return top
             lesser = (low, max(math.isqrt(top), low), max(top // 2, low))
             number = (*lesser, *[top] * 17)[self.picked(f"size of {field.name}", 20)]
         elif (special := self.special(field, low, high)) is not None:
@@ -222,6 +229,8 @@ class _RecipeBuilder(RandomBuilder):
         return [parent(self.rng, vertex, vertices) for vertex in range(1, vertices)]
 
     def edges(self, field: Graph, vertices: int, size: int) -> list[Edge]:
+        if planned := self.planned_edges(field, vertices, size):
+            return planned
         flags, name, rng = field.flags, field.name, self.rng
         if (
             size < vertices - 1

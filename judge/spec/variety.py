@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from judge.spec import numbers, patterns
 from judge.spec.build import origin
 from judge.spec.constraints import Constraints
-from judge.spec.generate import RandomBuilder, Style
+from judge.spec.families import FamilyBuilder
+from judge.spec.generate import Style
 from judge.spec.rng import Rng
 from judge.spec.types.field import Field
 
 
-class VariedBuilder(RandomBuilder):
+class VariedBuilder(FamilyBuilder):
     """Draws an input in which most fields keep to a part of their range that is theirs alone."""
 
     def __init__(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from judge import InvalidInput, Judge
+from judge import InvalidInput, Judge, MachineError
 
 PAIR = "input:\n  - A: int(0, 1000)\n    B: int(0, 1000)\n"
 SUM = "read a b; echo $((a + b))\n"
@@ -193,3 +193,19 @@ def test_a_search_that_drew_nothing_in_its_time_is_no_pass(api, workspace):
     workspace({"problems/p/cases.yaml": "- input: 126 2209\n"})
     result = api.stress("p", "mine.sh", seed=1, time=0)
     assert not result.ok and result.starved
+
+
+def test_a_checker_that_fails_on_one_input_hides_no_bug_and_gives_no_pass(api, workspace):
+    checker = 'read a b < "$1"; read x < "$2"; [ $a = 1 ] && exit 3; [ $x = $((a + b)) ]\n'
+    workspace(
+        {
+            "problems/p/problem.yaml": PAIR + "checker: {program: c.sh, protocol: testlib}\n",
+            "problems/p/c.sh": checker,
+            "problems/p/cases.yaml": "- {input: 0 0, output: '0'}\n",
+            "right.sh": SUM,
+            "mine.sh": "read a b; echo $((a < 7 ? a + b : 0))\n",
+        }
+    )
+    assert api.stress("p", "mine.sh", seed=1).counterexample.input == "7 0\n"
+    with pytest.raises(MachineError, match="mend the checker"):
+        api.stress("p", "right.sh", seed=1, where="A < 3 and B < 2")

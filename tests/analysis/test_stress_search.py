@@ -244,3 +244,28 @@ def test_a_string_is_made_from_an_earlier_one():
     spec = parse_spec(yaml.safe_load('- S: string(30, 40, "a-z")\n- T: string(20, 25, "a-z")'))
     pairs = (trial.data.split() for trial in islice(trials(spec, 1), 3000))
     assert any(len(set(part)) > 10 and part in whole for whole, part in pairs)
+
+
+@pytest.mark.parametrize(
+    "options", ["", "connected=True", "directed=True, acyclic=True", "ordered=True, weights=(1, 9)"]
+)
+def test_graphs_of_every_family_are_valid(options):
+    spec = parse_spec(
+        yaml.safe_load(f"- N: int(1, 40)\n  M: int(0, 200)\n- E: graph(N, M, {options})")
+    )
+    for seed in range(300):
+        values = build_from(spec.constraints(), {"family of E": seed}, Rng(seed), Style(3 + seed))
+        assert spec.read(spec.write(Instance(values))).values["M"] == len(values["E"])
+
+
+def test_the_search_makes_several_large_cliques_side_by_side():
+    spec = parse_spec(yaml.safe_load("- N: int(12, 40)\n  M: int(30, 200)\n- E: graph(N, M)"))
+
+    def cliques(edges):
+        near = {vertex: {vertex} for edge in edges for vertex in edge}
+        for u, v in edges:
+            near[u].add(v), near[v].add(u)
+        closed = all(near[u] == near[v] for u, v in edges)
+        return len({frozenset(each) for each in near.values() if len(each) > 4}) * closed
+
+    assert any(cliques(t.instance.values["E"]) > 1 for t in islice(trials(spec, 1), 3000))

@@ -77,10 +77,13 @@ class Oracle:
         if unbuilt[1:]:
             self._left_out[0] += f"; {len(unbuilt) - 1} more cannot be built either"
         self.counts: Counter[str] = Counter()
-        """How many inputs were `invalid`, `disputed`, `unanswered`, `unsolved` or `unrepeated`."""
+        """How many inputs met each of the fates that `notices` names."""
         self.rejection = ""
         self.dispute: Failure | None = None
         """The shortest input on which the references disagreed while a program was tested."""
+        self._judge_failure: Failure | None = None
+        """The first new input on which the checker or the interactor failed."""
+        self._judge_works = False
         self._reference_failures: dict[str, str] = {}
         self._costs: dict[tuple[str, int], tuple[float, int]] = {}
         self._cases: dict[bytes, Case] = {}
@@ -89,7 +92,11 @@ class Oracle:
 
     @property
     def passed_over(self) -> int:
-        return self.counts["invalid"] + self.counts["unsolved"]
+        return self.counts["invalid"] + self.counts["unsolved"] + self.counts["unjudged"]
+
+    def require_sound_judge(self) -> None:
+        """Raises the error of a checker or an interactor that failed on some input."""
+        _unless_judge_failed(self._judge_failure)
 
     def place(
         self, given: bytes, instance: Instance | None = None, *, counted: bool = True
@@ -192,6 +199,11 @@ class Oracle:
         # Validators are slow next to a small run, and matter only for what will be reported.
         if not self._validated(failure.case, self.problem):
             return None
+        if failure.verdict is Verdict.JE and self._judge_works:
+            # It may choke on this input alone, and another may yet break the program.
+            self._judge_failure = self._judge_failure or failure
+            self._count("unjudged")
+            return None
         _unless_judge_failed(failure)
         return self.confirmed(failure, build, time_factor) if confirm else failure
 
@@ -285,6 +297,7 @@ class Oracle:
             "invalid": f"passed over as invalid, such as {self.rejection}",
             "disputed": "passed over, as the references disagree; stress with no FILE shows where",
             "unrepeated": "failed once and then passed, so the program may depend on chance",
+            "unjudged": "passed over, as the checker or the interactor failed",
             "unsolved": "passed over, as no reference could solve them",
             "unanswered": "not checked for wrong answers, as no reference is expected to pass them",
         }
@@ -310,6 +323,7 @@ class Oracle:
             if case.answer is None:
                 return None
             result = check_output(session, problem, case, result, case.answer)
+        self._judge_works = self._judge_works or result.verdict is Verdict.AC
         return Failure(case, build.program.name, result) if result.verdict.failed else None
 
     def _cross_check(self, session: Session, problem: Problem, case: Case) -> Failure | None:

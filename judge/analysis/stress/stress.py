@@ -72,6 +72,7 @@ class StressTest:
             if first := self._first:
                 self._shrink(first, Budget.of(shrink_s))
             else:
+                oracle.require_sound_judge()
                 starved, shortfalls = starvation(oracle, search, sources)
         except KeyboardInterrupt:
             interrupted = True
