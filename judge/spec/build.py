@@ -140,6 +140,11 @@ class InputBuilder(ABC):
         if self.work_left < 0:
             raise TooLarge
 
+    def enter_round(self, at: int) -> None:
+        self.path[-1] = at
+        if at % 2048 == 2047 and STEPS in self.values and self.values[STEPS].is_late():
+            raise TooLarge
+
     def block(self, items: Block) -> None:
         for item in items:
             if isinstance(item, Line):
@@ -178,7 +183,7 @@ class InputBuilder(ABC):
         self.path.append(0)
         try:
             for at in range(rounds):
-                self.path[-1] = at
+                self.enter_round(at)
                 for index, total in enumerate(sum_limits):
                     most = int(left[index] - least[index] * (rounds - at - 1))
                     values[total.share] = self.share(most, left[index] // (rounds - at))

@@ -76,10 +76,11 @@ class TooManySteps(Undefined):
 class Allowance:
     """Steps that may be spent on conditions. Unlike time, they are the same on every run."""
 
-    __slots__ = ("blamed", "left")
+    __slots__ = ("blamed", "is_late", "left")
 
-    def __init__(self, steps: int) -> None:
-        self.left = steps
+    def __init__(self, steps: int, is_late: Callable[[], bool] = lambda: False) -> None:
+        """A long draw is given up once `is_late` says that it is no longer wanted."""
+        self.left, self.is_late = steps, is_late
         self.blamed: object = None
         """The expression or the field on which the steps ran out."""
 

@@ -112,7 +112,7 @@ class Trials:
         self._seen: set[int | bytes] = set()
         self._stream = self._in_turns(examples, start_cost_bytes)
         self.is_late: Callable[[], bool] = lambda: False
-        """Asked after each turn that gives no input. If so, the stream ends."""
+        """If so, a long draw is given up, and a turn that gives no input ends the stream."""
 
     def __iter__(self) -> Iterator[Trial]:
         return self
@@ -169,7 +169,7 @@ class Trials:
             due, index, idle = heapq.heappop(turns)
             source, share, _ = lanes[index]
             patience = _GIVE_UP_AFTER // (10 if self._search.enumeration.complete else 1)
-            allowance = self._search.allowance = Allowance(steps[index])
+            allowance = self._search.allowance = Allowance(steps[index], self.is_late)
             if idle > patience or (trial := next(source, False)) is False:
                 continue
             wasted, self._search.wasted = self._search.wasted, 0
@@ -316,7 +316,7 @@ class _Search:
             except Undefined:
                 return None
             except (DeadEnd, TooLarge) as error:
-                if self.allowance.blamed:
+                if self.allowance.blamed or (builder.largest > 1000 and self.allowance.is_late()):
                     return None
                 self.wasted += 30 + min(work - builder.work_left, 3000)
                 if constraints is self.constraints and isinstance(error, DeadEnd):

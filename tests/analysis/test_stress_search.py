@@ -7,6 +7,7 @@ import yaml
 
 from judge import Judge
 from judge.spec import Instance, parse_spec
+from judge.spec.expression import Allowance
 from judge.spec.generate import Style, generate
 from judge.spec.habits import stricter
 from judge.spec.recipes import build_from
@@ -269,3 +270,10 @@ def test_the_search_makes_several_large_cliques_side_by_side():
         return len({frozenset(each) for each in near.values() if len(each) > 4}) * closed
 
     assert any(cliques(t.instance.values["E"]) > 1 for t in islice(trials(spec, 1), 3000))
+
+
+def test_a_long_draw_is_given_up_when_it_is_no_longer_wanted():
+    constraints = parse_spec(yaml.safe_load('- W: strings(5000, 1, 3, "ab")')).constraints()
+    for late in (False, True):
+        style = Style(allowance=Allowance(10**6, lambda late=late: late))
+        assert (build_from(constraints, {}, Rng(1), style) is None) == late

@@ -128,7 +128,8 @@ class Climb:
 
     def _built(self, recipe: Recipe, rng: Rng, style: Style) -> Values | None:
         chosen = recipe.setdefault("constraints", rng.below(len(self._choices)))
-        allowance = Allowance(int(min(self._whole.left_s * _DRAW_SHARE, 60) * _STEPS_A_SECOND))
+        steps = int(min(self._whole.left_s * _DRAW_SHARE, 60) * _STEPS_A_SECOND)
+        allowance = Allowance(steps, lambda: self._whole.spent)
         return build_from(self._choices[chosen], recipe, rng, style._replace(allowance=allowance))
 
     def _measure(self, recipe: Recipe, values: Values, ranking: list[_Measured]) -> bool:

@@ -48,7 +48,8 @@ class StringArray(BoundedText, Array):
         builder.path.append(0)
         try:
             for at in range(length):
-                builder.path[-1], builder.retrying = at, outer
+                builder.enter_round(at)
+                builder.retrying = outer
                 for _ in range(builder.attempts_per_round):
                     word = self.build_string(builder)
                     if word and not ("distinct" in self.flags and word in taken):
