@@ -99,6 +99,12 @@ def test_malformed_lines_are_named_and_the_rest_is_graded(course):
     assert places == [f"all.jsonl:{number}" for number in range(2, 2 + len(bad))]
 
 
+def test_many_lines_with_one_fault_are_counted(course):
+    course.submit({"id": "ann"}, *({"id": n, "language": "cobol"} for n in range(50)))
+    said = [line for line in course.grade().stderr.splitlines() if "not graded" in line]
+    assert len(said) == 21 and "30 more lines" in said[-1] and "cobol" in said[-1]
+
+
 def test_submissions_from_a_pipe(course):
     course.submit({"id": "ann"})
     done = course.grade(source="-", input=(course.root / "all.jsonl").read_text())

@@ -4,6 +4,7 @@ import gc
 import re
 import sys
 import time
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -17,11 +18,12 @@ from judge.errors import JudgeError, Place
 from judge.model.progress import OnProgress, Progress
 from judge.model.submissions import GradeOptions, RejectedEntry
 from judge.report.terminal.batch import render_batch_summary, render_rejected_entry, time_span
-from judge.text import visible
+from judge.text import count, visible
 
 _PATH = click.Path(path_type=Path, readable=False)
 _PEM = click.Path(path_type=Path, exists=True, dir_okay=False)
 _FIRST_ESTIMATE_S = 2
+_MOST_ALIKE = 20
 _LOG_EVERY_S = 30
 
 
@@ -132,15 +134,26 @@ def command(
 class _Listener:
     """Tells the user on standard error how the job is going."""
 
+    def __init__(self) -> None:
+        self._causes: Counter[str] = Counter()
+
     def problems_failed(self, errors: Mapping[str, JudgeError]) -> None:
         console.show_errors(errors)
 
     def entry_rejected(self, entry: RejectedEntry) -> None:
+        if entry.place.line:  # one slip in the program that wrote the file spoils every line
+            self._causes[entry.cause] += 1
+            if self._causes[entry.cause] > _MOST_ALIKE:
+                return
         screen = console.screen()
         screen = screen._replace(colour=screen.colour and sys.stderr.isatty())
         sys.stderr.write(render_rejected_entry(entry, screen))
 
     def submissions_read(self, rejected: int) -> None:
+        for cause, lines in self._causes.items():
+            if lines > _MOST_ALIKE:
+                more = count(lines - _MOST_ALIKE, "more line")
+                click.echo(visible(f"not graded: {more}: {cause}"), err=True)
         sys.stderr.write("\n" * bool(rejected))
 
     def grading_starts(self, progress: OnProgress, kept: int) -> OnProgress:
