@@ -9,29 +9,16 @@ timing would not be reproducible.
 import heapq
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from itertools import count, islice
-from typing import NamedTuple
+from itertools import islice
 
 from judge.errors import InvalidInput
 from judge.spec import Condition, Instance, Spec
 from judge.spec.constraints import Constraints
-from judge.spec.errors import DeadEnd, TooLarge
-from judge.spec.expression import MAX_STEPS, Allowance, Expression, quoted
-from judge.spec.extremes import SHAPES, extreme
-from judge.spec.generate import MAX_ROOM_VALUES, ROOM_VALUES, RandomBuilder, Style, generate
-from judge.spec.habits import Forms
-from judge.spec.mutate import Mutator
-from judge.spec.operations import Undefined, Values
-from judge.spec.phrases import PhraseBuilder, Vocabulary
-from judge.spec.recipes import build_from
-from judge.spec.relations import Relations
-from judge.spec.repair import repair
+from judge.spec.expression import Allowance
+from judge.spec.generate import Style, generate
+from judge.spec.lanes import FIRST_STEPS, MOST_STEPS, Lanes, Trial
+from judge.spec.phrases import Vocabulary
 from judge.spec.rng import Rng
-from judge.spec.smallest import smallest
-from judge.spec.types.field import Field
-from judge.spec.variety import VariedBuilder
-from judge.spec.views import FlatView, views
 
 _SLIDE_RUNS = 25
 _MAX_REMEMBERED = 500_000
@@ -41,34 +28,7 @@ _LAST_TRIES = 20_000
 _FEW_INPUTS = 500
 _STARVING_DEAD_ENDS = 20
 """A search that makes few inputs, and meets this many dead ends for each, is starved."""
-_ATTEMPTS = 24
 _STEPS_OF_A_RUN = 5000
-_FIRST_STEPS, _MOST_STEPS = 10**6, 2 * MAX_STEPS
-"""What conditions may cost in a lane's turn. Each time that is too few, the lane gets more."""
-
-
-class Slide(NamedTuple):
-    """One number of an input, free to move. Where the right answer changes along it, a rounding
-    or an off-by-one shows; no list of special values can know where that is."""
-
-    start: int
-    end: int
-    at: Callable[[int], "Trial | None"]
-
-
-class Trial(NamedTuple):
-    data: bytes
-    instance: Instance | None
-    origin: str
-    """How it was made, in a few words."""
-    slide: Slide | None = None
-    smallest: bool = False
-    """It is one of the smallest inputs, which come in order of size."""
-    form: int | None = None
-    """Which form of the spec it was drawn from: 0 for the spec, or one of the stricter."""
-    number: int = 0
-    choices: bytes = b""
-    """If a generator made it: the number that it was given, and the record of what it drew."""
 
 
 def trials(
@@ -91,24 +51,22 @@ def trials(
     `start_cost_bytes` of input.
     """
     if not any(where is None or where.holds(example) for example in examples):
-        allowance = Allowance(5 * _FIRST_STEPS)
+        allowance = Allowance(5 * FIRST_STEPS)
         try:
             generate(spec.constraints(where), Rng(seed), Style(4, direct=True, allowance=allowance))
         except InvalidInput:
             if not allowance.blamed:  # or else the search may yet meet it
                 raise
     vocabulary = Vocabulary(spec.constraints(where), literals, examples)
-    search = _Search(spec, seed, wheres, where, constants, vocabulary, stricter)
-    return Trials(search, examples, start_cost_bytes)
+    lanes = Lanes(spec, seed, wheres, where, constants, vocabulary, stricter)
+    return Trials(lanes, examples, start_cost_bytes)
 
 
 class Trials:
     """A stream of inputs to try, which knows what kept it from making more."""
 
-    def __init__(
-        self, search: "_Search", examples: Sequence[Instance], start_cost_bytes: int
-    ) -> None:
-        self._search, self._made, self._dry = search, 0, False
+    def __init__(self, lanes: Lanes, examples: Sequence[Instance], start_cost_bytes: int) -> None:
+        self._lanes, self._made, self._dry = lanes, 0, False
         self._seen: set[int | bytes] = set()
         self._stream = self._in_turns(examples, start_cost_bytes)
         self.is_late: Callable[[], bool] = lambda: False
@@ -124,34 +82,34 @@ class Trials:
 
     @property
     def stricter(self) -> Sequence[Constraints]:
-        return self._search.stricter
+        return self._lanes.stricter
 
     def near(self, trial: Trial, rng: Rng) -> Trial | None:
         """A mutation of an earlier input, if the attempt gives a new one."""
-        found = self._search.near(trial, rng)
+        found = self._lanes.near(trial, rng)
         return found if found and self._is_new(found) else None
 
     def note_validity(self, trial: Trial, valid: bool) -> None:
         """Later inputs favour the forms of the spec whose inputs the validators accept."""
         if trial.form is not None:
-            self._search.forms.note(trial.form, valid)
+            self._lanes.forms.note(trial.form, valid)
 
     @property
     def starved_by(self) -> str:
         """The rule that left hardly any input to try, if there is one."""
-        search = self._search
-        dead_ends = search.obstacles.total()
+        lanes = self._lanes
+        dead_ends = lanes.obstacles.total()
         scarce = self._made < _FEW_INPUTS and dead_ends > _STARVING_DEAD_ENDS * (self._made + 3)
-        starved = scarce or (self._dry and dead_ends > search.built)
-        return _commonest(search.obstacles) if starved and not search.enumeration.complete else ""
+        starved = scarce or (self._dry and dead_ends > lanes.built)
+        return _commonest(lanes.obstacles) if starved and not lanes.enumeration.complete else ""
 
     @property
     def kept_small_by(self) -> str:
         """The rule that every attempt at a largest input broke, if there is one."""
-        search = self._search
-        if search.built_largest or search.enumeration.complete:
+        lanes = self._lanes
+        if lanes.built_largest or lanes.enumeration.complete:
             return ""
-        return _commonest(search.obstacles_to_largest)
+        return _commonest(lanes.obstacles_to_largest)
 
     def _is_new(self, trial: Trial) -> bool:
         key = trial.data if len(trial.data) < 64 else hash(trial.data)
@@ -161,23 +119,23 @@ class Trials:
         return new
 
     def _in_turns(self, examples: Sequence[Instance], start_cost_bytes: int) -> Iterator[Trial]:
-        lanes = self._search.lanes(examples)
+        lanes = self._lanes.all(examples)
         turns = [(float(delay), index, 0) for index, (_, _, delay) in enumerate(lanes)]
         heapq.heapify(turns)
-        steps = [_FIRST_STEPS] * len(lanes)
+        steps = [FIRST_STEPS] * len(lanes)
         while turns:
             due, index, idle = heapq.heappop(turns)
             source, share, _ = lanes[index]
-            patience = _GIVE_UP_AFTER // (10 if self._search.enumeration.complete else 1)
-            allowance = self._search.allowance = Allowance(steps[index], self.is_late)
+            patience = _GIVE_UP_AFTER // (10 if self._lanes.enumeration.complete else 1)
+            allowance = self._lanes.allowance = Allowance(steps[index], self.is_late)
             if idle > patience or (trial := next(source, False)) is False:
                 continue
-            wasted, self._search.wasted = self._search.wasted, 0
+            wasted, self._lanes.wasted = self._lanes.wasted, 0
             cost, idle = 0.3 + 4 * wasted / start_cost_bytes, idle + 1 + wasted // 200
             cost += (steps[index] - max(allowance.left, 0)) / _STEPS_OF_A_RUN
             if allowance.blamed:
-                self._search.note_cost(allowance.blamed, steps[index] // _STEPS_OF_A_RUN)
-                steps[index] = min(4 * steps[index], _MOST_STEPS)
+                self._lanes.note_cost(allowance.blamed, steps[index] // _STEPS_OF_A_RUN)
+                steps[index] = min(4 * steps[index], MOST_STEPS)
             if isinstance(trial, Trial):
                 cost += len(trial.data) / start_cost_bytes
                 if (new := self._is_new(trial)) or trial.slide:
@@ -188,7 +146,7 @@ class Trials:
                 return
             heapq.heappush(turns, (due + cost * 100 / share, index, idle))
         # Only an enumeration that ends shows that there is nothing more.
-        for trial in islice(self._search.smallest(), _LAST_TRIES):
+        for trial in islice(self._lanes.smallest(), _LAST_TRIES):
             if trial and self._is_new(trial):
                 yield trial
             elif self.is_late():
@@ -198,243 +156,3 @@ class Trials:
 
 def _commonest(obstacles: Counter[str]) -> str:
     return obstacles.most_common(1)[0][0] if obstacles else ""
-
-
-def _rule(obstacle: object, where: Expression | None) -> str:
-    if isinstance(rule := obstacle if isinstance(obstacle, Expression) else where, Expression):
-        return quoted(rule.text) + (f" ({rule.place})" if rule.place else "")
-    return f"the bounds of {obstacle.name}" if isinstance(obstacle, Field) else "the spec"
-
-
-class _Search:
-    def __init__(
-        self,
-        spec: Spec,
-        seed: int,
-        wheres: Sequence[Condition],
-        where: Condition | None,
-        constants: Sequence[int],
-        vocabulary: Vocabulary,
-        stricter: Sequence[Constraints],
-    ) -> None:
-        self.spec, self.seed, self.constants, self.stricter = spec, seed, constants, stricter
-        self.vocabulary = vocabulary
-        self.constraints = spec.constraints(where).unshared()
-        self.group_constraints = [spec.constraints(where).unshared() for where in wheres]
-        self.forms = Forms([self.constraints, *(each.unshared() for each in stricter)])
-        self.allowance = Allowance(_FIRST_STEPS)
-        """That of the turn under way."""
-        self.form: int | None = None
-        """That of the input which is being made."""
-        self.mutators = [Mutator(each) for each in self.forms.constraints]
-        self.relations = Relations(self.constraints)
-        self.enumeration = smallest(self.constraints)
-        self.built = self.built_largest = 0
-        self.wasted = 0
-        """About how many values were drawn in vain since this was last reset."""
-        self.obstacles: Counter[str] = Counter()
-        """How many random inputs broke each rule."""
-        self.obstacles_to_largest: Counter[str] = Counter()
-
-    def lanes(self, examples: Sequence[Instance]) -> list[tuple[Iterator[Trial | None], int, int]]:
-        """Each lane's source, its share, and how many runs pass before its first turn."""
-        relations = self.relations
-        return [
-            (self.smallest(), 20, -200),
-            (self.random(4), 12, 0),
-            (self.random(10), 16, 0),
-            (self.random(40), 10, 20),
-            (self.random(300), 6, 40),
-            (self.random(5000), 4, 60),
-            (self.extremes(), 60, 50),
-            (self.random(MAX_ROOM_VALUES), 16, 120),
-            (self.mutations(examples), 24, 0),
-            (self.random(5, varied=True), 14, 10),
-            (self.random(12, varied=True), 14, 10),
-            (self.random(60, varied=True), 8, 30),
-            (self.random(1500, varied=True), 4, 70),
-            (self.related(relations.derived, examples, "numbers made from other values"), 20, 20),
-            (self.related(relations.degenerate, examples, "degenerate points"), 8, 20),
-            (self.shaped((8, 20, 20, 70, 70, 300, 2000)), 12, 80),
-            (self.shaped((30_000, MAX_ROOM_VALUES)), 10, 200),
-            (self.slides(), 16 if self.spec.constraints().sizes else 60, 40),
-            (self.phrased(), 60 if self.vocabulary.literals else 25, 10),
-        ]
-
-    def trial(self, values: Values | None, origin: str) -> Trial | None:
-        form, self.form = self.form, None
-        if values is None:
-            return None
-        return Trial(self.spec.write(Instance(values)), Instance(values), origin, form=form)
-
-    def note_cost(self, blamed: object, runs: int) -> None:
-        """Counts a turn that ran out of steps as the inputs that it took the place of."""
-        rule = _rule(blamed, None)
-        if isinstance(blamed, Field):
-            rule = f"the conditions on {blamed.name}"
-        self.obstacles[f"{rule} within the steps allowed for a draw"] += runs
-
-    def smallest(self) -> Iterator[Trial | None]:
-        for values in self.enumeration:
-            trial = self.trial(values, "one of the smallest inputs")
-            yield trial and trial._replace(smallest=True)
-
-    def drawn(self, rng: Rng, size: int, varied: bool = False) -> Values | None:
-        magnitude = rng.pick((None, None, None, size, 2 * size, 1 + rng.scale(10**9)))
-        room = min(max(size * 20, 400), ROOM_VALUES)
-        if size > 1000 and rng.chance(0.3):
-            size = rng.pick((1000, 1 + rng.scale(size)))
-        style = Style(
-            size, rng.chance(0.5 if size > 100 else 0.2), rng.chance(0.25), magnitude, room
-        )
-        style = style._replace(palettes=not style.plain and rng.chance(0.3))
-        return self.attempted(self.some_constraints(rng), rng, style, varied)
-
-    def some_constraints(self, rng: Rng) -> Constraints:
-        if self.group_constraints and rng.chance(0.4):
-            return rng.pick(self.group_constraints)
-        self.form = self.forms.pick(rng)
-        return self.forms.constraints[self.form]
-
-    def attempted(
-        self, constraints: Constraints, rng: Rng, style: Style, varied: bool
-    ) -> Values | None:
-        """An input in that style or, after dead ends, a smaller one."""
-        for attempt in range(_ATTEMPTS):
-            style = style._replace(direct=True, allowance=self.allowance)
-            builder = (
-                VariedBuilder(constraints, rng, style, self.constants)
-                if varied and attempt < 8
-                else RandomBuilder(constraints, rng, style)
-            )
-            largest = (
-                style.full and style.size == MAX_ROOM_VALUES and constraints is self.constraints
-            )
-            work = builder.work_left
-            try:
-                values = builder.build()
-            except Undefined:
-                return None
-            except (DeadEnd, TooLarge) as error:
-                if self.allowance.blamed or (builder.largest > 1000 and self.allowance.is_late()):
-                    return None
-                self.wasted += 30 + min(work - builder.work_left, 3000)
-                if constraints is self.constraints and isinstance(error, DeadEnd):
-                    rule = _rule(error.args[0] if error.args else None, constraints.where)
-                    self.obstacles[rule] += 1
-                    self.obstacles_to_largest.update([rule] * largest)
-            else:
-                self.built, self.built_largest = self.built + 1, self.built_largest + largest
-                return values
-            # Most conditions are easier to meet with fewer values; a few need more room.
-            size = builder.largest // 3 if builder.largest > 30 else style.size
-            room = min(style.room * 4, MAX_ROOM_VALUES) if attempt % 8 == 7 else style.room
-            style = style._replace(size=size, room=room)
-            if attempt > 2:
-                style = Style(size, style.full and attempt < 16, rng.chance(0.5), None, room)
-        return None
-
-    def random(self, size: int, varied: bool = False) -> Iterator[Trial | None]:
-        for index in count():
-            yield self.trial(
-                self.drawn(Rng(self.seed, size, index), size, varied), "a random input"
-            )
-
-    def related(
-        self, edit: Callable[[Values, Rng], Values | None], examples: Sequence[Instance], what: str
-    ) -> Iterator[Trial | None]:
-        """Small random inputs, and some cases, each with one such edit."""
-        for index in count():
-            rng = Rng(self.seed, what, index)
-            values = self.drawn(rng, rng.pick((3, 4, 4, 6, 6, 10, 20)), varied=True)
-            if examples and rng.chance(0.1):
-                values = rng.pick(examples).editable().values
-            draft = values and edit(values, rng)
-            constraints = self.forms.constraints[self.form or 0]
-            repaired = repair(constraints, draft, ROOM_VALUES) if draft else None
-            yield self.trial(repaired, f"an input with {what}")
-
-    def shaped(self, sizes: Sequence[int]) -> Iterator[Trial | None]:
-        for index in count():
-            rng = Rng(self.seed, "shaped", sizes[0], index)
-            size = rng.pick(sizes)
-            style = Style(
-                size, room=min(max(20 * size, 400), ROOM_VALUES), allowance=self.allowance
-            )
-            values = build_from(self.some_constraints(rng), {}, rng, style)
-            yield self.trial(values, "an input of regular shapes")
-
-    def phrased(self) -> Iterator[Trial | None]:
-        for index in count() if self.vocabulary.fields else ():
-            rng = Rng(self.seed, "phrases", index)
-            style = Style(
-                rng.pick((3, 4, 4, 6, 10, 20)), room=400, direct=True, allowance=self.allowance
-            )
-            constraints = self.some_constraints(rng)
-            builder = PhraseBuilder(constraints, rng, style, self.constants, self.vocabulary)
-            yield self.trial(builder.attempt(), "an input with strings made from other strings")
-
-    def extremes(self) -> Iterator[Trial | None]:
-        for constraints in (
-            self.constraints,
-            *self.forms.constraints[1:2],
-            *self.group_constraints,
-        ):
-            for shape in SHAPES:
-                while True:
-                    style, steps = Style(allowance=self.allowance), self.allowance.left
-                    values = extreme(constraints, Rng(self.seed, shape), style, shape)
-                    if not self.allowance.blamed:
-                        break
-                    yield None
-                    if steps == _MOST_STEPS:  # or else the next turn has more
-                        return
-                self.built_largest += values is not None and constraints is self.constraints
-                yield self.trial(values, f"a largest input, with {shape} values")
-
-    def mutations(self, examples: Sequence[Instance]) -> Iterator[Trial | None]:
-        examples = [example.editable() for example in examples]
-        mutator, rng = self.mutators[0], Rng(self.seed, "mutations")
-        for example in examples:
-            yield self.trial(
-                repair(self.constraints, example.values, ROOM_VALUES), "one of the cases"
-            )
-        while examples:
-            yield self.trial(mutator.mutate(rng.pick(examples).values, rng), "a mutated case")
-
-    def near(self, parent: Trial, rng: Rng) -> Trial | None:
-        assert parent.instance
-        values, mutator = parent.instance.values, self.mutators[parent.form or 0]
-        if rng.chance(0.15) and (draft := self.relations.derived(values, rng)):
-            changed = repair(mutator.constraints, draft, ROOM_VALUES)
-        else:
-            changed = mutator.mutate(values, rng, tiles=rng.chance(0.2))
-        self.form = parent.form
-        return self.trial(changed, "a mutation of an input with a rare output")
-
-    def slid(self, view: FlatView, values: Values, number: int) -> Trial | None:
-        draft = view.write(values, [*view.read(values)[:-1], number])
-        return self.trial(
-            repair(self.constraints, draft, ROOM_VALUES), "a point where the answer changes"
-        )
-
-    def slides(self) -> Iterator[Trial | None]:
-        rng = Rng(self.seed, "slides")
-        wide = [
-            (view, ends)
-            for view in views(self.constraints)
-            if view.field and view.field.is_number and view.name not in self.constraints.sizes
-            if (ends := self.constraints.widest(view.field)) and ends[1] - ends[0] > 1000
-        ]
-        while wide:
-            view, (low, high) = rng.pick(wide)
-            values = self.drawn(rng, 4)
-            if not values or not (units := view.read(values)):
-                yield None
-                continue
-
-            at = partial(self.slid, view, values)
-            start = rng.between(low, high) if rng.chance(0.7) else units[-1]
-            first = at(start)
-            end = high if high - start > start - low else low
-            yield first and first._replace(slide=Slide(start, end, at))

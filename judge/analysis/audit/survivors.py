@@ -20,7 +20,7 @@ from judge.model.expectations import ACCEPTED
 from judge.model.problem import Case, Problem
 from judge.model.progress import OnProgress, Progress
 from judge.model.stress import Failure
-from judge.spec.search import Trial
+from judge.spec.lanes import Trial
 
 _FIRST_ROUND = 40
 _LONGEST_ROUND = 500

@@ -20,7 +20,7 @@ from judge.grading.normalize import clean
 from judge.model.problem import Generated
 from judge.model.program import Program
 from judge.rules.protocols import thread_died
-from judge.spec.search import Trial
+from judge.spec.lanes import Trial
 
 _MARK = b"\0choices\0"
 _LEAST_STEERED_TIME_S = 1.0

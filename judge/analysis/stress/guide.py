@@ -14,8 +14,9 @@ from judge.analysis.stress.oracle import Oracle
 from judge.execute.builds import Build
 from judge.model.program import Data
 from judge.model.stress import Failure
+from judge.spec.lanes import Trial
 from judge.spec.rng import Rng
-from judge.spec.search import Trial, Trials
+from judge.spec.search import Trials
 
 _LAG = 40
 """A result is used only this many inputs later, so that it is known by then at any `-j`."""

@@ -11,7 +11,8 @@ from judge.model.program import Program
 from judge.spec import Condition, Instance, Undecided, Violation
 from judge.spec.constraints import Constraints
 from judge.spec.habits import stricter
-from judge.spec.search import Trial, Trials, trials
+from judge.spec.lanes import Trial
+from judge.spec.search import Trials, trials
 
 Source = Trial | Callable[[], Trial]
 """An input, or the work of making one, which a worker then does."""

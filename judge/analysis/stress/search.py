@@ -11,7 +11,7 @@ from judge.analysis.stress.inputs import Source, made
 from judge.analysis.stress.oracle import Oracle
 from judge.execute.builds import Build
 from judge.model.stress import Failure
-from judge.spec.search import Slide, Trial
+from judge.spec.lanes import Slide, Trial
 
 _SAMPLE = 24
 _LARGEST_SAMPLED_BYTES = 100_000

@@ -17,7 +17,7 @@ from judge.model.progress import OnProgress, Progress, ignore_progress
 from judge.model.stress import Failure
 from judge.model.verdict import Verdict
 from judge.spec import Condition, Violation
-from judge.spec.search import Trial
+from judge.spec.lanes import Trial
 from judge.spec.shrink import Shrinker
 from judge.text import byte_size, count
 
