@@ -118,7 +118,11 @@ class Lanes:
         ]
 
     def trial(self, values: Values | None, origin: str) -> Trial | None:
+        """The input that a lane has just made. Only the thread that has the turn may call this."""
         form, self.form = self.form, None
+        return self.written(values, origin, form)
+
+    def written(self, values: Values | None, origin: str, form: int | None = None) -> Trial | None:
         if values is None:
             return None
         return Trial(self.spec.write(Instance(values)), Instance(values), origin, form=form)
@@ -269,10 +273,10 @@ class Lanes:
         return self.trial(changed, "a mutation of an input with a rare output")
 
     def slid(self, view: FlatView, values: Values, number: int) -> Trial | None:
+        """Workers call this while another lane has its turn, so it changes nothing here."""
         draft = view.write(values, [*view.read(values)[:-1], number])
-        return self.trial(
-            repair(self.constraints, draft, ROOM_VALUES), "a point where the answer changes"
-        )
+        repaired = repair(self.constraints, draft, ROOM_VALUES)
+        return self.written(repaired, "a point where the answer changes")
 
     def slides(self) -> Iterator[Trial | None]:
         rng = Rng(self.seed, "slides")
@@ -291,6 +295,6 @@ class Lanes:
 
             at = partial(self.slid, view, values)
             start = rng.between(low, high) if rng.chance(0.7) else units[-1]
-            first = at(start)
+            first, form, self.form = at(start), self.form, None
             end = high if high - start > start - low else low
-            yield first and first._replace(slide=Slide(start, end, at))
+            yield first and first._replace(slide=Slide(start, end, at), form=form)

@@ -10,6 +10,8 @@ from judge.spec import Instance, parse_spec
 from judge.spec.expression import Allowance
 from judge.spec.generate import Style, generate
 from judge.spec.habits import stricter
+from judge.spec.lanes import Lanes
+from judge.spec.phrases import Vocabulary
 from judge.spec.recipes import build_from
 from judge.spec.rng import Rng
 from judge.spec.search import trials
@@ -277,3 +279,12 @@ def test_a_long_draw_is_given_up_when_it_is_no_longer_wanted():
     for late in (False, True):
         style = Style(allowance=Allowance(10**6, lambda late=late: late))
         assert (build_from(constraints, {}, Rng(1), style) is None) == late
+
+
+def test_following_a_slide_leaves_the_turn_under_way_its_form():
+    spec = parse_spec(yaml.safe_load("- A: int(0, 10**6)"))
+    lanes = Lanes(spec, 1, (), None, (), Vocabulary(spec.constraints(), (), ()), ())
+    slide = next(lanes.slides()).slide
+    values = lanes.drawn(Rng(1), 4)
+    assert slide.at(7).data == b"7\n"
+    assert lanes.trial(values, "a random input").form == 0
