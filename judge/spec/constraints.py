@@ -74,10 +74,8 @@ class Constraints:
         """The names that decide how long an input is."""
         self.test_counts: set[str] = set()
         """Those among them that count whole tests, each with sizes of its own."""
-        self.edge_counts: dict[str, str] = {}
-        """For each name that counts a graph's edges, what counts its vertices."""
         self.counted_graphs: dict[str, Graph] = {}
-        """For each such name, the graph."""
+        """For each name that counts a graph's edges, that graph."""
         self.fields: dict[str, list[Field]] = defaultdict(list)
         # These are by the id of a field or a repeat.
         self.lookaheads: dict[int, Lookahead] = {}
@@ -122,9 +120,8 @@ class Constraints:
                     known |= {field.name}
                     lengths = field.expressions if field.bounds_length else field.sizes
                     self.sizes.update(*(length.names for length in lengths))
-                    self.edge_counts.update(field.edge_counts())
                     if isinstance(field, Graph):
-                        self.counted_graphs.update(dict.fromkeys(field.edge_counts(), field))
+                        self.counted_graphs[field.length.text] = field
                     for text in implied(field, scope):
                         self._add(text, scope)
             elif isinstance(item, Repeat):

@@ -5,10 +5,9 @@ import ast
 from judge.errors import InvalidInput
 from judge.spec.conditions import arguments, conjuncts
 from judge.spec.constraints import Constraints
-from judge.spec.errors import DeadEnd, TooLarge
 from judge.spec.expression import Expression, TooManySteps, quoted
 from judge.spec.generate import Found, RandomBuilder, Style, find_input, step_limit_error
-from judge.spec.operations import Undefined, Values
+from judge.spec.operations import Values
 from judge.spec.rng import Rng
 
 _ATTEMPTS_AT_FULL_SIZE = 40
@@ -71,10 +70,9 @@ def _at_full_size(constraints: Constraints, rng: Rng, wanted: Style, found: Foun
         style = wanted._replace(plain=False) if shaped and attempt > 2 else wanted
         builder = RandomBuilder(constraints, rng, style)
         before = builder.work_left
-        try:
-            return builder.build()
-        except (DeadEnd, TooLarge, Undefined):
-            work += before - max(builder.work_left, 0)
+        if (values := builder.attempt()) is not None:
+            return values
+        work += before - max(builder.work_left, 0)
         if work > _WORK_AT_FULL_SIZE:
             break
     cause = f"found no input of the largest size ({found.largest_tried:,}) that meets"

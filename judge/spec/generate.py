@@ -124,7 +124,8 @@ class RandomBuilder(InputBuilder):
         if field.name in self.constraints.test_counts and self.few_tests:
             number = low if self.style.full else min(low + self.rng.below(3), high)
         elif field.name in self.constraints.sizes or field.bounds_length:
-            number = self.size(low, high, self.constraints.edge_counts.get(field.name))
+            graph = self.constraints.counted_graphs.get(field.name)
+            number = self.size(low, high, graph.sizes[0].text if graph else None)
             self.largest = max(self.largest, number)
             self.below_largest |= number < min(high, MAX_ROOM_VALUES)
             self.held_back |= self.style.size < min(high, MAX_ROOM_VALUES)

@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from judge.spec import Condition, Instance, Spec
 from judge.spec.axes import Axes, Axis
-from judge.spec.errors import DeadEnd, TooLarge
 from judge.spec.generate import RandomBuilder, Style
 from judge.spec.mutate import Mutator
-from judge.spec.operations import Undefined, Values, flatten
+from judge.spec.operations import Values, flatten
 from judge.spec.repair import repair
 from judge.spec.rng import Rng
 from judge.spec.smallest import smallest
@@ -351,10 +350,7 @@ class Shrinker:
         def stranger() -> Values | None:
             magnitude = rng.pick((greatest, greatest >> rng.below(12), None))
             style = Style(longest, rng.chance(0.5), rng.chance(0.3), magnitude, 10 * _THOROUGH)
-            try:
-                return RandomBuilder(self.constraints, rng, style).build()
-            except (DeadEnd, TooLarge, Undefined):
-                return None
+            return RandomBuilder(self.constraints, rng, style).attempt()
 
         least = chain(smallest(self.constraints), repeat(None))
         rounds = ((next(least), relative(), stranger()) for _ in range(3 * self.patience))

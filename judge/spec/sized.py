@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from judge.spec import Instance, Spec
 from judge.spec.constraints import Constraints
-from judge.spec.errors import DeadEnd, TooLarge
 from judge.spec.generate import MAX_ROOM_VALUES, RandomBuilder, Style
 from judge.spec.items import Line
-from judge.spec.operations import Undefined, flatten
+from judge.spec.operations import flatten
 from judge.spec.rng import Rng
 from judge.spec.types.field import Field
 
@@ -58,11 +57,8 @@ def draw_sized(spec: Spec, n: int, seed: int = 0, names: Sequence[str] = ()) -> 
     constraints, names = spec.constraints(), names or size_names(spec)
     for attempt in range(8):
         style = Style(size=n, full=True, plain=True, direct=True, room=MAX_ROOM_VALUES)
-        try:
-            values = _SizedBuilder(
-                constraints, Rng("sized", seed, n, attempt), style, names
-            ).build()
-        except (DeadEnd, TooLarge, Undefined):
+        builder = _SizedBuilder(constraints, Rng("sized", seed, n, attempt), style, names)
+        if (values := builder.attempt()) is None:
             continue
         sizes = [
             len(v) if isinstance(v, str) else v for name in names for v in flatten(values[name])

@@ -9,7 +9,6 @@ from judge.execute.builds import Build
 from judge.model.problem import Drawn, Generated, Problem
 from judge.model.program import Program
 from judge.spec import Condition, Instance, Undecided, Violation
-from judge.spec.constraints import Constraints
 from judge.spec.habits import stricter
 from judge.spec.lanes import Trial
 from judge.spec.search import Trials, trials
@@ -69,13 +68,6 @@ def starts_soon(programs: Iterable[Program]) -> bool:
     return all(program.language in {*_NATIVE, *PYTHONS} for program in programs)
 
 
-def stricter_for(problem: Problem, where: Condition | None) -> list[Constraints]:
-    """What the problem's validators may demand beyond its spec."""
-    if not (problem.spec and any(problem.judging_of(case).validators for case in problem.cases)):
-        return []
-    return stricter(problem.spec, examples_of(problem)[0], where)
-
-
 def inputs_for(
     problem: Problem,
     seed: int,
@@ -90,15 +82,18 @@ def inputs_for(
     large input is worth its cost. Strings are taken from the `references` too.
     """
     assert problem.spec
+    examples = examples_of(problem)[0]
+    # Only a validator can demand more than the spec does.
+    validated = any(problem.judging_of(case).validators for case in problem.cases)
     return trials(
         problem.spec,
         seed,
-        examples_of(problem)[0],
+        examples,
         [] if where else [group.where for group in problem.groups if group.where],
         where=where,
         constants=constants_of(builds),
         literals=literals_of([*builds, *references]),
-        stricter=stricter_for(problem, where),
+        stricter=stricter(problem.spec, examples, where) if validated else (),
         start_cost_bytes=5000 if starts_soon(each.program for each in builds) else 60_000,
     )
 

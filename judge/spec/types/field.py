@@ -238,10 +238,6 @@ class Field(ABC):
         """What `len` of it comes to, if the spec says."""
         return self.sizes[0] if self.sizes else None
 
-    def edge_counts(self) -> dict[str, str]:
-        """For each expression that counts its edges, the one that counts the vertices."""
-        return {}
-
     def value_range(self, low: int, high: int) -> tuple[Any, Any] | None:
         """The range of values that a range of units stands for, if they form one."""
         return self.from_units(low), self.from_units(high)

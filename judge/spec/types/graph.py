@@ -203,9 +203,6 @@ class Graph(Numeric):
     def length(self) -> Expression:
         return self.sizes[1]
 
-    def edge_counts(self) -> dict[str, str]:
-        return {self.sizes[1].text: self.sizes[0].text}
-
     def viewed(self, part: int) -> Graph:
         return self.weights[part - 1] if part else self
 
