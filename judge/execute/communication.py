@@ -17,7 +17,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from judge.execute.interaction import Party, busy_s, in_thread
-from judge.execute.launcher import Launcher, Wiring
+from judge.execute.launcher import Launcher, OwnStreams, Wiring
 from judge.execute.run import Command, Run, Stop
 from judge.execute.session import Session
 from judge.execute.workfolder import remove
@@ -62,6 +62,11 @@ class _Pipe:
         """Ends a reader's wait for a writer. It then reads what is left, and the end."""
         os.close(self.open_to_write())
 
+    def has_writer(self) -> bool:
+        """To find out, it wakes the reader."""
+        self.wake_reader()
+        return not self.writer_left()
+
     def empty(self) -> None:
         with suppress(BlockingIOError):
             os.read(self._held, _PIPE_BYTES)
@@ -83,10 +88,15 @@ class _Link:
         """Whether the manager opened its pipe, once that is known."""
 
     def serve(self, *, manager_ended: bool, process_ended: bool) -> None:
+        if process_ended and not manager_ended and self.from_process.has_writer():
+            self.opened = True  # the other way round
+            self.to_process.wake_reader()
+            self.from_process.empty()
+            return
         manager_left = self.to_process.writer_left()
         if manager_left or manager_ended:
             if self.opened is None:
-                self.opened = manager_left or self._has_writer_still()
+                self.opened = manager_left or self.to_process.has_writer()
             self.to_process.wake_reader()
         elif process_ended:
             self.to_process.empty()
@@ -94,11 +104,6 @@ class _Link:
             self.from_process.wake_reader()
         elif manager_ended:
             self.from_process.empty()
-
-    def _has_writer_still(self) -> bool:
-        """Whether the process writes to the pipe that it would usually read."""
-        self.to_process.wake_reader()
-        return not self.to_process.writer_left()
 
 
 def communicate(session: Session, solution: Party, manager: Party, task: Communication) -> Exchange:
@@ -161,9 +166,9 @@ def _run_all(
     managed = in_thread(partial(launchers[0].run, managing, given))
     processes: list[Future[Run]] = []
     for launcher, command, link in zip(launchers[1:], solving, links, strict=True):
-        command = replace(command, clock_s=clock_s)
+        command = replace(_with_pipes(command, [link]), clock_s=clock_s)
         if task.streams == "fifo":
-            work = partial(launcher.run, _with_pipes(command, [link]), b"")
+            work = partial(launcher.run, command, b"")
         else:
             work = partial(_run_on_streams, launcher, command, link, task.opens_in_order)
         processes.append(in_thread(work))
@@ -182,7 +187,11 @@ def _run_on_streams(launcher: Launcher, command: Command, link: _Link, in_order:
     if output is None:
         output = link.from_process.open_to_write()
     command = replace(command, metered=False)
-    launcher.start(command, Wiring(given, output))
+    if command.drops_byte_order_mark:
+        launcher.start(command, Wiring(given, output))
+    else:  # a relay would cost as much as either side does
+        os.set_blocking(output, True)
+        launcher.start(command, OwnStreams(given, output))
     return launcher.finish(command)
 
 

@@ -40,14 +40,15 @@ class Wiring(Struct, frozen=True):
 
 
 class OwnStreams(Struct, frozen=True):
-    """A program's three standard streams, which the launcher then neither reads nor limits.
+    """A program's standard streams, which the launcher then neither reads nor limits.
 
     They are closed once they are handed over.
     """
 
     stdin: int
     stdout: int
-    stderr: int
+    stderr: int | None = None
+    """With None, the launcher collects it as usual."""
 
 
 class Launcher:
@@ -133,7 +134,7 @@ class Launcher:
     def _send(self, command: Command, stdin: Data | Wiring | OwnStreams) -> None:
         request = self._request(command, stdin)
         if isinstance(stdin, Wiring | OwnStreams):
-            descriptors = astuple(stdin)
+            descriptors = [each for each in astuple(stdin) if each is not None]
             try:
                 socket.send_fds(self._socket, [request[: protocol.REQUEST.size]], descriptors)
             finally:
@@ -166,6 +167,7 @@ class Launcher:
             _BUILD_DISK_BYTES if command.building else max(limits.output_bytes, _MIN_DISK_BYTES),
             flags
             | protocol.BUILDING * command.building
+            | protocol.DIRECT_OUTPUT * isinstance(stdin, OwnStreams)
             | protocol.DROPS_BYTE_ORDER_MARK * command.drops_byte_order_mark,
             len(command.argv),
             len(command.env),

@@ -184,17 +184,15 @@ def _serve(judge: socket.socket, deaths: int, scratch: str, opened: ExitStack) -
     strings = os.fsdecode(protocol.receive(judge, request.strings_bytes))
     folder, stdin_path, spill_path, *words = strings.split("\0")
     argv, env = words[: request.argv_count], words[request.argv_count :][: request.env_count]
-    streams = opened.enter_context(
-        Streams(judge, request, spill_path, descriptors[1] if len(descriptors) == 2 else None)
-    )
+    direct = descriptors[1:] if request.flags & protocol.DIRECT_OUTPUT else []
+    peer = descriptors[1] if descriptors and not direct else None
+    streams = opened.enter_context(Streams(judge, request, spill_path, peer))
     try:
         with ExitStack() as given:
             stdin: BinaryIO
-            sinks = [subprocess.PIPE, subprocess.PIPE]
-            if len(descriptors) == 3:
-                sinks = descriptors[1:]
-                for descriptor in sinks:
-                    given.callback(os.close, descriptor)
+            sinks = [*direct, subprocess.PIPE, subprocess.PIPE]
+            for descriptor in direct:
+                given.callback(os.close, descriptor)
             if descriptors or stdin_path:
                 stdin = given.enter_context(open(stdin_path or descriptors[0], "rb"))
             else:

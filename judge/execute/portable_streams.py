@@ -7,7 +7,7 @@ import socket
 import subprocess
 import time
 from contextlib import ExitStack, suppress
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from judge.execute import protocol
 
@@ -35,12 +35,14 @@ class Streams(ExitStack):
         self.output_bytes = 0
 
     def attach(self, process: subprocess.Popen[bytes]) -> None:
-        if not (process.stdout and process.stderr):  # it was given streams of its own
-            return
-        self._out = self.enter_context(process.stdout).fileno()
-        self._err = self.enter_context(process.stderr).fileno()
-        os.set_blocking(self._out, False)
-        os.set_blocking(self._err, False)
+        self._out, self._err = map(self._watched, (process.stdout, process.stderr))
+
+    def _watched(self, pipe: IO[bytes] | None) -> int | None:
+        """There is no pipe for a stream that came with the request."""
+        if pipe is None:
+            return None
+        os.set_blocking(descriptor := self.enter_context(pipe).fileno(), False)
+        return descriptor
 
     @property
     def overflowed(self) -> bool:

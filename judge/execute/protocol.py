@@ -4,7 +4,7 @@ A launcher begins with `HELLO`. A request is its header, its strings, each ended
 the input. The strings are the working folder, the input's file (or none), the file for output
 that does not fit in a reply, then argv, the environment, the shared and own rules, and for a
 warm start the server's argv and rules. For an interaction two descriptors come with the header:
-the input and the peer. If three come, they are the program's standard streams.
+the input and the peer. With `DIRECT_OUTPUT`, two or three come as the program's standard streams.
 A reply is its header, the start of the output, and the last piece of standard error. Earlier
 pieces come during the run, each as a reply that holds nothing else and is marked `MORE_TO_COME`.
 In an interaction, the last turns stand for the output, in slots of `TURN_BYTES` and in any order.
@@ -24,7 +24,7 @@ TURN = struct.Struct("=2q")
 """Heads a slot: when it was said, in nanoseconds, and how many bytes. As many as fit follow."""
 TURN_BYTES = 1 << 10
 
-BUILDING, DROPS_BYTE_ORDER_MARK, FOLLOWED = 1, 2, 4
+BUILDING, DROPS_BYTE_ORDER_MARK, FOLLOWED, DIRECT_OUTPUT = 1, 2, 4, 8
 """The flags of a request."""
 PAUSED, DISK_FILLED, NO_SERVER, LEFT_FILES, MORE_TO_COME, DROPPED = 1, 2, 4, 8, 16, 32
 """The flags of a reply."""

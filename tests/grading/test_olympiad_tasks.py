@@ -116,6 +116,27 @@ def test_the_fifos_may_be_used_the_other_way_round(judged):
     assert judged("manager: m.sh", 'set -- "$2" "$1"; ' + RIGHT, {"m.sh": manager}).verdict == "AC"
 
 
+@pytest.mark.parametrize("said", ["echo 21", "head -c 300000 /dev/zero"])
+def test_such_a_manager_does_not_wait_for_a_solution_that_died_at_once(judged, said):
+    manager = f'exec 3>"$1"; {said} >&3; read -r said <"$2"; echo 0'
+    assert judged("manager: m.sh", "exit 4", {"m.sh": manager}).verdict == "RE"
+
+
+@pytest.mark.parametrize(
+    "solution, verdict",
+    [
+        ("read -r n </dev/stdin; echo $((2 * n)) >/dev/stdout", "AC"),
+        ("read -r n; echo $((2 * n)); head -c 300000 /dev/zero", "AC"),
+        ("echo lost >&2; exit 4", "RE"),
+    ],
+)
+def test_standard_streams_are_the_fifos_themselves(judged, solution, verdict):
+    manager = 'exec 3>"$2" 4<"$1"; cat >&3; read -r said <&4; echo $((said == 42))'
+    settings = "manager: {program: m.sh, streams: std}"
+    (case,) = judged(settings, f"[ -p /dev/stdout ] || exit 9; {solution}", {"m.sh": manager}).cases
+    assert (case.verdict, "lost" in case.stderr) == (verdict, verdict == "RE"), case
+
+
 RELAY = """
 read -r n; echo "$n" >"$2"; read -r half <"$1"
 echo "$half" >"$4"; read -r said <"$3"

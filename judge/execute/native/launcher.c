@@ -274,9 +274,9 @@ static bool serve(struct launcher *launcher) {
     /* The big buffers are left alone: a page that is touched counts towards the next program. */
     memset(&streams, 0, __builtin_offsetof(struct streams, piece));
     tree.process_count = tree.task_count = tree.departed_us = tree.forked = 0;
-    bool own_streams = passed[2] >= 0;
-    run.stdio[0] = passed[0], run.stdio[1] = own_streams ? passed[1] : -1, run.stdio[2] = passed[2];
-    streams.peer = own_streams ? -1 : passed[1];
+    bool direct = run.request.flags & DIRECT_OUTPUT;
+    run.stdio[0] = passed[0], run.stdio[1] = direct ? passed[1] : -1, run.stdio[2] = passed[2];
+    streams.peer = direct ? -1 : passed[1];
     streams.spill = -1;
     streams.drops_byte_order_mark = run.request.flags & DROPS_BYTE_ORDER_MARK;
     streams.max_output_bytes = run.request.output_bytes;

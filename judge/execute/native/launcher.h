@@ -51,7 +51,7 @@ struct reply {
     int64_t stop, status, cpu_us, wall_us, waited_us, memory_bytes;
     int64_t output_bytes, inline_bytes, stderr_bytes, flags;
 };
-enum { BUILDING = 1, DROPS_BYTE_ORDER_MARK = 2, FOLLOWED = 4 };
+enum { BUILDING = 1, DROPS_BYTE_ORDER_MARK = 2, FOLLOWED = 4, DIRECT_OUTPUT = 8 };
 enum { PAUSED = 1, DISK_FILLED = 2, NO_SERVER = 4, LEFT_FILES = 8, MORE_TO_COME = 16, DROPPED = 32 };
 enum { PAUSE_US = 500000, FULL_DISK_BYTES = 1 << 17 };
 enum stop { FINISHED, CPU, CLOCK, MEMORY, OUTPUT, DISK, TASKS, CANCELLED, FAILED };

@@ -55,15 +55,19 @@ void spawn(struct run *run) {
     check(run, run->pid, "clone");
 }
 
+/* Returns the launcher's end, or -1 if the stream came with the request. */
+static int pipe_unless_given(struct run *run, int stream) {
+    int ends[2];
+    if (run->stdio[stream] >= 0 || !check(run, pipe2(ends, O_CLOEXEC), "pipe")) return -1;
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    run->stdio[stream] = ends[1];
+    return ends[0];
+}
+
 void start(struct launcher *launcher, struct run *run) {
     static struct holdings shared;
-    int out[2] = {-1, run->stdio[1]}, err[2] = {-1, run->stdio[2]};
-    if (out[1] < 0 && check(run, pipe2(out, O_CLOEXEC), "pipe") && check(run, pipe2(err, O_CLOEXEC), "pipe")) {
-        fcntl(out[0], F_SETFL, O_NONBLOCK);
-        fcntl(err[0], F_SETFL, O_NONBLOCK);
-    }
-    run->streams->out = out[0], run->stdio[1] = out[1];
-    run->streams->err = err[0], run->stdio[2] = err[1];
+    run->streams->out = pipe_unless_given(run, 1);
+    run->streams->err = pipe_unless_given(run, 2);
     if (launcher->failed_step) run->failed_step = launcher->failed_step, run->failure = launcher->failure;
     if (keeper && !run->failed_step) view_show(run);
     if (launcher->abi && !run->failed_step) {
