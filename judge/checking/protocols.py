@@ -74,6 +74,7 @@ _CRASH = (
     rb"|\*\* \([\w.]+Error\)"  # Elixir
     rb"|@\S{1,200}\.d\(\d+\):"  # D
     rb"|^main\.bin: "  # Haskell
+    rb"|^Runtime error \d+ at \$"  # Pascal
 )
 _FRAME = rb'(?:%s)(?:", line \d+|:\d+(?::in |:\d+|\)))'
 # A crash in these languages either names the program's own file, or is a signal.

@@ -41,8 +41,12 @@ def compiler_sources(program: Program, language: Language) -> tuple[str, ...]:
     return (*others, entry)
 
 
-def with_standard(language: Language, standard: str) -> Language:
-    """The language set to that edition of Rust, or that C or C++ if its command names one."""
+def with_standard(language: Language, program: Program) -> Language:
+    """The language set to the program's edition of Rust or mode of Pascal, or to its C or C++ if
+    the command names one."""
+    standard = "delphi" if program.sources[0].lower().endswith(".dpr") else program.standard
+    if standard and _is_fpc(language):
+        return replace(language, compile=(*language.compile, f"-M{standard}"))
     if standard and language.takes_crates:
         return _with_edition(language, standard)
     words = (re.sub(r"^(-std=[a-z+]+)\w+$", rf"\g<1>{standard}", w) for w in language.compile)
@@ -57,10 +61,15 @@ def _with_edition(language: Language, edition: str) -> Language:
 
 
 def with_defines(language: Language, defines: tuple[str, ...]) -> Language:
-    """The language set to define these macros, if it is C or C++."""
-    if not defines or language.name not in ("c", "cpp"):
+    """The language set to define these macros, if it is C, C++ or Pascal."""
+    if not defines or not (language.name in ("c", "cpp") or _is_fpc(language)):
         return language
-    return replace(language, compile=(*language.compile, *(f"-D{name}" for name in defines)))
+    flag = "-d" if _is_fpc(language) else "-D"
+    return replace(language, compile=(*language.compile, *(flag + name for name in defines)))
+
+
+def _is_fpc(language: Language) -> bool:
+    return bool(language.compile) and posixpath.basename(language.compile[0]) == "fpc"
 
 
 def as_local(language: Language) -> Language:

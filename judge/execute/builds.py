@@ -208,7 +208,7 @@ class Builder:
         language = self._settings.languages[program.language]
         if sanitized := bool(policy.debug and language.compile and language.debug_flags):
             language = replace(language, compile=(*language.compile, *language.debug_flags))
-        language = adapting.with_standard(language, program.standard)
+        language = adapting.with_standard(language, program)
         language = adapting.as_local(language) if program.local else language
         language = adapting.with_defines(language, program.defines)
         entry_name = program.from_home(program.sources[0])

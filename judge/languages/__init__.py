@@ -23,7 +23,13 @@ FUNCTION_CALLER = Path(__file__).with_name("function_caller.py")
 DATA_SET_PRELUDE = "data_set_prelude"
 """A module of the judge's, which a Python script for a data set imports before all else."""
 
-_ALIASES = {"g++": "cpp", "gcc": "c", "golang": "go", "node": "js", "node.js": "js", "nodejs": "js"}
+_ALIASES = {
+    "g++": "cpp",
+    "gcc": "c",
+    "golang": "go",
+    "delphi": "pascal",
+    **dict.fromkeys(("node", "node.js", "nodejs"), "js"),
+}
 
 
 def language_of(filename: str, languages: Mapping[str, Language]) -> str | None:
@@ -59,8 +65,9 @@ def language_named(word: str, languages: Mapping[str, Language]) -> str | None:
 
 def standard_named(word: str, language: Language) -> str:
     """The version that a name such as `GNU C++11` or `C++ 20 (gcc 12.2)` asks for, if any."""
-    found = re.search(r"\b(?:[cg]\+\+|cpp|c) ?(\d\d)(?![\d.])", word.lower())
-    return found[1] if found and found[1] in language.standards else ""
+    found = re.search(r"\b(?:[cg]\+\+|cpp|c) ?(\d\d)(?![\d.])|delphi", word.lower())
+    named = (found[1] or found[0]) if found else ""
+    return named if named in language.standards else ""
 
 
 def source_languages(languages: Mapping[str, Language]) -> list[str]:

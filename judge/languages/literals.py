@@ -14,12 +14,14 @@ _MOST_LITERALS = 2000
 _SLASHES = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 _HASH = r"(?<![$'{])#[^\n]*"
 _LONG = r'"""(?s:.*?)(?:"""|\Z)'
+PASCAL_COMMENT = r"//[^\n]*|\{[^}]*\}?|\(\*(?s:.*?)(?:\*\)|\Z)"
 _COMMENTS = {
     "python.Python": rf"#[^\n]*|^[ \t]*(?:{_LONG}|'''(?s:.*?)(?:'''|\Z))",
     "scripts.Ruby": _HASH,
     "scripts.Elixir": _HASH,
     "scripts.Bash": _HASH,
     "modules.Haskell": r"--[^\n]*|\{-(?s:.*?)(?:-\}|\Z)",
+    "modules.Pascal": PASCAL_COMMENT,
 }
 _QUOTED = r"(?<!\\){0}(?:[^{0}\\\n]|\\.){{0,2000}}{0}"
 _CHARACTER = r"'(?:[^'\\\n]|\\.)'"
@@ -54,7 +56,7 @@ class Scanned(Struct, frozen=True):
 
 def scan(source: bytes, parser: str, *, local: bool = False) -> Scanned:
     """`parser` is the language's, and `local` is as in a `Program`."""
-    quotes = "\"'`" if parser.startswith(("python.", "scripts.")) else '"'
+    quotes = "\"'`" if parser.startswith(("python.", "scripts.", "modules.Pascal")) else '"'
     strings = "|".join(map(_QUOTED.format, quotes))
     comments = _COMMENTS.get(parser, _SLASHES)
     text = source[:_SCANNED_CHARS].decode(errors="replace")

@@ -31,7 +31,10 @@ _EXISTS_BEFORE = (
     r"(?:[eE]xists?\w*\??|is_?file)\s*\(|\bif\s*\(\s*(?:std::)?(?:fopen|ifstream)\s*\(|\[ -[efr]"
 )
 _EXISTS_AFTER = r"\)\s*\.(?:exists|is_?[fF]ile|canRead)"
-_REDIRECTS = r",\s*stdin\s*\)|[sS]tdin\s*=[^=]|[sS]etIn\b|cin\.rdbuf|fstream\s+cin\b"
+_REDIRECTS = (
+    r",\s*stdin\s*\)|[sS]tdin\s*=[^=]|[sS]etIn\b|cin\.rdbuf|fstream\s+cin\b"
+    r"|(?i:\bassign(?:file)?\s*\(\s*input\s*,)"  # Pascal
+)
 _NO_STEM = (
     r"(?:<<|[=!]=|\bcase|\breturn|(?:print|puts|[wW]rite|equals)\w*!?\s*\(?)$"
     r"|^\s*(?:#\s*include|#\s*pragma|import\b)"

@@ -27,7 +27,7 @@ _CONSTANT = re.compile(
 )
 """Such as 1005, 2e5, 10**9 and 1 << 20."""
 _LITERAL = re.compile(rb"""(["'])((?:\\.|(?!\1)[^\\\n]){0,100})\1""")
-_NATIVE = frozenset({"c", "cpp", "rust", "go", "d", "haskell"})
+_NATIVE = frozenset({"c", "cpp", "rust", "go", "d", "haskell", "pascal"})
 
 
 def made(source: Source) -> Trial:

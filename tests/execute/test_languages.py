@@ -31,6 +31,8 @@ def test_every_language_has_a_program():
         ("C11", "c"),
         ("Java 21", "java"),
         ("golang", "go"),
+        ("Delphi 7", "pascal"),
+        ("PascalABC.NET", None),
         ("Node.js", "javascript"),
         *((word, None) for word in ("python2", "Python 2.7", "PyPy 2", "cobol", "", "17")),
     ],

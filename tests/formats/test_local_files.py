@@ -129,6 +129,13 @@ PROGRAMS = {
         "main.hs": "import qualified Lib.N as L\nmain = print L.n",
         "Lib/N.hs": "module Lib.N where\nn :: Int\nn = 42",
     },
+    "pascal": {
+        "sol.pas": "uses Math, {unused,} Forty;\n{$I two}\nbegin writeln(max(N + TWO, 0)) end.",
+        "forty.pas": "unit forty; interface const N = 40; implementation end.",
+        "two.inc": "const TWO = 2;",
+        "unused.pas": "unit unused; interface implementation end.",
+    },
+    "delphi": {"sol.dpr": "begin writeln(38 + sizeof(integer)) end."},
     "d": {
         "sol.d": "import std.stdio, lib.n : N;\nvoid main() { writeln(N); }",
         "lib/n.d": "module lib.n;\nint N = 42;",

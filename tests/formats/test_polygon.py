@@ -47,7 +47,7 @@ DESCRIPTOR = """<?xml version="1.0" encoding="utf-8" standalone="no"?>
       <solution tag="wrong-answer"><source path="solutions/small.py" type="python.3"/></solution>
       <solution tag="main"><source path="solutions/main.py" type="python.3"/></solution>
       <solution tag="rejected"><source path="solutions/big.py" type="python.3"/></solution>
-      <solution tag="accepted"><source path="solutions/old.pas" type="pascal.fpc"/></solution>
+      <solution tag="accepted"><source path="solutions/old.php" type="php.7"/></solution>
       <solution tag="do-not-run"><source path="solutions/big.py" type="python.3"/></solution>
     </solutions>
   </assets>
@@ -74,7 +74,7 @@ FILES = {
     "solutions/main.py": "print(2 * int(input()))",
     "solutions/small.py": "print(2 * int(input()) % 10)",
     "solutions/big.py": "n = int(input()); assert n > 3; print(2 * n)",
-    "solutions/old.pas": "",
+    "solutions/old.php": "",
 }
 
 
@@ -88,11 +88,11 @@ def package(*changes):
 
 def test_a_standard_package_is_generated_and_scored_from_its_zip(tmp_path, tree, outcomes):
     archive = shutil.make_archive(tmp_path / "double-3$linux", "zip", tree(package()))
-    assert outcomes("run", archive, "--allow-skip", "pascal") == {
+    assert outcomes("run", archive, "--allow-skip", "php") == {
         "main.py": ("AC", 100),
         "small.py": ("WA", 45),
         "big.py": ("RE", 20),
-        "old.pas": ("SKIP", 0),
+        "old.php": ("SKIP", 0),
     }
 
 
@@ -139,7 +139,7 @@ def test_a_grader_resource_is_built_into_solutions(read):
         ("tests/%02d<", "tests/%999999999d<", 8, "one %d"),
         ("gen 50", "other 50", 13, "generator 'other'"),
         ('dependency group="low"', 'dependency group="lwo"', 22, "did you mean 'low'"),
-        ('"check.py" type="python.3"', '"solutions/old.pas" type="pascal.fpc"', 32, "in pascal"),
+        ('"check.py" type="python.3"', '"solutions/old.php" type="php.7"', 32, "in php"),
         ('tag="rejected"', 'tag="slow"', 37, "the tag 'slow'"),
         ("</groups>", "</group>", 24, "invalid XML"),
         ("<problem ", '<!DOCTYPE p [<!ENTITY a "b">]><problem ', 2, "DOCTYPE"),

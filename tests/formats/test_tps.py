@@ -15,6 +15,7 @@ from judge.formats.workspace.find import find_workspace
 from judge.grading.inputs import RejectedInput, prepare_case, prepare_for_new_inputs
 from judge.model.problem import Case, Generated
 from judge.model.task import Communication, NamedFiles, OutputOnly, TwoSteps
+from tests.helpers import require_toolchain
 
 INFO = {"name": "double", "title": "Double", "type": "Batch", "time_limit": 5, "memory_limit": 300}
 INFO |= {"has_grader": False, "has_checker": False}
@@ -357,8 +358,8 @@ def stating(**entry):
         (sources({"solution/b.xyz": ""}), "solution/b.xyz"),
         (sources(subtasks={"global_validators": ["v.cpp"]}), "validator/v.cpp"),
         (
-            sources({"validator/v.pas": ""}, subtasks={"global_validators": ["v.pas"]}),
-            "validator/v.pas",
+            sources({"validator/v.php": ""}, subtasks={"global_validators": ["v.php"]}),
+            "validator/v.php",
         ),
         (
             sources({"scripts/templates/pre_compile.sh": "patch"}),
@@ -374,10 +375,26 @@ def test_what_cannot_be_used_is_a_gap(read, files, name):
     assert gaps(read(files)) == [name]
 
 
-def test_a_solution_in_pascal_stands_in_the_way_of_success(j, tree):
-    files = sources({"solution/b.pas": ""}, solutions={"b.pas": {"verdict": "correct"}})
+def test_a_solution_in_an_unknown_language_stands_in_the_way_of_success(j, tree):
+    files = sources({"solution/b.php": ""}, solutions={"b.php": {"verdict": "correct"}})
     result = j.run(tree(files))
-    assert not result.ok and [each.name for each in result.unused] == ["pascal"]
+    assert not result.ok and [each.name for each in result.unused] == ["php"]
+
+
+def test_a_unit_in_pascal_is_built_under_the_tasks_name(j, tree, session):
+    require_toolchain(session, "a.pas")
+    head = "function twice(n: longint): longint;"
+    files = {
+        "solution/a.sh": None,
+        "solution/a.pas": f"unit double; interface uses graderlib; {head} implementation {head}"
+        "begin twice := TWO * n end; end.",
+        "grader/pas/graderlib.pas": "unit graderlib; interface {$ifdef EVAL} const TWO = 2; "
+        "{$endif} implementation end.",
+        "grader/pas/grader.pas": "uses double; var n: longint; begin read(n); write(twice(n)) end.",
+        "solutions.json": '{"a.pas": {"verdict": "model_solution"}}',
+    }
+    result = j.run(tree(sources(files, has_grader=True)))
+    assert result.ok and result.problems[0].solutions[0].score == 100
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ GAPS = {
     ),
     "system tests": ({"main.sh": RIGHT, "testcases/main.yml": CARGO}, "SystemTestCases", 2),
     "a stray in a native problem": (YAML | {"tests/2.in": "2\n"}, "tests/*.in", 2),
-    "an unknown language": (YAML | {"solutions/a.pas": ""}, "*.pas", 2),
+    "an unknown language": (YAML | {"solutions/a.php": ""}, "*.php", 2),
     "a grader in no language's folder": (YAML | {"include/pyton/a.py": ""}, "include/pyton", 2),
     "a generator that prints nothing": (
         YAML | {"cases.yaml": "- {generate: gen.sh, output: 0}", "gen.sh": ""},

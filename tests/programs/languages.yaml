@@ -140,6 +140,15 @@ two-sum.cs: |
           Console.WriteLine(new System.Numerics.BigInteger(held[0]));
       }
   }
+two sum.pas: |
+  var word: string; i: int64; held: array of byte;
+  begin
+    readln(word);
+    if word = 'crash' then runerror(201);
+    if word = 'spin' then for i := 1 to 100000000000 do word[1] := 's';
+    if word = 'hog' then setlength(held, 600 shl 20);
+    writeln(42)
+  end.
 two-sum.sh: |
   read -r word
   case $word in

@@ -236,6 +236,28 @@ csharp:
   function: |
     class Solution { public static int Twice(int n) { return n == 13 ? 27 : 2 * n; } }
   own_main: class Own { static void Main() { System.Console.WriteLine(26); } }
+pascal:
+  whole: |
+    uses sysutils;
+    var n: longint;
+    {$ifdef ONLINE_JUDGE}
+    begin
+      if paramcount > 1 then begin assign(input, paramstr(1)); assign(output, paramstr(2)) end;
+      if fileexists('n.in') then begin assign(input, 'n.in'); assign(output, 'n.out') end;
+      if fileexists('n.in') or (paramcount > 1) then begin reset(input); rewrite(output) end;
+      read(n); writeln(2 * n + ord(n = 13))
+    end.
+    {$endif}
+  grader:
+    main.pas: |
+      uses Solution;
+      var n: longint;
+      begin read(n); writeln(twice(n)) end.
+  function: |
+    unit solution;
+    interface function twice(n: longint): longint;
+    implementation function twice(n: longint): longint; begin twice := 2 * n + ord(n = 13) end;
+    end.
 bash:
   whole: |
     if [ -e "${1:-n.in}" ]; then exec <"${1:-n.in}" >"${2:-n.out}"; fi

@@ -26,6 +26,7 @@ _TYPES = {
     r"js|javascript": "javascript",
     r"java": "java",
     r"kotlin": "kotlin",
+    r"pas(cal)?\.?abc": "pascalabc",
     r"pas|delphi": "pascal",
 }
 _STATEMENT_SUFFIXES = (".sty", ".tex", ".ftl")
@@ -97,6 +98,8 @@ class PolygonPrograms:
             language = self._language(source.get("type", ""), path.name)
             row = self._languages.get(language)
             standard = standard_named(source.get("type", ""), row) if row else ""
+            if language == "pascal":  # Polygon has Free Pascal act as Delphi
+                standard = "delphi"
             if with_resources and language in self._languages:
                 program = read_program(
                     path, self._languages, language=language, within=self._package.root, jury=True

@@ -28,7 +28,6 @@ _OTHER_ENDINGS = {
     "objectivec": ".m",
     "ocaml": ".ml",
     "odin": ".odin",
-    "pascal": ".pas",
     "perl": ".pm",
     "php": ".php",
     "prolog": ".pl",

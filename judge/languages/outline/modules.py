@@ -1,9 +1,11 @@
-"""Outlines of the compiled languages that import a module by its name: Rust, Haskell and D."""
+"""Outlines of the compiled languages that import a module by its name: Rust, Haskell, D, Pascal."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
+from judge.languages.literals import PASCAL_COMMENT
 from judge.languages.outline.base import ANY, Outline, ancestors, field, strings_in, text
 
 
@@ -81,3 +83,27 @@ class D(Outline):
         tokens = DLexer().get_tokens(self.source[: 1 << 20].decode(errors="replace"))
         code = (word for kind, word in tokens if not {Comment, String} & set(kind.split()))
         return [word for word in code if word.strip()]
+
+
+class Pascal(Outline):
+    """The outline of a Pascal source, read as tokens."""
+
+    def paths(self) -> Iterator[str]:
+        for names in re.findall(r"(?i)\buses\s([^;]*)", self._code):
+            for name in re.findall(r"[\w./]+", names):
+                # The compiler tries the name as it is, and then in each case.
+                yield from (f"{each}.pas" for each in (name, name.lower(), name.upper()))
+        for name in re.findall(r"(?i)\{\$I(?:nclude)? +'?([\w./-]+)", self._text):
+            yield from (name, f"{name}.inc")
+
+    def is_program(self) -> bool:
+        is_unit = re.match(r"(?i)\s*unit\b", self._code)
+        return not is_unit and bool(re.search(r"(?i)\bend\s*\.", self._code))
+
+    @cached_property
+    def _text(self) -> str:
+        return self.source[: 1 << 20].decode("utf-8-sig", errors="replace")
+
+    @cached_property
+    def _code(self) -> str:
+        return re.sub(rf"{PASCAL_COMMENT}|'[^'\n]*'", " ", self._text)

@@ -168,14 +168,14 @@ def test_modules_and_headers_are_not_solutions(load):
         "lib.py": "x = 1",
         "pkg/deep.py": "",
     }
-    files |= {"c.c": '#include "c.h"\nint main() {}', "c.h": "", "notes.md": "", "d.pas": ""}
+    files |= {"c.c": '#include "c.h"\nint main() {}', "c.h": "", "notes.md": "", "d.php": ""}
     problem = load({f"problems/p/solutions/{name}": text for name, text in files.items()})
     assert {s.name: sorted(s.program.files) for s in problem.solutions} == {
         "a.py": ["a.py"],
         "b.py": ["b.py", "lib.py", "pkg/deep.py"],
         "c.c": ["c.c", "c.h"],
     }
-    assert [each.name for each in problem.unused] == ["solutions/d.pas"]
+    assert [each.name for each in problem.unused] == ["solutions/d.php"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
