@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from judge.checking.protocols import THREAD_DEATH, Sign
 from judge.execute.builds import Build
-from judge.execute.disturbance import fixed_stack_bytes
 from judge.execute.run import Run, Stop
+from judge.model.program import MIB
 
 _SANITIZER = Sign(rb"==ERROR: AddressSanitizer|: runtime error: ", (b"Sanitizer", b"runtime error"))
 _FAULTS = (signal.SIGSEGV, signal.SIGBUS)
+_LARGE_STACK_BYTES = 128 * MIB
+"""The memory of a run shows whether it used a stack of this size."""
 _STACK_OVERFLOW = (
     rb"has overflowed its stack"  # Rust
     rb"|Sanitizer: stack-overflow"
@@ -43,17 +45,18 @@ def diagnosed(build: Build, run: Run, stack_cap_bytes: int | None) -> Run:
         return run
     if (pattern := build.language.out_of_memory) and re.search(pattern.encode(), run.stderr):
         return replace(run, out_of_heap=True)
-    capped = stack_cap_bytes is not None and stack_cap_bytes < run.limits.memory_bytes
-    if fixed := fixed_stack_bytes():  # it is so large that the memory shows whether it was used
-        capped |= fixed < run.limits.memory_bytes and run.memory_bytes > fixed // 2
-    if capped and run.exceeded is None and _may_have_lacked_stack(build, run):
+    if stack_cap_bytes and run.exceeded is None and _may_have_lacked(stack_cap_bytes, build, run):
         return replace(run, stop=Stop.STACK_CAPPED)
     return run
 
 
-def _may_have_lacked_stack(build: Build, run: Run) -> bool:
+def _may_have_lacked(cap_bytes: int, build: Build, run: Run) -> bool:
     """The signal for a full stack is that of any bad address, so each of them is in doubt."""
     language = build.language
+    if cap_bytes >= run.limits.memory_bytes:
+        return False
+    if cap_bytes >= _LARGE_STACK_BYTES and run.memory_bytes <= cap_bytes // 2:
+        return False
     if any("-stack_size" in word for word in language.compile):  # it brings its own
         return False
     if -run.status in _FAULTS or re.search(_STACK_OVERFLOW, run.stderr):

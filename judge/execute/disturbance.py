@@ -81,22 +81,22 @@ class Disturbances:
 
 
 def stack_cap_bytes() -> int | None:
-    """The hard limit on the stack that the judge inherited, which no program can pass."""
+    """The size that no program's stack can pass: the hard limit that was inherited, or gVisor's."""
     hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
-    return None if hard == resource.RLIM_INFINITY else hard
+    caps = [hard] if hard != resource.RLIM_INFINITY else []
+    return min([*caps, _GVISOR_STACK_BYTES] if _is_gvisor() else caps, default=None)
 
 
 @cache
-def fixed_stack_bytes() -> int | None:
-    """gVisor's largest stack, whatever the limit says. Only gVisor maps a whole stack at once."""
+def _is_gvisor() -> bool:
+    """Only gVisor maps a whole stack at once."""
     with suppress(OSError):
         maps = Path("/proc/self/maps").read_bytes()
         line = maps[: max(maps.rfind(b" [stack]\n"), 0)].rpartition(b"\n")[2]
         low, _, high = line.partition(b" ")[0].partition(b"-")
         whole = (resource.getrlimit(resource.RLIMIT_STACK)[0], 8 * MIB, _GVISOR_STACK_BYTES)
-        if high and int(high, 16) - int(low, 16) in whole:
-            return _GVISOR_STACK_BYTES
-    return None
+        return bool(high) and int(high, 16) - int(low, 16) in whole
+    return False
 
 
 def _memory_kills() -> str:

@@ -13,7 +13,7 @@ from msgspec.structs import astuple
 
 from judge.errors import MachineError
 from judge.execute import protocol
-from judge.execute.disturbance import fixed_stack_bytes
+from judge.execute.disturbance import stack_cap_bytes
 from judge.execute.error_stream import ErrorStream
 from judge.execute.run import Command, Run, Server, Stop
 from judge.execute.workfolder import WorkFolder
@@ -60,6 +60,7 @@ class Launcher:
         self._spill = self._scratch + _SPILL_NAME
         self._socket, theirs = socket.socketpair()
         self._unread = b""
+        self._stack_cap_bytes = stack_cap_bytes()
         self.cancelled = False
         self.deadline: float | None = None
         """A value of `time.monotonic()`, at which a run is cancelled."""
@@ -163,7 +164,7 @@ class Launcher:
             limits.memory_bytes,
             limits.output_bytes if command.metered else _UNMETERED_BYTES,
             # Ruby touches the far end of the stack that it is promised.
-            min(stack_bytes, fixed_stack_bytes() or stack_bytes),
+            min(stack_bytes, self._stack_cap_bytes or stack_bytes),
             _BUILD_DISK_BYTES if command.building else max(limits.output_bytes, _MIN_DISK_BYTES),
             flags
             | protocol.BUILDING * command.building

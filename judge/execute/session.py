@@ -14,7 +14,8 @@ from msgspec.structs import replace
 from judge import data
 from judge.errors import MachineError
 from judge.execute import adapting, template, warm
-from judge.execute.builds import Build, Builder, hello
+from judge.execute.builder import Builder, hello
+from judge.execute.builds import Build
 from judge.execute.cache import keys
 from judge.execute.cache.runs import RunCache
 from judge.execute.cache.snapshot import Snapshot

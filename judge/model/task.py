@@ -1,13 +1,14 @@
 """The kinds of task, and how an output is judged. `grading/tasks/` runs each kind."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.model.program import MIB, Limits, Program
 
-Protocol = Literal["icpc", "testlib", "cms"]
+Protocol = Literal["testlib", "icpc", "cms"]
+PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol)
 
 
 class Comparison(Struct, frozen=True):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,6 +12,7 @@ from judge.formats.programs.testlib import only_records, testlib_protocol
 from judge.languages import Language
 from judge.model.problem import Problem
 from judge.model.task import (
+    PROTOCOLS,
     Batch,
     Communication,
     Comparison,
@@ -20,10 +20,7 @@ from judge.model.task import (
     Judging,
     JuryProgram,
     MultiPass,
-    Protocol,
 )
-
-PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol)
 
 
 class JudgingFlags(Struct, frozen=True, kw_only=True):
@@ -124,9 +121,9 @@ class JudgingFlags(Struct, frozen=True, kw_only=True):
 def _with_interactor(judging: Judging, interactor: JuryProgram) -> Judging:
     """The problem's own checker stays only where the interactor does not decide alone."""
     task = judging.task
-    if interactor.protocol == "cms":
-        fix = "write `manager: {program: FILE, streams: std}` in problem.yaml"
-        raise InvalidInput("in CMS, a solution talks to a manager, not to an interactor", fix)
+    from judge.formats.yaml.checkers import check_interactor
+
+    check_interactor(interactor)
     checkers = (judging.checkers or (Comparison(),)) if only_records(interactor) else ()
     if isinstance(task, Batch):
         return replace(judging, checkers=checkers, task=Interactive(interactor))

@@ -1,5 +1,6 @@
 """ICPC packages whose cases are listed in BAPCtools' generators.yaml."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -197,3 +198,13 @@ def test_a_submit_answer_problem_takes_outputs_and_programs(j, tree):
     result = j.run(root := tree(files))
     assert (result.ok, len(result.problems[0].solutions)) == (True, 3)
     assert j.submit(root, root / "submissions/accepted/files").score == 100
+
+
+@pytest.mark.parametrize("changed", ["generators.yaml", "gen.sh", None])
+def test_stored_cases_are_not_trusted_after_a_change_to_their_generators(j, tree, changed):
+    files = {"data/secret/big": (1, 2), "submissions/accepted/small.sh": "echo 2"}
+    root = tree(secret("{big: gen.sh 50}", files))
+    for path in root.rglob("*"):
+        if path.name != changed:
+            os.utime(path, (1e9, 1e9))
+    assert j.run(root).ok is (changed is None)

@@ -1,4 +1,4 @@
-"""Making the cases that generators.yaml lists, where data/ does not hold them all."""
+"""Making the cases that generators.yaml lists, where data/ lacks some or is out of date."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from judge import data
 from judge.errors import InvalidInput, Place
+from judge.formats.freshness import changed_since
 from judge.formats.icpc.listing import (
     GENERATORS,
     GROUP_FILES,
@@ -54,7 +55,8 @@ def read_testdata(
     if os.path.isfile(path):
         stored = Testdata(Package(package.root), metadata).read()[0]
         try:
-            if not _is_complete(nodes.load(package.file(path)), stored):
+            is_complete = _is_complete(nodes.load(package.file(path)), stored)
+            if not is_complete or _is_outdated(package, stored):
                 listing = read_listing(package, metadata)
                 maker = _Maker(package, listing, programs, languages)
                 return Testdata(package, metadata, maker).read(listing.root)
@@ -213,6 +215,19 @@ def _is_complete(document: Node | None, stored: DataFolder) -> bool:
     held = all(_holds(node, _subfolder(stored, key)) for key, node in groups)
     held = held and not _lacks_settings(document, stored)
     return held and all(case.answer is not None for case in stored.cases())
+
+
+def _is_outdated(package: Package, stored: DataFolder) -> bool:
+    """Whether generators/ was changed after `bt generate` last wrote a case. It warns if so."""
+    folder = (package.root / GENERATORS).parent
+    written = [
+        each for c in stored.cases() for each in (c.input, c.answer) if isinstance(each, Path)
+    ]
+    sources = (Path(base, name) for base, _, names in os.walk(folder) for name in names)
+    if not (written and changed_since(written, sources)):
+        return False
+    package.warn(package.root / "data", "it is out of date, so the cases are generated", aside=True)
+    return True
 
 
 def _keys_of(part: DataFolder | DataCase) -> set[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from judge import data
 from judge.errors import InvalidInput, Place
+from judge.formats.freshness import changed_since
 from judge.formats.package import NoTestData, Package
 from judge.formats.task_maker.cases_gen import read_cases_gen
 from judge.formats.task_maker.gen_file import read_gen
@@ -19,8 +20,6 @@ from judge.model.problem import Case, Generated, JuryTest
 from judge.model.program import Data, Program
 
 _SAMPLE_SET = re.compile(r"(?i)(?:examples?|samples?|esemp[io]o?)\d*")
-_SAME_MOMENT_S = 10
-"""Files that were checked out or copied together are no further apart than this."""
 
 
 def case_name(number: int) -> str:
@@ -124,10 +123,8 @@ def _is_outdated(programs: TaskPrograms, plan: Plan, stored: Sequence[Path]) -> 
     ]
     sources = [path for path in programs.files_in("gen") if not path.name.startswith("valid")]
     try:
-        if any(data.digest(source) != data.digest(path) for source, path in copied):
-            return True
-        changed_s = max((os.lstat(path).st_mtime for path in sources), default=0)
-        return changed_s > max(path.stat().st_mtime for path in stored) + _SAME_MOMENT_S
+        differs = any(data.digest(source) != data.digest(path) for source, path in copied)
+        return differs or changed_since(stored, sources)
     except OSError as error:
         cause = f"cannot read the file: {error.strerror}"
         raise InvalidInput(cause, "check its permissions", Place(Path(error.filename))) from error

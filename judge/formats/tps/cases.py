@@ -2,11 +2,11 @@
 
 import os
 import shlex
-from collections.abc import Sequence
 from pathlib import Path
 
 from judge import data
 from judge.errors import InvalidInput, Place
+from judge.formats.freshness import changed_since
 from judge.formats.package import NoTestData, Package
 from judge.formats.programs.local_files import clean_source, read_source
 from judge.formats.tps.case_list import CaseList, Test
@@ -18,8 +18,6 @@ from judge.text import clip
 _GENERATOR_ENDINGS = (".sh", ".py", ".cpp", ".cc")
 _MAX_LIST_BYTES = 32 * MIB
 _MAX_FRAMED_BYTES = 256 * MIB
-_TIME_STEP_S = 2
-"""A zip file keeps times no finer than this."""
 
 
 class CaseReader:
@@ -82,7 +80,8 @@ class CaseReader:
         source = self._file(test, command, args) if is_file else self._generator(command)
         self._package.pass_over([source])
         stored = self._stored_paths(test.name)
-        if stored_command == test.command.split() and _is_newer(stored[0], [source, *self._frame]):
+        is_stored = stored_command == test.command.split() and os.path.isfile(stored[0])
+        if is_stored and not changed_since(stored[:1], [source, *self._frame]):
             return self._stored(test.name, test.place)
         self._package.pass_over(stored)
         if not os.path.lexists(source):
@@ -124,11 +123,3 @@ def _words(test: Test) -> list[str]:
         pass
     cause = f"cannot split `{clip(test.command, 60)}` into words"
     raise InvalidInput(cause, "check its quotes", test.place)
-
-
-def _is_newer(made: Path, sources: Sequence[Path]) -> bool:
-    """Whether the file exists, and none of its sources was changed after it was made."""
-    if not os.path.isfile(made):
-        return False
-    changed = (os.path.getmtime(each) for each in sources if os.path.exists(each))
-    return max(changed, default=0) <= os.path.getmtime(made) + _TIME_STEP_S

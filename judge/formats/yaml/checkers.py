@@ -18,6 +18,7 @@ from judge.languages import Language, language_of
 from judge.model.constants import Constants
 from judge.model.program import Program
 from judge.model.task import (
+    PROTOCOLS,
     Batch,
     Communication,
     Comparison,
@@ -32,7 +33,6 @@ from judge.model.task import (
 
 _Mode = Literal["tokens", "lines", "exact", "white-diff"]
 _MODES: tuple[_Mode, ...] = ("tokens", "lines", "exact", "white-diff")
-_PROTOCOLS: tuple[Protocol, ...] = ("testlib", "icpc", "cms")
 _STREAMS: tuple[Literal["fifo", "std"], ...] = ("fifo", "std")
 _JURY_KEYS = ("program", "protocol", "args", "limits")
 _KIND_KEYS = ("interactor", "manager", "passes", "two_steps", "output_only", "files", "function")
@@ -47,9 +47,8 @@ def read_judging(
         return _jury_program(node, what, folder, languages, constants)
 
     interactor = jury(given["interactor"], "interactor") if "interactor" in given else None
-    if interactor and interactor.protocol == "cms":
-        fix = "write `manager: {program: FILE, streams: std}` in place of `interactor`"
-        raise InvalidInput("in CMS, a solution talks to a manager", fix, given["interactor"].place)
+    if interactor:
+        check_interactor(interactor, given["interactor"].place)
     checkers: tuple[Comparison | JuryProgram, ...] = (Comparison(),)
     # In other languages an interactor has no testlib.h, and rejects by its exit code alone.
     if interactor and not (interactor.program.language == "cpp" and only_records(interactor)):
@@ -82,6 +81,14 @@ def read_judging(
     if interactor:
         return Judging(checkers, Interactive(interactor, passes), validators)
     return Judging(checkers, MultiPass(passes) if passes > 1 else Batch(), validators)
+
+
+def check_interactor(interactor: JuryProgram, place: Place | None = None) -> None:
+    if interactor.protocol == "cms":
+        fix = "write `manager: {program: FILE, streams: std}` in problem.yaml instead"
+        raise InvalidInput(
+            "in CMS, a solution talks to a manager, not to an interactor", fix, place
+        )
 
 
 def _require_only_kind(key: str, given: Mapping[str, Node]) -> None:
@@ -144,7 +151,7 @@ def _jury_program(
             f"write {{program: {given.get('program', 'FILE')}, protocol: testlib}}, or icpc or cms"
         )
         raise InvalidInput(f"the {what} needs a program and a protocol", fix, node.place)
-    protocol = values.choice(given["protocol"], "protocol", _PROTOCOLS)
+    protocol = values.choice(given["protocol"], "protocol", PROTOCOLS)
     return _program_of(given, protocol, node.place, folder, languages, constants)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from judge import data
 from judge.execute.run import Run, Stop
@@ -48,7 +49,7 @@ def files_for(case: str, files: Collection[str]) -> list[str]:
     """The files whose names fit a case best: `output_01.txt`, `01.out`, `1.ans` and the like."""
     *folders, wanted = case.split("/")
     ranked: dict[tuple[int, int], list[str]] = {}
-    for file in files:
+    for file in _by_loose_name(tuple(files)).get(_LEADING_ZEROS.sub("", wanted), ()):
         *around, name = file.split("/")
         stem = _AROUND_NAME.sub("", name)
         if wanted in (stem, name.rpartition(".")[0]) and not name.lower().endswith(".in"):
@@ -59,3 +60,15 @@ def files_for(case: str, files: Collection[str]) -> list[str]:
             continue
         ranked.setdefault((len(set(around) & set(folders)), likeness), []).append(file)
     return sorted(ranked[max(ranked)]) if ranked else []
+
+
+@lru_cache(maxsize=16)
+def _by_loose_name(files: tuple[str, ...]) -> dict[str, list[str]]:
+    """The files under the names of the cases that they may be for, without leading zeros."""
+    found: dict[str, list[str]] = {}
+    for file in files:
+        name = file.rpartition("/")[2]
+        stems = (_AROUND_NAME.sub("", name), name.rpartition(".")[0])
+        for stem in {_LEADING_ZEROS.sub("", each) for each in stems}:
+            found.setdefault(stem, []).append(file)
+    return found
