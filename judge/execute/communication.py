@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from judge.execute.interaction import Party, busy_s, in_thread
+from judge.execute.interaction import Party, excused, in_thread
 from judge.execute.launcher import Launcher, OwnStreams, Wiring
 from judge.execute.run import Command, Run, Stop
 from judge.execute.session import Session
@@ -127,7 +127,7 @@ def communicate(session: Session, solution: Party, manager: Party, task: Communi
             managed, *solved = (finish(run) for finish, run in zip(finishers, runs, strict=True))
         note: dict[str, Data] = {_OPENED: bytes(bool(link.opened) for link in links)}
         solved = [replace(run, stdout=b"", left_files=False) for run in solved]
-        return [replace(managed, files=note), *_excused(solved, managed)]
+        return _excused(replace(managed, files=note), solved)
 
     parties = [manager, *[solution] * task.processes]
     managed, *solved = session.run_together(parties, attempt, (task.streams, task.opens_in_order))
@@ -195,15 +195,9 @@ def _run_on_streams(launcher: Launcher, command: Command, link: _Link, in_order:
     return launcher.finish(command)
 
 
-def _excused(processes: list[Run], manager: Run) -> list[Run]:
-    """Waiting for a peer that was working, or waiting for a core, is no fault."""
+def _excused(manager: Run, processes: list[Run]) -> list[Run]:
+    """The manager's run, and then the others. A process is not excused if a limit was passed."""
     everyone = [manager, *processes]
-    if any(run.exceeded not in (None, Stop.CLOCK) for run in everyone) or manager.exceeded:
-        return processes
-    excused = []
-    for run in processes:
-        if run.stop is Stop.CLOCK:
-            peers_s = sum(busy_s(peer, run) for peer in everyone if peer is not run)
-            run = replace(run, waited_s=run.waited_s + peers_s)
-        excused.append(run)
-    return excused
+    if all(run.exceeded in (None, Stop.CLOCK) for run in everyone):
+        return [excused(run, [each for each in everyone if each is not run]) for run in everyone]
+    return [excused(manager, processes), *processes]

@@ -10,7 +10,7 @@ import fcntl
 import os
 import termios
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from typing import NamedTuple
 
@@ -129,16 +129,20 @@ def _converse(
             _await_quiet(judged, interactor_launcher, solver_writes)
         first = judged.done() or solved.succeeded
     interactor_run = judged.result()
-    if solved.stop is Stop.CLOCK and not interactor_run.exceeded:
-        # Waiting for an interactor that was working, or waiting for a core, is no fault.
-        solved = replace(solved, waited_s=solved.waited_s + busy_s(interactor_run, solved))
-    return solved, interactor_run, first
+    solution_run = solved if interactor_run.exceeded else excused(solved, [interactor_run])
+    return solution_run, excused(interactor_run, [solved]), first
 
 
-def busy_s(peer: Run, solution: Run) -> float:
-    """For how long a peer kept the solution waiting, if that may have cost it its clock."""
-    working_s = peer.cpu_s + peer.waited_s
-    return working_s if working_s > solution.limits.clock_s / 4 else 0
+def excused(run: Run, peers: Iterable[Run]) -> Run:
+    """Waiting for a peer that was working, or that waited for a core, is no fault.
+
+    A run that passed its clock in this way counts as starved, so it is made again and not cached.
+    """
+    if run.stop is not Stop.CLOCK:
+        return run
+    busy = (peer.cpu_s + peer.waited_s for peer in peers)
+    long = (busy_s for busy_s in busy if busy_s > run.clock_s / 4)
+    return replace(run, waited_s=run.waited_s + sum(long))
 
 
 def in_thread(function: Callable[[], Run]) -> Future[Run]:

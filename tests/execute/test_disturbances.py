@@ -9,15 +9,17 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
+from msgspec.structs import replace
 
 from judge.execute.run import Invocation
 from judge.execute.session import Session
 from judge.model.program import Limits
 from judge.model.settings import Settings
+from judge.model.task import Communication, Interactive, Judging, JuryProgram
 from tests.helpers import eventually, grade, problem, program
 
 ONE_CASE = {"problems/p/cases.yaml": "- {input: 1, output: 42}"}
@@ -84,6 +86,26 @@ def test_a_frozen_machine_is_no_time_out(waiting):
     with suppress(psutil.NoSuchProcess):  # if that took long, the run is being made again
         solution.resume()
     assert finish().succeeded
+
+
+@pytest.mark.parametrize("kind", ["manager", "interactor"])
+def test_the_jury_is_not_blamed_for_waiting_on_a_starved_solution(cache_folder, kind):
+    script = 'echo 1 >"$2"; read -r <"$1"; echo 1' if kind == "manager" else "read -r; exit 42"
+    jury = JuryProgram(program("jury.sh", script), "cms" if kind == "manager" else "icpc")
+    jury = replace(jury, limits=Limits(1))
+    task = Communication(jury, streams="std") if kind == "manager" else Interactive(jury)
+    talk = problem((b"", b""), limits=Limits(0.3), judging=Judging((), task))
+    source = "import time\nwhile time.process_time() < 0.2: pass\nprint(1)"
+    core = min(os.sched_getaffinity(0))
+    with Session(Settings(cache_folder, jobs=1)) as crowded, ExitStack() as burners:
+        crowded.build(program("a.py", source)), crowded.build(jury.program)
+        with crowded.dispatcher.launchers(crowded.policy, 2, 0) as launchers:
+            for launcher in launchers:
+                os.sched_setaffinity(launcher.pid, {core})
+        for _ in range(20):  # they outlast the jury's clock
+            spin = ["timeout", "3.3", "taskset", "-c", str(core), "sh", "-c", "while :; do :; done"]
+            burners.enter_context(subprocess.Popen(spin, start_new_session=True))
+        assert grade(crowded.using(cache="skip"), talk, "a.py", source).verdict == "AC"
 
 
 @pytest.mark.parametrize(
