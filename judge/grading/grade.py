@@ -18,7 +18,7 @@ from judge.grading.expectations import needs_every_case, surprises
 from judge.grading.prepare import PreparedProblem, prepare_problem
 from judge.grading.prompts import with_prompt_named
 from judge.grading.schedule import SolutionRun, run_all_cases
-from judge.grading.scoring import case_points, max_score, score
+from judge.grading.scoring import case_points, max_score, score, short_of_full_marks
 from judge.model.outcome import Unused
 from judge.model.problem import Case, Problem, Solution
 from judge.model.progress import OnProgress, ignore_progress
@@ -208,6 +208,8 @@ def _grade(
         verdict = Verdict.AC  # on the cases that were asked for
     failed = any(result.verdict.failed for result in results)
     earned = case_points(problem.score_tree(), by_name)
+    is_scored = any(each.fraction is not None or each.points is not None for each in results)
+    partial = dict(short_of_full_marks(problem.score_tree(), by_name)) if is_scored else {}
     toolchain = build.toolchain.version if isinstance(build, Build) else ""
     return Grade(
         solution,
@@ -220,5 +222,6 @@ def _grade(
         toolchain,
         ran=runnable(build),
         case_points=tuple(earned.get(result.name) for result in results),
+        partial=frozenset(partial),
         compiler_warnings=build.warnings if isinstance(build, Build) and failed else "",
     )

@@ -106,6 +106,8 @@ class Expectation(Struct, frozen=True):
     """All must hold too."""
     sufficient: frozenset[Verdict] = frozenset()
     """If the root of the score tree ends in one of these, the rules are waived."""
+    doubt: str = ""
+    """Why the expectation itself may be at fault, and how to mend it."""
 
 
 ACCEPTED = Expectation((Rule(frozenset({Verdict.AC}), full_marks=True),), "AC")

@@ -72,6 +72,8 @@ class CaseResult(Struct, frozen=True):
     """The program was forked from a waiting interpreter."""
     note: str = ""
     """Something odd in the run that does not bear on its verdict."""
+    has_output: bool = True
+    """False if all that it printed went to a manager."""
     output_file: str = ""
     """The file that was judged, if its standard output was not."""
 
@@ -112,6 +114,8 @@ class Grade(Struct, frozen=True):
     """Kept only if it failed a case."""
     case_points: tuple[float | None, ...] = ()
     """What each of `cases` earns by itself; None if it was not run."""
+    partial: frozenset[str] = frozenset()
+    """The cases that were accepted with less than their worth."""
 
     @property
     def as_expected(self) -> bool:

@@ -501,3 +501,8 @@ def test_a_new_input_must_fit_the_last_subtask(tree, read_all):
         assert prepare_case(session, problem, Case("new", b"1\n")).data == b"1\n"
         with pytest.raises(RejectedInput):
             prepare_case(session, problem, Case("new", b"0\n"))
+
+
+def test_an_export_says_why_a_correct_solution_may_fail(judge, tree):
+    done = judge("run", tree(exported({"solutions/correct/small.sh": SMALL_ONLY})))
+    assert done.returncode == 1 and "solutions/partially_correct" in done.stdout

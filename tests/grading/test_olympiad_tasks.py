@@ -252,3 +252,14 @@ def test_a_folder_of_outputs_is_a_reference_and_gives_the_answers(workspace, tmp
 def test_settings_that_cannot_hold(judged, settings, message):
     with pytest.raises(InvalidInput, match=message):
         judged(settings, "true", {"m.sh": ""})
+
+
+def test_reports_mark_partial_cases_and_show_no_empty_output(workspace, judge, tmp_path):
+    manager = 'cat >"$2"; read -r said <"$1"; echo "$said"'
+    cases = "[{name: a, input: 1}, {name: b, input: 0.5}, {name: c, input: 0}]"
+    files = {"problem.yaml": "manager: m.sh", "m.sh": manager, "cases.yaml": cases}
+    workspace({f"problems/p/{name}": text for name, text in files.items()})
+    workspace({"a.sh": 'cat "$1" >"$2"'})
+    shown = judge("submit", "p", "a.sh", "--html", "page.html").stdout
+    assert " .~W" in shown and "~ partial" in shown and "(empty)" not in shown, shown
+    assert (tmp_path / "page.html").read_text().count('<td class="AC partial') == 1

@@ -25,6 +25,10 @@ from judge.text import listed
 _NO_VERDICT = "unknown_verdict"
 _ONLY_IN_FIRST_TPS = "scripts/templates/run.judge.sh"
 """In the TPS of 2017, a verdict had to occur only once, and not in each subtask."""
+_LOST_EXCEPT = (
+    "an export does not say which subtasks a solution is meant for; if not for all, move it to "
+    "solutions/partially_correct"
+)
 _NO_SOLUTIONS = {*NOT_PROGRAMS, ".h", ".hpp"}
 
 
@@ -68,6 +72,8 @@ class SolutionReader:
                 verdict = MODEL if path.stem.replace("-", "_") == MODEL else _NO_VERDICT
             if verdict in VERDICTS:
                 expectation = verdicts.somewhere(self._problem, verdict, Place(path))
+                if verdict == "correct":
+                    expectation = replace(expectation, doubt=_LOST_EXCEPT)
                 self._add(path, name, expectation, verdict)
             elif not self._add(path, name, ANYTHING):
                 continue

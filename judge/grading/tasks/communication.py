@@ -41,7 +41,7 @@ class Runner(BatchRunner):
             output = exchange.manager.stdout
             return UncheckedRun(replace(total, stdout=output), output)
         result = checker.with_check_result(result_of(case.name, total, said.verdict), said)
-        return keeping_stderr(build, total, result)
+        return keeping_stderr(build, total, replace(result, has_output=False))
 
     def _manager_result(self, exchange: Exchange) -> CheckResult:
         manager, run = self._task.manager, exchange.manager

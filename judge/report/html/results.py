@@ -66,6 +66,8 @@ def _matrix_row(result: ProblemResult, row: int) -> Markup:
         style = str(case.verdict)
         if case.verdict is Verdict.AC and case.cpu_s > result.problem.limits.time_s / 2:
             style += " slow"
+        if case.name in grade.partial:
+            style += " partial"
         if case.name in unexpected:
             style += " unexpected"
         cells.append(f'<td class="{style}">{case.verdict}</td>')

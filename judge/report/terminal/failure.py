@@ -41,7 +41,8 @@ def surprises(problem: Problem, grade: Grade, screen: Screen) -> list[str]:
         if grade.compiler_warnings:
             evidence.append(_title("compiler warnings", screen))
             evidence += _text(grade.compiler_warnings, screen, _WARNING_LINES)
-        return lines + evidence
+        doubt = "" if grade.judge_failed else grade.solution.expectation.doubt
+        return lines + evidence + (screen.say(doubt, prefix="  ") if doubt else [])
     if (place := grade.solution.expectation.place) and not grade.judge_failed:
         weak = any(surprise.too_good for surprise in grade.surprises)
         advice = "add a case that it fails" if weak else "mend the solution"
@@ -86,7 +87,7 @@ def case_details(
     elif result.transcript:
         lines += [_title("conversation (> solution, < interactor)", screen)]
         lines += _transcript(result.transcript, screen)
-    elif result.verdict in (Verdict.WA, Verdict.JE):
+    elif result.verdict in (Verdict.WA, Verdict.JE) and result.has_output:
         lines += _block("output", result.output, screen)
         lines += _block("the jury's answer", case.answer, screen) if case.answer else []
     return lines + _stderr("standard error", result, screen, _SHOWN_LINES)

@@ -18,7 +18,12 @@ from judge.report.terminal.layout import (
 )
 from judge.text import byte_size, count, points, visible
 
-SYMBOLS = {verdict: verdict[0] for verdict in Verdict} | {Verdict.AC: ".", Verdict.SKIP: "-"}
+_PARTIAL = "partial"
+"""Stands in a row for a case that is accepted with less than its worth."""
+_SYMBOLS: dict[str, str] = {Verdict.AC: ".", _PARTIAL: "~"}
+_SYMBOLS |= {verdict: verdict[0] for verdict in Verdict if verdict is not Verdict.AC}
+_SYMBOLS[Verdict.SKIP] = "-"
+_COLOURS = {_PARTIAL: "yellow"} | {str(verdict): each for verdict, each in VERDICT_COLOURS.items()}
 _LONGEST_NAME = 44
 _LONGEST_LABEL = 16
 _INDENT = "    "
@@ -69,8 +74,13 @@ def table(result: ProblemResult, screen: Screen, *, scored: bool = True) -> list
 
 
 def legend(results: tuple[ProblemResult, ...], screen: Screen) -> list[str]:
-    seen = {c.verdict for r in results for g in r.grades if g.ran for c in g.cases}
-    words = [f"{SYMBOLS[v]} {'skipped' if v is Verdict.SKIP else v}" for v in Verdict if v in seen]
+    grades = (grade for result in results for grade in result.grades if grade.ran)
+    seen = {_mark(grade, at) for grade in grades for at in range(len(grade.cases))}
+    words = [
+        f"{symbol} {'skipped' if mark is Verdict.SKIP else mark}"
+        for mark, symbol in _SYMBOLS.items()
+        if mark in seen
+    ]
     words += ["✓ as expected"] + ["✗ not"] * any(
         not g.as_expected for r in results for g in r.grades
     )
@@ -139,9 +149,14 @@ def _keep_end(name: str, width: int) -> str:
     return fit(name[::-1], width)[::-1]
 
 
+def _mark(grade: Grade, index: int) -> str:
+    case = grade.cases[index]
+    return _PARTIAL if case.name in grade.partial else case.verdict
+
+
 def _strip(grade: Grade, held: list[int], screen: Screen) -> str:
-    runs = groupby(grade.cases[index].verdict for index in held)
-    return "".join(screen.paint(SYMBOLS[v] * len(list(run)), VERDICT_COLOURS[v]) for v, run in runs)
+    runs = groupby(_mark(grade, index) for index in held)
+    return "".join(screen.paint(_SYMBOLS[m] * len(list(run)), _COLOURS[m]) for m, run in runs)
 
 
 def _strips_below(grade: Grade, blocks: Blocks, screen: Screen) -> list[str]:
@@ -164,7 +179,7 @@ def _strips_below(grade: Grade, blocks: Blocks, screen: Screen) -> list[str]:
             used += 2 + needed
             continue
         rows = [held[start : start + room] for start in range(0, len(held), room)]
-        for verdicts, run in groupby(rows, lambda row: {grade.cases[at].verdict for at in row}):
+        for verdicts, run in groupby(rows, lambda row: {_mark(grade, at) for at in row}):
             alike = list(run)
             texts = [_strip(grade, row, screen) for row in alike]
             if len(verdicts) == 1 and len(alike) > 1:

@@ -122,7 +122,7 @@ function wire(section) {
 
   const filters = section.querySelector(".filters");
   const [onlyFailing, search] = filters.querySelectorAll("input");
-  const fails = (column) => rows.some((row) => !row.cells[column + 1].matches(".AC, .SKIP"));
+  const fails = (column) => rows.some((row) => !row.cells[column + 1].matches(".AC:not(.partial), .SKIP"));
   filters.hidden = false;
   filters.addEventListener("input", () => {
     const wanted = search.value.trim().toLowerCase();
