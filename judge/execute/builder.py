@@ -4,7 +4,7 @@ import re
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -203,7 +203,7 @@ class Builder:
             for name, content in program.files.items()
             if language.is_source(name) and toolchain.installed
         )
-        names = (name for each in sources for name in outline_of(language.parser, each).packages())
+        names = (name for each in sources for name in _packages_in(language.parser, each))
         indirect = len(toolchain.snapshots) > len(toolchain.installed) or program.absolute_files
         if not indirect and offered.isdisjoint(names):
             return []
@@ -294,6 +294,12 @@ class Builder:
         if self.build(hello(language), replace(policy, keep_builds=True)).error:
             cause = f"the {language.name} toolchain cannot build even a one-line program:\n{words}"
             raise MachineError(cause, "`judge doctor` tests it; see `languages` in judge.yaml")
+
+
+@lru_cache(maxsize=64)
+def _packages_in(parser: str, source: bytes) -> frozenset[str]:
+    """A checker's build is looked up for each case, and testlib.h takes milliseconds to scan."""
+    return frozenset(outline_of(parser, source).packages())
 
 
 def hello(language: Language) -> Program:
