@@ -21,6 +21,8 @@ WHITE_DIFF = Comparison("white-diff")
 """What judges an output where there is no checker."""
 NO_SUBTASK = "no subtask"
 """The group of the cases that no subtask holds. They are judged, and earn nothing."""
+GENERATOR_TIME_S = 900
+"""TPS and task-maker set no limit, and an output-only task's generator may solve its own input."""
 
 _CPP_STANDARD = "20"
 _JURY_LIMITS = Limits(time_s=10, memory_bytes=4096 * MIB)

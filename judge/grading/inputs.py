@@ -193,7 +193,8 @@ def _generating(source: Generated) -> Invocation:
     collect: tuple[str, ...] = (source.output_file,) if source.output_file else ()
     if source.stem:
         collect = (f"{source.stem}.in", f"{source.stem}.ans")
-    return Invocation(b"", GENERATOR_LIMITS, source.args, {}, collect)
+    limits = replace(GENERATOR_LIMITS, time_s=source.time_s or GENERATOR_LIMITS.time_s)
+    return Invocation(b"", limits, source.args, {}, collect)
 
 
 def _generated(source: Generated, run: Run) -> Data:

@@ -36,6 +36,8 @@ class Generated(Struct, frozen=True):
     header: bytes = b""
     footer: bytes = b""
     """Put around what it makes."""
+    time_s: float | None = None
+    """In place of the usual limit."""
 
 
 class Drawn(Struct, frozen=True):

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 import judge as api
 from judge.errors import InvalidInput
@@ -506,3 +507,11 @@ def test_a_new_input_must_fit_the_last_subtask(tree, read_all):
 def test_an_export_says_why_a_correct_solution_may_fail(judge, tree):
     done = judge("run", tree(exported({"solutions/correct/small.sh": SMALL_ONLY})))
     assert done.returncode == 1 and "solutions/partially_correct" in done.stdout
+
+
+def test_a_generator_has_a_time_limit_of_its_own(read, session):
+    problem = read(sources({"gen/gen.sh": "while ((SECONDS < 9)); do :; done"}))
+    case = problem.cases[-1]
+    assert case.input.time_s == 900
+    with pytest.raises(api.MachineError, match="limit of 50 ms"):
+        prepare_case(session, problem, replace(case, input=replace(case.input, time_s=0.05)))

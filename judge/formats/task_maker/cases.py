@@ -8,6 +8,7 @@ from pathlib import Path
 
 from judge import data
 from judge.errors import InvalidInput, Place
+from judge.formats.cms import GENERATOR_TIME_S
 from judge.formats.freshness import changed_since
 from judge.formats.package import NoTestData, Package
 from judge.formats.task_maker.cases_gen import read_cases_gen
@@ -89,7 +90,8 @@ def _generated_inputs(
 
     def made(listed: ListedCase) -> Data | Generated:
         if isinstance(listed.source, Call):
-            return Generated(generator(listed.source.program), listed.source.args)
+            program, args = generator(listed.source.program), listed.source.args
+            return Generated(program, args, time_s=GENERATOR_TIME_S)
         if not os.path.lexists(listed.source):
             cause = f"there is no file {os.path.relpath(listed.source, package.root)}"
             raise Unrunnable(cause, "restore it, or mend the path", listed.place)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from judge import data
 from judge.errors import InvalidInput, Place
+from judge.formats.cms import GENERATOR_TIME_S
 from judge.formats.freshness import changed_since
 from judge.formats.package import NoTestData, Package
 from judge.formats.programs.local_files import clean_source, read_source
@@ -91,7 +92,9 @@ class CaseReader:
         if is_file:
             return Case(test.name, self._framed(self._package.file(source)), place=test.place)
         program = self._programs.tool(source, args)
-        made = Generated(program, tuple(args), header=self._header, footer=self._footer)
+        made = Generated(
+            program, tuple(args), header=self._header, footer=self._footer, time_s=GENERATOR_TIME_S
+        )
         return Case(test.name, made, place=test.place)
 
     def _file(self, test: Test, command: str, args: list[str]) -> Path:
