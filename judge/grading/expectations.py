@@ -141,7 +141,9 @@ def _miss(target: Target, score: Score, failing_case: str | None) -> Expectation
     outcome = score.tree[target.group]
     scope = f" in {target.group}" if target.group else ""
     if outcome.verdict not in target.verdicts:
-        message = f"expected {either(target.verdicts)}{scope or ' overall'}, got {outcome.verdict}"
+        is_partial = target.short_of is not None and target.verdicts == {Verdict.AC}
+        wanted = "a partial score" if is_partial else either(target.verdicts)
+        message = f"expected {wanted}{scope or ' overall'}, got {outcome.verdict}"
         passed = outcome.verdict is Verdict.AC
         return ExpectationFailure(message, None if passed else failing_case, too_good=passed)
     if not within(outcome.score, target.score_range):
