@@ -338,3 +338,22 @@ def test_a_fault_is_named_with_its_place(read, more, place, words):
     assert words in caught.value.cause
     assert str(caught.value.place).endswith(place)
     assert caught.value.fix
+
+
+def test_a_missing_shared_module_is_named(read):
+    links = {"gen/graph.py": Path("../../util/graph.py"), "gen/generator.sh": None}
+    with pytest.raises(InvalidInput, match="this link leads to no file"):
+        read(task(links | {"gen/generator.py": "from graph import *"}))
+
+
+def test_the_jurys_tools_are_built_with_eval_and_a_validator_may_print_much(judged):
+    generator = '#include <stdio.h>\n#ifdef EVAL\nint main() { puts("2"); }\n#endif'
+    files = {"gen/GEN": "1", "gen/generator.sh": None, "gen/generator.c": generator}
+    files["gen/validator.sh"] = "head -c 70M /dev/zero"
+    assert judged(task(files)) == {"solution.sh": (100, True)}
+
+
+def test_a_model_that_reads_standard_input_is_told_of_the_input_file(judge, tree):
+    files = {"task.yaml.orig": None, "task.yaml": ORIG, "gen/GEN": "1"}
+    done = judge("run", tree(task(files | {"sol/solution.sh": "read n"})))
+    assert done.returncode == 2 and "the input is in input.txt" in done.stderr, done.stderr

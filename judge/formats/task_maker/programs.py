@@ -17,6 +17,7 @@ from judge.formats.programs.local_files import read_source
 from judge.formats.programs.other_languages import any_language_of
 from judge.formats.programs.read import read_program
 from judge.languages import Language
+from judge.languages.outline import outline_of
 from judge.model.program import MIB, Data, Program
 from judge.text import listed
 
@@ -141,20 +142,26 @@ class TaskPrograms:
         program = self._versioned(self._with_linked_files(program, path.parent))
         if program.language not in self._languages:
             raise _in_other_language(path, role, program.language)
-        return program
+        return replace(program, defines=("EVAL",))
 
     def _with_linked_files(self, program: Program, folder: Path) -> Program:
         """The program with the modules that the tasks of a contest share through links."""
         links = [each for each in self.files_in(folder) if os.path.islink(each)]
+        parser = self._languages[program.language].parser
         files, unread = dict(program.files), list(program.files.values())
         while unread:
-            words = set(re.findall(r"[\w-]+", data.read(unread.pop()).decode(errors="replace")))
+            source = data.read(unread.pop())
+            words = set(re.findall(r"[\w-]+", source.decode(errors="replace")))
             for link in links:
                 name = posixpath.join(program.home, link.name)
-                if link.stem in words and name not in files:
-                    with suppress(InvalidInput):  # the program says so if it needs the file
-                        files[name] = read_source(self._package.file(link))
-                        unread.append(files[name])
+                if link.stem not in words or name in files:
+                    continue
+                if not os.path.exists(link) and link.name in outline_of(parser, source).paths():
+                    cause = f"this link leads to no file: {os.readlink(link)}"
+                    raise Unrunnable(cause, f"restore it, as {program.name} needs it", Place(link))
+                with suppress(InvalidInput):  # the program says so if it needs the file
+                    files[name] = read_source(self._package.file(link))
+                    unread.append(files[name])
         return replace(program, files=files)
 
     def _versioned(self, program: Program) -> Program:

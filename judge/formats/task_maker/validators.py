@@ -15,8 +15,8 @@ from judge.model.problem import Case
 from judge.model.program import MIB, Limits, Program
 from judge.model.task import Judging, JuryProgram
 
-_LIMITS = Limits(time_s=60, memory_bytes=4096 * MIB)
-"""task-maker sets none, and most validators are written in Python."""
+_LIMITS = Limits(time_s=60, memory_bytes=4096 * MIB, output_bytes=1024 * MIB)
+"""task-maker sets none. Most validators are written in Python, and some print their input."""
 
 
 def with_validators(

@@ -53,6 +53,13 @@ class Runner(FileRunner):
     def __init__(self, task: NamedFiles) -> None:
         self._task = task
 
+    def run(self, attempt: Attempt) -> CaseResult | UncheckedRun:
+        outcome, name = super().run(attempt), self._task.input_file
+        if isinstance(outcome, CaseResult) and name and not _mentions(attempt.build, name):
+            hint = f"the input is in {name}, which it does not name, and not on standard input"
+            return replace(outcome, message=f"{outcome.message}\n{hint}")
+        return outcome
+
     def with_files(self, build: Build, call: Invocation) -> Invocation:
         if name := self._task.input_file:
             call = replace(with_input_files(call, [name]), stdin=b"")
@@ -60,6 +67,12 @@ class Runner(FileRunner):
 
     def output_file(self, build: Build, run: Run) -> str | None:
         return self._task.output_file
+
+
+def _mentions(build: Build, name: str) -> bool:
+    """The stem is enough, since a program may add the extension."""
+    stem = data.encode(name.partition(".")[0])
+    return any(stem in data.read(each) for each in build.program.files.values())
 
 
 def with_input_files(call: Invocation, names: Sequence[str]) -> Invocation:
