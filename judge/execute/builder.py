@@ -264,6 +264,13 @@ class Builder:
         if program.optional_sources and refused(run):
             remove(folder)
             folder, run = self._compiler.run(plan, policy)
+        if program.older_standard and refused(run):
+            older = replace(program, standard=program.older_standard)
+            retry = replace(plan, language=adapting.with_standard(language, older))
+            spare, again = self._compiler.run(retry, policy)
+            if not refused(again):  # or else the first errors are shown
+                folder, run, spare = spare, again, folder
+            remove(spare)
         home = folder / program.home
         made = language.run[0] != "{binary}" or _is_program(home / template.BINARY)
         if run is None or (run.succeeded and made):

@@ -78,6 +78,8 @@ class Program(Struct, frozen=True):
     """The files that it names by an absolute path, and reads where they lie."""
     standard: str = ""
     """The version of the language that was asked for, such as `11` for C++11."""
+    older_standard: str = ""
+    """The version to try if it does not compile, where a package does not say which it needs."""
     called: str = ""
     """The file that its author wrote, if a grader or the judge's caller starts in its place."""
     refusal: str = ""

@@ -9,6 +9,7 @@ import judge as api
 from judge.errors import InvalidInput
 from judge.model.problem import Generated
 from judge.model.task import Batch, NamedFiles, OutputOnly
+from tests.helpers import require_toolchain
 
 ORIG = "title: Double\ntime_limit: 5\nmemory_limit: 300\n"
 STREAMS = f"{ORIG}infile: ''\noutfile: ''\n"
@@ -346,7 +347,8 @@ def test_a_missing_shared_module_is_named(read):
         read(task(links | {"gen/generator.py": "from graph import *"}))
 
 
-def test_the_jurys_tools_are_built_with_eval_and_a_validator_may_print_much(judged):
+def test_the_jurys_tools_are_built_with_eval_and_a_validator_may_print_much(judged, session):
+    require_toolchain(session, "a.c")
     generator = '#include <stdio.h>\n#ifdef EVAL\nint main() { puts("2"); }\n#endif'
     files = {"gen/GEN": "1", "gen/generator.sh": None, "gen/generator.c": generator}
     files["gen/validator.sh"] = "head -c 70M /dev/zero"
@@ -357,3 +359,10 @@ def test_a_model_that_reads_standard_input_is_told_of_the_input_file(judge, tree
     files = {"task.yaml.orig": None, "task.yaml": ORIG, "gen/GEN": "1"}
     done = judge("run", tree(task(files | {"sol/solution.sh": "read n"})))
     assert done.returncode == 2 and "the input is in input.txt" in done.stderr, done.stderr
+
+
+def test_a_tool_that_predates_cpp20_is_built_as_cpp17(judged, session):
+    require_toolchain(session, "a.cpp")
+    generator = '#include <cstdio>\nint main() { int concept = 2; printf("%d\\n", concept); }'
+    files = {"gen/GEN": "1", "gen/generator.sh": None, "gen/generator.cpp": generator}
+    assert judged(task(files)) == {"solution.sh": (100, True)}

@@ -36,7 +36,7 @@ def build_key(
         (language.library_flag, language.library_variable, language.static_flags, sandboxed),
         [(name, data.digest(content)) for name, content in sorted(program.files.items())],
         (program.sources, program.optional_sources, program.home, program.called),
-        (program.local, language.warning_flags),
+        (program.local, program.older_standard, language.warning_flags),
     )
 
 

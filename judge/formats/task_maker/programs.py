@@ -167,7 +167,8 @@ class TaskPrograms:
     def _versioned(self, program: Program) -> Program:
         """Sets the version of its language. It is Python 2 if it needs that, or asks and can."""
         if program.language == "cpp":
-            return replace(program, standard=self._cpp_standard)
+            older = "" if self._cpp_standard else "17"
+            return replace(program, standard=self._cpp_standard, older_standard=older)
         if program.language != "python":
             return program
         sources = [each for name, each in program.files.items() if name.endswith(".py")]

@@ -57,7 +57,7 @@ class Runner(FileRunner):
         outcome, name = super().run(attempt), self._task.input_file
         if isinstance(outcome, CaseResult) and name and not _mentions(attempt.build, name):
             hint = f"the input is in {name}, which it does not name, and not on standard input"
-            return replace(outcome, message=f"{outcome.message}\n{hint}")
+            return replace(outcome, message=f"{outcome.message}; {hint}")
         return outcome
 
     def with_files(self, build: Build, call: Invocation) -> Invocation:
