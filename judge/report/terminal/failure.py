@@ -41,7 +41,7 @@ def surprises(problem: Problem, grade: Grade, screen: Screen) -> list[str]:
         if grade.compiler_warnings:
             evidence.append(_title("compiler warnings", screen))
             evidence += _text(grade.compiler_warnings, screen, _WARNING_LINES)
-        doubt = "" if grade.judge_failed else grade.solution.expectation.doubt
+        doubt = grade.solution.expectation.doubt if grade.score and not grade.judge_failed else ""
         return lines + evidence + (screen.say(doubt, prefix="  ") if doubt else [])
     if (place := grade.solution.expectation.place) and not grade.judge_failed:
         weak = any(surprise.too_good for surprise in grade.surprises)
