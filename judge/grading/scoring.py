@@ -144,7 +144,10 @@ def short_of_full_marks(
         result = results.get(part.case)
         if not result or result.verdict is not Verdict.AC or not part.accepted:
             continue
-        earned = _of_accepted_case(part, result)
+        try:
+            earned = _of_accepted_case(part, result)
+        except _ScoringFailed:  # the solution's score says so
+            continue
         if earned < part.accepted and not same_score(earned, part.accepted):
             yield part.case, earned / part.accepted
 

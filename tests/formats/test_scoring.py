@@ -188,7 +188,7 @@ def test_what_each_folder_expects(read, folder, verdicts, legacy, current):
     [
         ("", "AC AC AC WA AC", []),
         ("", "AC AC AC AC AC", ["expected a partial score, got the full 100"]),
-        ("", "AC WA AC WA AC", ["expected AC overall, got WA"]),
+        ("", "AC WA AC WA AC", ["expected a partial score overall, got WA"]),
         ("# @EXPECTED_GRADES@ AC TLE", "AC AC AC TLE SKIP", []),
         ("# @EXPECTED_GRADES@ AC TLE", "AC AC AC WA AC", ["expected TLE in b, got WA"]),
     ],

@@ -91,6 +91,7 @@ DECIDING = {
         **dict.fromkeys(["sources", "optional_sources", "absolute_files", "defines"], ("x",)),
         "files": OTHER_PROGRAM.files,
         "local": True,
+        "older_standard": "17",
         "cargo": CargoProject("", {"Cargo.toml": b"x"}, "", (), (), "", (), "", "", True),
     },
     ScoreGroup: {

@@ -192,6 +192,7 @@ def _program(program: Program) -> Facts:
         optional_sources=program.optional_sources,
         absolute_files=program.absolute_files,
         standard=program.standard,
+        older_standard=program.older_standard,
         called=program.called,
         refusal=program.refusal,
         local=program.local,
