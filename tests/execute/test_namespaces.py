@@ -190,6 +190,10 @@ def test_programs_talk(session, judge, workspace):
             "problems/piped/manage.sh": 'echo 20 >"$2"; read twice <"$1"; echo $((twice == 40))',
             "problems/piped/cases.yaml": "- {input: 1}",
             "problems/piped/solutions/a.sh": 'read n <"$1"; echo $((2 * n)) >"$2"',
+            "problems/std/problem.yaml": "manager: {program: manage.sh, streams: std}",
+            "problems/std/manage.sh": 'echo 20 >"$2"; read twice <"$1"; echo $((twice == 40))',
+            "problems/std/cases.yaml": "- {input: 1}",
+            "problems/std/solutions/a.sh": "read n; echo $((2 * n))",
         }
     )
     done = judge("run", "--json", env=NO_LANDLOCK)

@@ -130,7 +130,9 @@ def test_such_a_manager_does_not_wait_for_a_solution_that_died_at_once(judged, s
         ("echo lost >&2; exit 4", "RE"),
     ],
 )
-def test_standard_streams_are_the_fifos_themselves(judged, solution, verdict):
+@pytest.mark.parametrize("runner", ["native", "portable"])
+def test_standard_streams_are_the_fifos_themselves(judged, workspace, runner, solution, verdict):
+    workspace({"judge.yaml": f"runner: {runner}"})
     manager = 'exec 3>"$2" 4<"$1"; cat >&3; read -r said <&4; echo $((said == 42))'
     settings = "manager: {program: m.sh, streams: std}"
     (case,) = judged(settings, f"[ -p /dev/stdout ] || exit 9; {solution}", {"m.sh": manager}).cases
