@@ -11,6 +11,7 @@ from judge.inference.fields import MOST_WORDS, Field
 
 _MOST_PARTS, _MOST_CHOICES, _LONGEST_NUMBER = 8, 30, 18
 _MOST_COMMANDS = 6
+_SHORTEST_SECRET = 16
 _LOWER = r"lower.?case|small (english |latin )?letters|minuscule|små bokst|строчн|小文字"
 _UPPER = r"upper.?case|capital (english |latin )?letters|majuscule|stora bokst|大文字"
 _LETTERS = {
@@ -64,6 +65,8 @@ def _words(field: Field, facts: Facts) -> list[str] | None:
     words = field.words
     if field.kind != "string" or field.is_optional or not 0 < len(words) <= MOST_WORDS:
         return None
+    if _is_secret(field):
+        return sorted(words)
     is_quoted = words <= {each for quoted in facts.literals for each in quoted}
     if is_quoted and (
         field.high == 1 or field.seen > len(words) or len(words) > 1 or not field.path
@@ -73,6 +76,13 @@ def _words(field: Field, facts: Facts) -> list[str] | None:
         return None
     is_command = len(words) <= _MOST_COMMANDS and field.seen >= 3 * len(words)
     return sorted(words) if field.high == 1 or (is_command and field.low != field.high) else None
+
+
+def _is_secret(field: Field) -> bool:
+    """Whether it is the fixed first line that an olympiad task's grader demands."""
+    is_first_line = field.is_alone and not (field.path or field.visible or field.count)
+    is_fixed = len(field.words) == 1 < field.seen and field.low >= _SHORTEST_SECRET
+    return is_first_line and is_fixed and not field.letters <= set(string.ascii_letters + "01()")
 
 
 def _quoted_with(seen: set[str], facts: Facts, *, single: bool) -> set[str]:

@@ -35,6 +35,12 @@ def allows(found, case):
 # The cases, another input that the guess must allow, and inputs that it must not.
 SHOWN = {
     "a list": (["4/3 1 3 9", "2/5 2"], "3/9 9 1", ["3/9 9 10", "3/0 1 1", "5/1 1 1 1 1", "3/1 2"]),
+    "a grader's secret": (
+        ["c0ffee-5ecret-deadbeef/3", "c0ffee-5ecret-deadbeef/9"],
+        "c0ffee-5ecret-deadbeef/5",
+        ["c0ffee-5ecret-beefdead/5"],
+    ),
+    "the same long string twice": (["a" * 19 + "b/3", "a" * 19 + "b/9"], "ab" * 10 + "/5", ["b/5"]),
     "one fewer": (["4/3 1 3", "3/5 2"], "3/1 1", ["3/1 1 1"]),
     "sorted": (["5/1 3 3 8 9", "3/2 2 7"], "3/1 9 9", ["3/9 1 9"]),
     "distinct": (["5/7 3 1 8 9", "3/4 2 7"], "3/9 1 8", ["3/8 1 8"]),
