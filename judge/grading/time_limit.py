@@ -36,14 +36,9 @@ class Timed(Struct, frozen=True):
 
 
 def _bounding_rules(solution: Solution) -> list[Rule]:
-    rules = solution.expectation.rules if solution.reference else ()
+    rules = solution.expectation.rules
     timed_rules = (rule for rule in rules if rule.bounds_time and rule.required != {Verdict.CE})
     return [rule for rule in timed_rules if Verdict.TLE not in rule.permitted]
-
-
-def bounds_time(solution: Solution) -> bool:
-    """Whether the limit must leave room for this solution, on some of the cases at least."""
-    return bool(_bounding_rules(solution))
 
 
 def bears_on_limit(problem: Problem, solution: Solution) -> bool:
@@ -51,12 +46,13 @@ def bears_on_limit(problem: Problem, solution: Solution) -> bool:
     rule, expectation = problem.time_rule, solution.expectation
     if not rule or not solution.reference:
         return False
+    bounds_below = bool(_bounding_rules(solution))
     if not rule.separates:
-        return bounds_time(solution)
+        return bounds_below
     if solution.program.language == OUTPUTS:
         return False
     bounds_above = bool(expectation.targets) or any(map(wants_time_out, expectation.rules))
-    return bounds_time(solution) or bounds_above
+    return bounds_below or bounds_above
 
 
 def bounds_time_on(solution: Solution, case: Case) -> bool:

@@ -246,6 +246,12 @@ class Problem(Struct, frozen=True):
         """Whether nothing can be judged on the case until it is given one."""
         return case.answer is None and self.judging_of(case).needs_answer
 
+    @property
+    def jury_solutions(self) -> list[Solution]:
+        """The setters' solutions, without saved submissions. A package holds only setters'."""
+        is_package = not self.conventions.has_own_keys
+        return [each for each in self.solutions if each.reference or is_package]
+
     def answerers(self, case: Case) -> list[Solution]:
         """The solutions that a missing answer comes from: the model, or else the references."""
         if model := [each for each in self.solutions if each.name == self.model]:

@@ -515,3 +515,12 @@ def test_a_generator_has_a_time_limit_of_its_own(read, session):
     assert case.input.time_s == 900
     with pytest.raises(api.MachineError, match="limit of 50 ms"):
         prepare_case(session, problem, replace(case, input=replace(case.input, time_s=0.05)))
+
+
+def test_audit_counts_the_correct_solutions_beside_the_model(j, tree):
+    """They check its answers, and the time limit must leave room for them too."""
+    slower = "i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done; " + RIGHT
+    files = sources({"solution/b.sh": slower}, solutions={"b.sh": {"verdict": "correct"}})
+    found = j.audit(tree(files), time=900)
+    assert found.time_limit.slowest.solution == "b.sh"
+    assert "answer" not in [each.kind for each in found.findings]

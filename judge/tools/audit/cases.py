@@ -86,7 +86,7 @@ def lone_answers(prepared: PreparedProblem) -> Iterator[Finding]:
             ]
             # Only the model has run so far. The timing checks the others against it.
             if problem.model:
-                able = (s.name for s in problem.solutions if s.reference and s.must_pass(case))
+                able = (each.name for each in problem.jury_solutions if each.must_pass(case))
                 authors = list({problem.model, *able})
             if len(authors) == 1:
                 by_author[authors[0]].append(case.name)

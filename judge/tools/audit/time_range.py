@@ -56,12 +56,12 @@ class Timing:
         )
 
     def measure(self, budget: Budget) -> None:
-        solutions = self._problem.solutions
+        solutions, jury = self._problem.solutions, self._problem.jury_solutions
         slow = [s for s in solutions if any(map(wants_time_out, s.expectation.rules))]
         pairs = [
             (solution, case)
             for case in self._cases
-            for solution in solutions
+            for solution in jury
             if solution.must_pass(case) and bounds_time_on(solution, case)
         ]
         first = budget.share(0.5 if slow else 1)

@@ -6,7 +6,7 @@ from judge import data
 from judge.errors import InvalidInput
 from judge.execute.session import Session
 from judge.grading.prepare import prepare_problem
-from judge.grading.time_limit import bounds_time
+from judge.grading.time_limit import bears_on_limit
 from judge.model.problem import Drawn, Generated, Problem
 from judge.model.progress import OnProgress
 
@@ -30,7 +30,7 @@ def least_limit_s(session: Session, problem: Problem, progress: OnProgress) -> f
         if not isinstance(case.input, Generated | Drawn) and not problem.lacks_answer(case)
     ]
     largest = sorted(ready, key=lambda case: data.size(case.data))[-_CASES:]
-    solutions = list(filter(bounds_time, problem.solutions))[:_SOLUTIONS]
+    solutions = [each for each in problem.solutions if bears_on_limit(problem, each)][:_SOLUTIONS]
     part = replace(problem, cases=tuple(largest), solutions=tuple(solutions))
     try:
         return derived_limit_s(session, part, progress)

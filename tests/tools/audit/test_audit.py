@@ -299,3 +299,13 @@ def test_wrong_usage(judge, workspace, arguments, complaint):
     done = judge("audit", "p", *arguments)
     assert done.returncode == 2
     assert complaint in done.stderr
+
+
+def test_a_saved_submission_does_not_bound_the_time_limit_or_vouch_for_answers(judge, workspace):
+    root = problem(workspace, "print(input())", "s.py", "limits: {time: 500ms}", "- {input: 1}")
+    (root / "solutions/p").mkdir(parents=True)
+    (root / "solutions/p/late.c").write_text(BURN % 0.3)
+    assert "late.c" in judge("run", "p").stdout
+    done = judge("audit", "p", "--json", *AMPLE)
+    assert done.json["time_limit"]["slowest"]["solution"] == "s.py"
+    assert len(messages(done, "answer")) == 1
