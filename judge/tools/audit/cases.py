@@ -77,17 +77,16 @@ def lone_answers(prepared: PreparedProblem) -> Iterator[Finding]:
     by_author: defaultdict[str, list[str]] = defaultdict(list)
     for case in problem.cases:
         if case.open and problem.judging_of(case).needs_answer:
-            authors = [
-                solution.name
-                for solution in problem.solutions
-                if solution.reference
-                and solution.must_pass(case)
-                and _is_accepted(prepared.known.get((solution.name, case.name)))
-            ]
-            # Only the model has run so far. The timing checks the others against it.
             if problem.model:
+                # Only the model has run so far. The timing checks the others against it.
                 able = (each.name for each in problem.jury_solutions if each.must_pass(case))
                 authors = list({problem.model, *able})
+            else:
+                authors = [
+                    solution.name
+                    for solution in problem.answerers(case)
+                    if _is_accepted(prepared.known.get((solution.name, case.name)))
+                ]
             if len(authors) == 1:
                 by_author[authors[0]].append(case.name)
     for author, names in by_author.items():
